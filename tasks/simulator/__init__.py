@@ -2,17 +2,20 @@
 
 from babygen_eval.tasks.simulator.answers import MISTAKES, draw_answer, draw_mistake, mistakes_for, reference_answer
 from babygen_eval.tasks.simulator.hand import Pen
+from babygen_eval.tasks.simulator.junk import JUNK, draw_junk
 from babygen_eval.tasks.simulator.looks import LOOKS, repaint
 from babygen_eval.tasks.simulator.non_answers import NON_ANSWERS, draw_non_answer
 from babygen_eval.tasks.simulator.restyling import STYLES, restyle
 
 __all__ = [
+    "JUNK",
     "LOOKS",
     "MISTAKES",
     "NON_ANSWERS",
     "STYLES",
     "Pen",
     "draw_answer",
+    "draw_junk",
     "draw_mistake",
     "draw_non_answer",
     "mistakes_for",

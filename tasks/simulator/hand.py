@@ -15,7 +15,7 @@ Colour = tuple[int, int, int]
 T = TypeVar("T")
 
 RED, BLACK = (230, 20, 25), (15, 15, 20)
-_INKS = (RED, (20, 70, 230), BLACK, (0, 150, 50), (220, 0, 200), (255, 110, 0), (120, 30, 190), (0, 190, 215))
+INKS = (RED, (20, 70, 230), BLACK, (0, 150, 50), (220, 0, 200), (255, 110, 0), (120, 30, 190), (0, 190, 215))
 _CONTRAST = 90  # A pen is plain to see this far from the page in two channels, or in one and...
 _LIGHTNESS_CONTRAST = 35  # ...this much lighter or darker, which magenta on red is not.
 _MOSTLY = 0.93  # A pen has to show on this share of what it covers and runs beside.
@@ -64,9 +64,9 @@ class Hand:
         """
         if self.pen:
             return self.pen.colour
-        inks = [usual, *_INKS]
+        inks = [usual, *INKS]
         if self.rng and not insist and self.sometimes(0.5):
-            inks = list(shuffled(self.rng, _INKS))
+            inks = list(shuffled(self.rng, INKS))
         difference = covered[None].astype(int) - np.array(inks)[:, None]
         lightness = np.abs(difference @ (0.3, 0.59, 0.11)) > _LIGHTNESS_CONTRAST
         visible = ((np.abs(difference) > _CONTRAST).sum(axis=2) + lightness >= 2).mean(axis=1)
