@@ -1,7 +1,7 @@
 """Register an output to its puzzle."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import cv2
@@ -17,6 +17,7 @@ from babygen_eval.judges.vision.starts import (
     lattice_starts,
     match_features,
     profile_start,
+    stretched_start,
     unusual_starts,
     usual_starts,
 )
@@ -30,6 +31,7 @@ _BORDER = 0.2  # Share of the samples at the rim of a puzzle that has one.
 _UNSPOILT = 0.87  # Below this correlation, heavy ink may have bent the fit.
 _CONVINCING = 0.8  # Below this correlation, other starts are worth their cost.
 _HOPELESS = 0.3  # At the coarse level. No refinement makes a good fit of less.
+_UNTOUCHED = 0.6  # Share of the print. A pixel out of place, or on a sibling puzzle, less than this is the same.
 _FLAWLESS = 0.93  # With the paint left out, a fit should reach this.
 UNBEATABLE = 0.99  # At the coarse level; a fit one cell off on a periodic grid stays below it.
 _ON_ITS_CELL = 0.988  # A slip by one cell of thirty costs more than this.
@@ -83,6 +85,8 @@ class Alignment:
 def align(sheet: Sheet, page: Page) -> Alignment:
     """Try the usual framings, then ever rarer and costlier ideas, until the fit is convincing."""
     best = _best_of(sheet, sheet.samples, page.pyramid, page.starts, Fit(page.starts[1]))
+    if best.score < FAITHFUL and (exact := _in_place(sheet, page)):
+        return Alignment(replace(exact, score=max(exact.score, best.score)), None)
     found = masked = None
     if may_have_slipped(sheet, best.score):
         best = _on_lattice(sheet, page, best)
@@ -102,6 +106,14 @@ def align(sheet: Sheet, page: Page) -> Alignment:
         better = [fit for fit in others if fit and 1 - fit.score < _LEFT_UNEXPLAINED * (1 - best.score)]
         best = max([best, *better], key=lambda fit: fit.score)
     return Alignment(best, found)
+
+
+def _in_place(sheet: Sheet, page: Page) -> Fit | None:
+    """The output as it is, if it was drawn on the puzzle's own pixels. No amount of paint can mislead this."""
+    share = sheet.print_sample.untouched(sheet.canvas.padded(page.reduced))
+    matrix = stretched_start(sheet.canvas, page.reduced)
+    matrix[:, 2] -= page.window[:2]
+    return Fit(matrix, None, min(share, FAITHFUL)) if share >= _UNTOUCHED else None
 
 
 def _loosened(sheet: Sheet, pyramid: list[Array], stiff: Fit) -> Fit | None:

@@ -9,6 +9,7 @@ BAR_SHARE = 0.7  # Of a row or column; a ring or a watermark may reach into the 
 PROBES = 24
 BLEND = 4  # Pixels beside a bar that are mixed with it.
 LEAST_LIT = 1 / 8  # With a smaller share left, the picture is dark, not barred.
+_WITHIN_FRAME = 0.93  # Share of a picture that a printed black frame leaves.
 
 Window = tuple[int, int, int, int]  # Left, top, right, bottom.
 
@@ -25,9 +26,20 @@ def within_bars(picture: Picture) -> Window:
     return left, top, right, bottom
 
 
-def _span(lines: Array) -> tuple[int, int]:
+def has_bars(picture: Picture) -> bool:
+    """Whether more than a frame's width of the picture would pass for bars. A dark page is all bars."""
+    spans = (_lit(lines[:, :: max(lines.shape[1] // PROBES, 1)]) for lines in (picture, picture.transpose(1, 0, 2)))
+    height, width = (np.ptp(lit) + 1 if len(lit) else 0 for lit in spans)
+    return bool(height * width < _WITHIN_FRAME * picture.shape[0] * picture.shape[1])
+
+
+def _lit(lines: Array) -> Array:
     brightest = np.maximum(np.maximum(lines[..., 0], lines[..., 1]), lines[..., 2])
-    lit = np.flatnonzero(np.count_nonzero(brightest < BLACK, axis=1) < BAR_SHARE * lines.shape[1])
+    return np.flatnonzero(np.count_nonzero(brightest < BLACK, axis=1) < BAR_SHARE * lines.shape[1])
+
+
+def _span(lines: Array) -> tuple[int, int]:
+    lit = _lit(lines)
     if len(lit) < max(len(lines) * LEAST_LIT, 4 * BLEND):
         return 0, len(lines)
     first, end = int(lit[0]), int(lit[-1]) + 1

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 
 from babygen_eval.tasks.keys.base import BaseKey
 from babygen_eval.tasks.keys.geometry import Box, Shape, outline
-from babygen_eval.tasks.pictures import Array, Mask, Picture
+from babygen_eval.tasks.pictures import Array, Mask, Picture, resize
 
 WORKING_SIDE = 512  # Half of what generators return, which still resolves their thinnest pens.
 MARGIN = 40  # Rings round an option at the edge leave the puzzle's frame.
@@ -58,6 +58,10 @@ class Canvas(BaseModel):
         """Undo `place`: a key in canvas pixels, in those of its own `size`."""
         across, down = key.size[0] / self.inner[0], key.size[1] / self.inner[1]
         return key.mapped((across, down), (-self.margin * across, -self.margin * down))
+
+    def padded(self, picture: Picture) -> Picture:
+        """The picture stretched over the puzzle's frame, with its edges carried on into the margin."""
+        return cv2.copyMakeBorder(resize(picture, *self.inner), *[self.margin] * 4, cv2.BORDER_REPLICATE)
 
     def fill(self, shape: Shape) -> Mask:
         mask = np.zeros(self.shape, np.uint8)

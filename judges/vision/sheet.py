@@ -2,9 +2,7 @@
 
 from functools import cached_property
 
-import cv2
-
-from babygen_eval.judges.vision.bars import within_bars
+from babygen_eval.judges.vision.bars import has_bars
 from babygen_eval.judges.vision.canvas import Canvas
 from babygen_eval.judges.vision.crispness import Ridges
 from babygen_eval.judges.vision.fitting import Samples, grey_pyramid
@@ -15,16 +13,15 @@ from babygen_eval.judges.vision.likeness import PrintSample
 from babygen_eval.judges.vision.starts import Features, content_boxes, puzzle_features
 from babygen_eval.judges.vision.tint import Swatches
 from babygen_eval.tasks.keys.geometry import Box
-from babygen_eval.tasks.pictures import Array, Picture, resize
+from babygen_eval.tasks.pictures import Array, Picture
 
 
 class Sheet:
     def __init__(self, puzzle: Picture) -> None:
         self.original = puzzle
         self.canvas = Canvas.around(puzzle)
-        self._inner = resize(puzzle, *self.canvas.inner)
-        margin = self.canvas.margin
-        self.picture: Picture = cv2.copyMakeBorder(self._inner, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
+        self.picture = self.canvas.padded(puzzle)
+        self._inner = self.picture[self.canvas.inside]
         self._samples: dict[int, Samples] = {}
 
     @property
@@ -42,9 +39,8 @@ class Sheet:
 
     @cached_property
     def has_bars(self) -> bool:
-        """Whether black bars are part of the puzzle, and so must not be taken for an output's padding."""
-        left, top, right, bottom = within_bars(self._inner)
-        return (right - left) * (bottom - top) < 0.93 * self.canvas.inner[0] * self.canvas.inner[1]
+        """Whether black sides are part of the puzzle, and so must not be taken for an output's padding."""
+        return has_bars(self._inner)
 
     @cached_property
     def colour_shares(self) -> Array:

@@ -44,6 +44,10 @@ def usual_starts(canvas: Canvas, puzzle_boxes: list[Box], output: Array) -> list
     return [_box_to_box(canvas, *pair) for pair in pairs]
 
 
+def stretched_start(canvas: Canvas, output: Array) -> Array:
+    return _box_to_box(canvas, Box(0, 0, *canvas.inner), Box(0, 0, *output.shape[1::-1]))
+
+
 def lattice_starts(canvas: Canvas, puzzle_grid: Box | None, output: Array) -> list[Array]:
     """Grid to grid; and in case a caption has passed for a row, each end held with the scale that the width gives."""
     found = textured_box(output)
