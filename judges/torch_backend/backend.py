@@ -17,7 +17,7 @@ from babygen_eval.judges.vision.align import FAITHFUL, KNOTS, as_transform, may_
 from babygen_eval.judges.vision.canvas import WORKING_SIDE
 from babygen_eval.judges.vision.fitting import Fit
 from babygen_eval.judges.vision.ink import WEAK_CHANGE, discount_padding, find_ink
-from babygen_eval.judges.vision.observation import Observation, observe, soften, solid_paint
+from babygen_eval.judges.vision.observation import Observation, observe, restore, solid_paint
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.pictures import Array, Picture
 
@@ -64,13 +64,12 @@ class TorchBackend:
         return dict(zip(chosen, packed.view(np.dtype([("numbers", _NUMBERS), *planes]))[:, 0], strict=True))
 
     def _finish(self, sheet: Sheet, output: Picture, record: Array | None) -> Observation:
-        """A doubtful fit, or one that paint may have pulled, is made again by the code that knows more to try."""
+        """OpenCV starts again on a doubtful fit, and on a repainted page, where rounding could tip a correction."""
         if record is None or self._agrees is False or not record["numbers"]["score"] >= FAITHFUL:
             return observe(sheet, output)
         seen = _unpack(sheet, output, record)
-        if may_have_slipped(sheet, seen.fit) or solid_paint(seen) is not None:
+        if may_have_slipped(sheet, seen.fit) or solid_paint(seen) is not None or restore(seen) is not seen:
             return observe(sheet, output)
-        seen = soften(seen)
         if self._agrees is None:  # A device that computes wrongly must not decide a verdict.
             exact = observe(sheet, output)
             self._agrees = bool(np.mean(cv2.absdiff(seen.change, exact.change) > WEAK_CHANGE) < _MOST_UNLIKE)

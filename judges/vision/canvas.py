@@ -101,6 +101,12 @@ class Transform(BaseModel):
         result: Array = rows @ (mapped.astype(np.float32) @ columns.T)
         return result
 
+    def covered(self, output: Picture) -> Box:
+        """Where the output lies on the canvas, leaving the bend aside."""
+        corners = outline(Box(0, 0, *output.shape[1::-1]))
+        places = cv2.transform(corners[None], cv2.invertAffineTransform(self.matrix))[0]
+        return Box(*places.min(axis=0).tolist(), *places.max(axis=0).tolist())
+
     def shrunk(self, factor: int) -> "Transform":
         """The transform into the output after it is shrunk by a whole `factor`."""
         matrix = self.matrix / factor

@@ -14,6 +14,7 @@ from babygen_eval.tasks.pictures import Array, Mask, Picture
 
 STRONG_CHANGE = 64  # Colour levels. Repainting and JPEG stay below this; every stroke reaches it somewhere.
 WEAK_CHANGE = 34  # Enough to continue a stroke that is strong elsewhere.
+FAINT_CHANGE = 17  # Visible, and more than compression leaves on flat print.
 OPPONENT_GAIN = 1.4  # The opponent planes are halved to fit a byte; this gives most of that back.
 _MIN_STRONG_PIXELS = 5  # Fewer is a speck.
 _RIM = 4  # Pixels inside the puzzle's frame that may blend with the padding.
@@ -44,12 +45,16 @@ class Envelope:
 
     def distance(self, picture: Picture) -> Array:
         """(height, width) uint8: how far each pixel lies outside."""
+        return cv2.max(*self.distances(picture))
+
+    def distances(self, picture: Picture) -> tuple[Array, Array]:
+        """The same in red, green and blue, and in the opponent colours."""
         excess = [
             cv2.max(cv2.subtract(low, plane), cv2.subtract(plane, high))
             for plane, low, high in zip(_planes(picture), self.low, self.high, strict=True)
         ]
         opponent = cv2.convertScaleAbs(cv2.max(excess[3], excess[4]), alpha=OPPONENT_GAIN)
-        return cv2.max(cv2.max(excess[0], excess[1]), cv2.max(excess[2], opponent))
+        return cv2.max(cv2.max(excess[0], excess[1]), excess[2]), opponent
 
     def holds(self, colour: tuple[int, int, int], within: int = STRONG_CHANGE) -> Mask:
         """Where a stroke of this colour would not show."""
@@ -66,6 +71,11 @@ def measure_change(envelope: Envelope, aligned: Picture, visible: Mask, canvas: 
     change = envelope.distance(aligned) * visible
     discount_padding(change, envelope, aligned, visible, canvas)
     return change
+
+
+def colourless(envelope: Envelope, aligned: Picture, change: Array) -> Mask:
+    """Where the change is mostly one of brightness."""
+    return np.asarray(envelope.distances(aligned)[1] <= change // 2)
 
 
 def discount_padding(change: Array, envelope: Envelope, aligned: Picture, visible: Mask, canvas: Canvas) -> None:
@@ -101,7 +111,7 @@ def find_ink(change: Array, canvas: Canvas) -> Mask:
 
 def _shade(change: Array, canvas: Canvas) -> Mask:
     """Large areas of weak change, such as a whitened background, which would join any stroke that crosses them."""
-    faint = cv2.inRange(change, np.array([WEAK_CHANGE // 2]), np.array([STRONG_CHANGE]))
+    faint = cv2.inRange(change, np.array([FAINT_CHANGE]), np.array([STRONG_CHANGE]))
     broad = cv2.morphologyEx(faint, cv2.MORPH_OPEN, _BROAD)
     if np.count_nonzero(broad[change > WEAK_CHANGE]) < _LEAST_SHADE * np.prod(canvas.inner):
         return np.zeros(change.shape, bool)

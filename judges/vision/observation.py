@@ -9,18 +9,20 @@ import numpy as np
 from babygen_eval.judges.vision.align import Alignment, Page, align, align_around, as_transform
 from babygen_eval.judges.vision.bars import Window
 from babygen_eval.judges.vision.canvas import Canvas, Transform, warp
-from babygen_eval.judges.vision.ink import find_ink, measure_change
+from babygen_eval.judges.vision.corner_labels import corner_labels
+from babygen_eval.judges.vision.faint import pale_marks
+from babygen_eval.judges.vision.ghosting import find_ghost, without_ghost
+from babygen_eval.judges.vision.ink import STRONG_CHANGE, find_ink, measure_change
 from babygen_eval.judges.vision.pens import Pen, find_pens
+from babygen_eval.judges.vision.restoration import explains, is_repainted, restore_print
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.pictures import Array, Mask, Picture
 
 _PAINTED_FITS = (0.45, 0.97)  # A worse fit is another puzzle, and a better one has not been pulled.
 _SOLID = np.ones((11, 11), np.uint8)  # Wider than a pen.
+_AROUND_INK = np.ones((5, 5), np.uint8)
 _LEAST_PAINT = 0.008  # Share of the puzzle.
-_CRISP = 0.4  # Share of the thin print that is deepened; a faithful output stays under 0.2, ink included.
-_SOFTENED = 0.5  # What blurring must bring that share down to, of its own size.
-_MOST_BLURS = 2  # More would fade a thin stroke.
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,11 +30,11 @@ class Observation:
     """An output laid on its puzzle. Every array but `output` has the canvas's shape."""
 
     sheet: Sheet
-    output: Picture  # As the generator gave it.
+    output: Picture  # As the generator gave it, less any double image.
     transform: Transform
     fit: float  # Correlation of the two on the puzzle's edges.
     features_found: float | None
-    aligned: Picture  # In the puzzle's colours.
+    aligned: Picture  # In the puzzle's colours, and without what was done to the whole page.
     visible: Mask  # False where the output does not reach.
     change: Array  # uint8 colour distance from the print.
     ink: Mask  # All that is clearly new: strokes and paint, but also print that was erased or redrawn.
@@ -56,22 +58,46 @@ class Observation:
 
 
 def observe(sheet: Sheet, output: Picture) -> Observation:
+    return restore(_register(sheet, output))
+
+
+def restore(seen: Observation) -> Observation:
+    """Take out of the ink what was done to the whole page, and add the pale marks that then stand out."""
+    if seen.fit < _PAINTED_FITS[0]:
+        return seen
+    aligned, change = seen.aligned, seen.change
+    if is_repainted(change, seen.canvas):
+        seen = _without_ghost(seen)
+        aligned, change = restore_print(seen.sheet, seen.aligned, seen.visible, seen.change)
+    if (labels := corner_labels(aligned, seen.puzzle, change, seen.transform.covered(seen.output))) is not None:
+        aligned, change = cv2.copyTo(seen.puzzle, labels.view(np.uint8), aligned.copy()), change * ~labels
+    if (pale := pale_marks(seen.sheet, aligned, change)) is not None:
+        change = np.where(pale, np.uint8(STRONG_CHANGE + 1), change)
+    if change is seen.change:
+        return seen
+    return replace(seen, aligned=aligned, change=change, ink=find_ink(change, seen.canvas))
+
+
+def _register(sheet: Sheet, output: Picture) -> Observation:
     page = Page(sheet, output)
     alignment = align(sheet, page)
-    return soften(settle(_lay(sheet, output, page, alignment), page, alignment))
+    return settle(_lay(sheet, output, page, alignment), page, alignment)
 
 
-def soften(seen: Observation) -> Observation:
-    """Blur an output whose print is crisper than the puzzle's until the two are alike. A stroke outlasts this."""
-    if seen.fit < _PAINTED_FITS[0] or (before := seen.sheet.ridges.deepened(seen.change)) < _CRISP:
-        return seen
-    aligned = seen.aligned
-    for _ in range(_MOST_BLURS):
-        aligned = cv2.GaussianBlur(aligned, (3, 3), 0)
-        change = measure_change(seen.sheet.envelope, aligned, seen.visible, seen.canvas)
-        if seen.sheet.ridges.deepened(change) < _SOFTENED * before:
-            return replace(seen, aligned=aligned, change=change, ink=find_ink(change, seen.canvas))
-    return seen  # It was ink, or another colour.
+def _without_ghost(seen: Observation) -> Observation:
+    """The copy pulls the first fit towards itself, so it is measured again on the better one."""
+    best, inside = seen, seen.canvas.inside
+    for _ in range(2):
+        inked = cv2.dilate(best.change[inside], _AROUND_INK) > 2 * STRONG_CHANGE
+        warped = best.transform.resample(seen.output, seen.canvas)[inside]  # Undoing the tint may clip the copy.
+        if (ghost := find_ghost(seen.puzzle[inside], warped, inked)) is None:
+            break
+        shift = best.transform.matrix[:, :2] @ ghost.shift
+        single = _register(seen.sheet, without_ghost(seen.output, shift, ghost.share))
+        if not explains(single.change, best.change, seen.canvas):
+            break
+        best = single
+    return best
 
 
 def settle(seen: Observation, page: Page, alignment: Alignment) -> Observation:

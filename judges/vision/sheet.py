@@ -2,18 +2,21 @@
 
 from functools import cached_property
 
+import cv2
+import numpy as np
+
 from babygen_eval.judges.vision.bars import has_bars
 from babygen_eval.judges.vision.canvas import Canvas
 from babygen_eval.judges.vision.crispness import Ridges
 from babygen_eval.judges.vision.fitting import Samples, grey_pyramid
 from babygen_eval.judges.vision.foreign import colour_shares
-from babygen_eval.judges.vision.ink import Envelope
+from babygen_eval.judges.vision.ink import FAINT_CHANGE, Envelope
 from babygen_eval.judges.vision.lattice import find_periods, textured_box
 from babygen_eval.judges.vision.likeness import PrintSample
 from babygen_eval.judges.vision.starts import Features, content_boxes, puzzle_features
 from babygen_eval.judges.vision.tint import Swatches
 from babygen_eval.tasks.keys.geometry import Box
-from babygen_eval.tasks.pictures import Array, Picture
+from babygen_eval.tasks.pictures import Array, Mask, Picture
 
 
 class Sheet:
@@ -65,6 +68,22 @@ class Sheet:
     @cached_property
     def envelope(self) -> Envelope:
         return Envelope.around(self.picture, self.canvas)
+
+    @cached_property
+    def flat(self) -> Mask:
+        """Where the print has no edge within a few pixels."""
+        ranges = [high - low for low, high in zip(self.envelope.low[:3], self.envelope.high[:3], strict=True)]
+        flat = np.zeros(self.canvas.shape, bool)
+        flat[self.canvas.inside] = (
+            cv2.dilate(np.maximum.reduce(ranges), np.ones((3, 3)))[self.canvas.inside] < FAINT_CHANGE
+        )
+        return flat
+
+    @cached_property
+    def paper(self) -> Mask:
+        """Where the print has its commonest colour."""
+        colour = (np.array(np.unravel_index(self.colour_shares.argmax(), self.colour_shares.shape)) + 0.5) * 32
+        return cv2.inRange(self.picture, colour - 24, colour + 24) > 0
 
     @cached_property
     def ridges(self) -> Ridges:

@@ -26,15 +26,15 @@ class Swatches:
 
     @classmethod
     def take(cls, picture: Picture, canvas: Canvas) -> "Swatches":
-        colours = _blocks(picture, canvas)
+        colours = block_means(picture, canvas)
         bins = (colours // 32).astype(int) @ np.array([64, 8, 1])
         return cls(canvas, colours, (1 / np.sqrt(np.bincount(bins)[bins] + 20)).astype(np.float32))
 
     def correct(self, aligned: Picture, visible: Mask) -> Picture:
         """The aligned output in the puzzle's colours, by a robust line through each channel."""
-        seen = np.ascontiguousarray(_blocks(aligned, self.canvas).T)
+        seen = np.ascontiguousarray(block_means(aligned, self.canvas).T)
         printed = np.ascontiguousarray(self.colours.T)
-        base = self.weights * (_blocks(visible.view(np.uint8), self.canvas)[:, 0] > 0)
+        base = self.weights * (block_means(visible.view(np.uint8), self.canvas)[:, 0] > 0)
         if not base.any():
             return aligned
         some = np.flatnonzero(base)[::MEDIAN_STRIDE]
@@ -54,7 +54,7 @@ class Swatches:
         return cv2.transform(aligned, np.hstack([np.diagflat(1 / gain), -offset / gain]))
 
 
-def _blocks(picture: Array, canvas: Canvas) -> Array:
+def block_means(picture: Array, canvas: Canvas) -> Array:
     width, height = canvas.inner[0] // BLOCK, canvas.inner[1] // BLOCK
     part = picture[canvas.inside][: height * BLOCK, : width * BLOCK]
     for _ in range(3):  # Halving is OpenCV's fast case.

@@ -12,6 +12,8 @@ from babygen_eval.tasks.simulator.looks import drift, repaint
 _WHITE = (255, 255, 255)
 _BORDER = 0.04  # Of the longer side.
 _PALE = 170  # Lowest channel of a background that may be whitened.
+_LUMA = np.array([0.3, 0.59, 0.11])
+_LABELS = ("AI generated", "Made with AI", "VIDEO AI", "Preview")
 
 
 def _sharpened(picture: Picture, rng: Generator) -> Picture:
@@ -67,6 +69,79 @@ def _scattered(picture: Picture, rng: Generator) -> Picture:
     return page
 
 
+def _oversaturated(picture: Picture, rng: Generator) -> Picture:
+    """As a long clip ends: colours pushed past what a screen can show, by one of two usual recipes."""
+    gain, contrast = rng.uniform(1.5, 2.6), rng.uniform(1, 1.35)
+    if rng.random() < 0.5:
+        vivid = cv2.transform(picture, gain * np.eye(3) + (1 - gain) * _LUMA)
+    else:
+        hsv = cv2.multiply(cv2.cvtColor(picture, cv2.COLOR_RGB2HSV), np.array([1, gain, 1.0]))
+        vivid = cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB)
+    pivot = rng.choice((128, vivid.mean()))
+    return cv2.addWeighted(vivid, contrast, vivid, 0, pivot * (1 - contrast))
+
+
+def _toned(picture: Picture, rng: Generator) -> Picture:
+    """Another gamma, and much more or less contrast."""
+    levels = 255 * (np.arange(256) / 255) ** rng.choice((0.6, 0.8, 1.3, 1.7))
+    return cv2.LUT(picture, _as_picture(128 + (levels - 128) * rng.choice((0.65, 1, 1.6))))
+
+
+def _aged(picture: Picture, rng: Generator) -> Picture:
+    """Faded colours on yellowed paper."""
+    gain = rng.uniform(0.45, 0.8)
+    paper = np.array([[1], [rng.uniform(0.88, 0.96)], [rng.uniform(0.68, 0.85)]])
+    return cv2.transform(picture, paper * (gain * np.eye(3) + (1 - gain) * _LUMA))
+
+
+def _ghosted(picture: Picture, rng: Generator) -> Picture:
+    turn, share = rng.uniform(0, 2 * np.pi), rng.uniform(0.15, 0.35)
+    shift = rng.uniform(0.005, 0.025) * max(picture.shape) * np.array([np.cos(turn), np.sin(turn)])
+    matrix = np.column_stack([np.eye(2), shift])
+    double = cv2.warpAffine(picture, matrix, picture.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+    return cv2.addWeighted(picture, 1 - share, double, share, 0)
+
+
+def _chequered(picture: Picture, rng: Generator) -> Picture:
+    """The pattern that stands for transparency, painted on the paper that the edge of the page can reach."""
+    _, areas = cv2.connectedComponents(cv2.inRange(picture, np.full(3, 238), np.full(3, 255)), connectivity=4)
+    reached = np.setdiff1d(np.concatenate([areas[0], areas[-1], areas[:, 0], areas[:, -1]]), 0)
+    rows, columns = np.indices(areas.shape, sparse=True)
+    side = rng.integers(10, 40)
+    dark = np.isin(areas, reached) & ((rows // side + columns // side) % 2 == 0)
+    return np.where(dark[..., None], np.uint8(rng.integers(190, 225)), picture)
+
+
+def _vignetted(picture: Picture, rng: Generator) -> Picture:
+    down, across = (np.linspace(-1, 1, side, dtype=np.float32) + rng.uniform(-0.2, 0.2) for side in picture.shape[:2])
+    light = 1 - rng.uniform(0.1, 0.2) * (down[:, None] ** 2 + across**2)
+    return _as_picture(picture * light[..., None].astype(np.float32))
+
+
+def _grainy(picture: Picture, rng: Generator) -> Picture:
+    """The texture of rough paper."""
+    size = rng.integers(2, 7)
+    grain = rng.standard_normal((picture.shape[0] // size + 1, picture.shape[1] // size + 1), np.float32)
+    depth = rng.uniform(0.03, 0.07)
+    return _as_picture(picture * (1 - depth + depth * cv2.resize(grain, picture.shape[1::-1]))[..., None])
+
+
+def _labelled(picture: Picture, rng: Generator) -> Picture:
+    """A provider's name in a corner, bare or on a plate, whatever lies beneath."""
+    height, width = picture.shape[:2]
+    name, size, font = str(rng.choice(_LABELS)), int(rng.integers(14, 26)), cv2.FontFace("sans")
+    length = cv2.getTextSize((0, 0), name, (0, 0), font, size, 500)[2]
+    x, y = (width - length - size, size)[rng.random() < 0.25], (height - size, 2 * size)[rng.random() < 0.2]
+    shade = int(rng.choice((60, 130, 160, 255)))
+    page, colour = picture.copy(), (shade,) * 3
+    if rng.random() < 0.5:
+        corners = (x - size // 2, y - size - 2), (x + length + size // 2, y + size // 2)
+        cv2.rectangle(page, *corners, (70,) * 3 if shade == 255 else _WHITE, -1)
+        cv2.rectangle(page, *corners, colour, 2)
+    cv2.putText(page, name, (x, y), colour, font, size, 500)
+    return page
+
+
 def _as_picture(values: Array) -> Picture:
     return values.round().clip(0, 255).astype(np.uint8)
 
@@ -81,6 +156,14 @@ _RESTYLERS: dict[str, Callable[[Picture, Generator], Picture]] = {
     "turned": _turned,
     "warped": lambda picture, rng: drift(picture, rng, 0.01),
     "scattered": _scattered,
+    "oversaturated": _oversaturated,
+    "toned": _toned,
+    "aged": _aged,
+    "ghosted": _ghosted,
+    "chequered": _chequered,
+    "vignetted": _vignetted,
+    "grainy": _grainy,
+    "labelled": _labelled,
 }
 STYLES = tuple(_RESTYLERS)
 

@@ -1,0 +1,59 @@
+"""Faint change is background where it is colourless and lies all over the page, and a mark where it stands alone."""
+
+import cv2
+import numpy as np
+
+from babygen_eval.judges.vision.ink import FAINT_CHANGE, STRONG_CHANGE, colourless
+from babygen_eval.judges.vision.sheet import Sheet
+from babygen_eval.tasks.pictures import Array, Mask, Picture
+
+_DEEPEST_TEXTURE = 110  # Colour levels: a mid grey on white is a pencil, not a background.
+_TEXTURED = 0.04  # Share of the puzzle. A grey line through a whole maze covers less.
+_SPREAD = 0.3  # Share of the puzzle that a background's bounding box takes, and a painted area's does not.
+_PALEST_MARK = 24  # Colour levels; below this a person does not see a line either.
+_LEAST_MARK = 40  # Pixels.
+_TILES = 8
+_CLEAN = 0.25  # Share of the tiles that a page must leave unchanged for a pale mark to stand out.
+_HALO = np.ones((7, 7), np.uint8)  # Compression bleeds colour this far round a stroke.
+_BROAD = np.ones((9, 9), np.uint8)  # Wider than a pen.
+
+
+def clear_background(sheet: Sheet, aligned: Picture, visible: Mask, change: Array) -> Picture | None:
+    """Give the print back where a chequerboard, ruling, grain or a repeated watermark has been laid under the ink."""
+    faint = _apart_from(change > _DEEPEST_TEXTURE, change > FAINT_CHANGE)[sheet.canvas.inside]
+    if faint.mean() < _TEXTURED:
+        return None
+    grey = colourless(sheet.envelope, aligned, change)
+    rows, columns = np.nonzero(faint & grey[sheet.canvas.inside])
+    if len(rows) < _TEXTURED * faint.size:
+        return None
+    if np.ptp(np.quantile([rows, columns], (0.02, 0.98), axis=1), axis=0).prod() < _SPREAD * faint.size:
+        return None
+    # Noise has a long tail, whose last specks would pass for dots. It is cleared whole or left.
+    usual, deep = np.quantile(change[sheet.canvas.inside][rows, columns], (0.5, 0.95))
+    level = deep + max(deep - usual, FAINT_CHANGE)
+    texture = grey & (change > 0) & (change <= level)
+    return None if level > _DEEPEST_TEXTURE else cv2.copyTo(sheet.picture, texture.view(np.uint8), aligned.copy())
+
+
+def pale_marks(sheet: Sheet, aligned: Picture, change: Array) -> Mask | None:
+    """Translucent or hair-thin ink on flat print, where repainting leaves no noise, if the page is otherwise clean."""
+    strong = change > STRONG_CHANGE
+    pale = _apart_from(strong, change > _PALEST_MARK) & sheet.flat
+    if np.count_nonzero(pale) < _LEAST_MARK:
+        return None
+    inner = pale[sheet.canvas.inside].astype(np.float32)
+    if np.mean(cv2.resize(inner, (_TILES, _TILES), interpolation=cv2.INTER_AREA) == 0) < _CLEAN:
+        return None
+    if np.count_nonzero(strong) >= _LEAST_MARK:  # Beside clear ink, faint grey is a shadow or a watermark.
+        pale &= ~colourless(sheet.envelope, aligned, change)
+    # A printed thing may come back in another shade; only on the paper is a pale area new.
+    broad = cv2.dilate(cv2.morphologyEx((change > FAINT_CHANGE).view(np.uint8), cv2.MORPH_OPEN, _BROAD), _BROAD) > 0
+    pale &= sheet.paper | ~broad
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(pale.view(np.uint8))
+    pale[pale] = stats[labels[pale], cv2.CC_STAT_AREA] >= _LEAST_MARK
+    return pale if pale.any() else None
+
+
+def _apart_from(strong: Mask, faint: Mask) -> Mask:
+    return np.asarray(faint & (cv2.dilate(strong.view(np.uint8), _HALO) == 0))

@@ -1,0 +1,68 @@
+"""Remove a faint double image, such as a video model leaves when it blends two frames."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from babygen_eval.tasks.pictures import Array, Mask, Picture
+
+_NEAREST, _FURTHEST = 3, 32  # Canvas pixels. A nearer copy is blur, which the envelope absorbs.
+_NOISE = 0.05  # Of the puzzle's mean power: the Wiener filter's floor.
+_SHARES = (0.08, 0.45)  # A fainter copy does no harm, and a stronger one is the page.
+_ECHOES = 4  # Terms of the inverse filter; the next is under a twentieth of the print.
+
+
+class Ghost(NamedTuple):
+    shift: Array  # (2,) canvas pixels.
+    share: float  # Of the blend.
+
+
+def find_ghost(puzzle: Picture, warped: Picture, inked: Mask) -> Ghost | None:
+    """The second peak of the filter that turns the puzzle into the output, wherever that is not `inked`."""
+    printed, seen = _edges(puzzle), _edges(cv2.copyTo(puzzle, inked.view(np.uint8), warped.copy()))
+    ours, theirs = (cv2.dft(each, flags=cv2.DFT_COMPLEX_OUTPUT) for each in (printed, seen))
+    power = cv2.mulSpectrums(ours, ours, 0, conjB=True)[..., :1]
+    ratio = cv2.mulSpectrums(theirs, ours, 0, conjB=True) / (power + _NOISE * power.mean() + 1)
+    steps = np.arange(-_FURTHEST, _FURTHEST + 1)
+    kernel = cv2.idft(ratio, flags=cv2.DFT_REAL_OUTPUT).take(steps, 0, mode="wrap").take(steps, 1, mode="wrap")
+    # Blur, and the echoes of a periodic puzzle, are the same both ways. A copy lies on one side.
+    lopsided = (kernel - kernel[::-1, ::-1]) * (np.hypot(steps, steps[:, None]) >= _NEAREST)
+    if lopsided.max() <= _SHARES[0] * kernel.max():
+        return None
+    shift = _peak(lopsided) - _peak(kernel)
+    # Each image comes with its neighbours, which take up blur and what the fit has left out of place.
+    nudges = np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)]) * (np.hypot(*shift) > _NEAREST + 1)
+    clear = ~inked[::2, ::2]
+    some = np.s_[: inked.shape[0] : 2, : inked.shape[1] : 2]
+    terms = np.stack([_moved(printed, start + nudge)[some][clear] for start in (0, shift) for nudge in nudges])
+    own, copied = np.linalg.lstsq(terms @ terms.T, terms @ seen[some][clear], 1e-5)[0].reshape(2, -1).sum(axis=1)
+    share = float(copied / (abs(own + copied) + 1e-6))
+    return Ghost(shift, share) if _SHARES[0] < share < _SHARES[1] else None
+
+
+def without_ghost(output: Picture, shift: Array, share: float) -> Picture:
+    """Invert the blend, so that the copy of the ink goes with that of the print. `shift` is in the output's pixels."""
+    blend = single = output.astype(np.float32)
+    for _ in range(_ECHOES):
+        single = cv2.addWeighted(blend, 1 / (1 - share), _moved(single, shift), -share / (1 - share), 0)
+    return single.clip(0, 255).astype(np.uint8)
+
+
+def _peak(kernel: Array) -> Array:
+    """Its x and y, to a fraction of a pixel."""
+    x, y = cv2.minMaxLoc(kernel[1:-1, 1:-1])[3]
+    top = kernel[y : y + 3, x : x + 3].clip(1e-6)
+    return np.array([x + top.sum(axis=0) @ np.arange(3) / top.sum(), y + top.sum(axis=1) @ np.arange(3) / top.sum()])
+
+
+def _moved(picture: Array, shift: Array) -> Array:
+    matrix = np.column_stack([np.eye(2), shift])
+    return cv2.warpAffine(picture, matrix, picture.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+
+
+def _edges(picture: Picture) -> Array:
+    """Band-passed, which neither tint nor lighting moves, and padded to a size that transforms quickly."""
+    grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    edges = cv2.GaussianBlur(grey, (3, 3), 0) - cv2.blur(grey, (9, 9))
+    return np.pad(edges, [(0, cv2.getOptimalDFTSize(side) - side) for side in edges.shape])
