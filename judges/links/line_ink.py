@@ -7,68 +7,78 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from babygen_eval.judges.links.anchors import BESIDE, DOT, LARGEST_DOT, Anchors
+from babygen_eval.judges.links.pieces import as_points
 from babygen_eval.judges.strokes import values_at
-from babygen_eval.judges.vision.ink import STRONG_CHANGE
+from babygen_eval.judges.vision.ink import WEAK_CHANGE, Envelope
 from babygen_eval.judges.vision.observation import Observation
-from babygen_eval.judges.vision.pens import Pen
-from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.pictures import Array, Mask
 
 # Lengths are in canvas pixels, of which the puzzle's longer side has 512.
-_REDRAWN = (9, 15)  # Windows within which redrawn print lands: for the most used pen, and for the others.
-_MOSTLY_NEW = 0.3  # A pen with a smaller share of its ink away from print of its own colour is redrawn print.
-_SAME_COLOUR = 110  # Colour levels by which the middle of a stroke varies.
+_REDRAWN = np.ones((9, 9), np.uint8)  # Redrawn print lands within this window of where it was.
+_GLOW = np.ones((21, 21), np.uint8)  # Ink with under a third of the strength of other ink in this window is its glow.
 _LETTER_HEIGHT = 30  # The tallest caption.
 _LETTER_WINDING = 3.2  # A line's outline is twice its span; that of a letter or a word is longer.
 _DASH = 20  # The longest dash of a broken line.
 _DASH_GAP = 9  # The widest space between dashes.
 _FEWEST_DASHES = 8
-_PAGE_EDGE = 5  # How far from the frame the edge of the padding may land.
-_VISIBLE = 0.4  # Of a line. The rest may be gaps, or hidden in print of its own colour.
+VISIBLE = 0.4  # Of a line. The rest may be gaps, or hidden by the print.
+_RINGED = 0.55  # Of a circle round an anchor. Lines that end there cover less.
+_CIRCLE = as_points(np.exp(2j * np.pi * np.arange(48) / 48))
 _PINHOLE = 6  # Square pixels. A hole this small would become a loop in the centre line.
-_EYELET = 14  # The radius of a ring drawn round a dot, which is read as a larger dot.
-_ROUND = 0.72  # Of its enclosing circle: more than the square between four crossing lines fills.
 
 
 @dataclass(frozen=True, eq=False)
 class LineInk:
     mask: Mask
-    passable: Mask  # On or beside the ink, or on print that would hide it.
-    frame: Box
+    passable: Mask  # On or beside the ink, or on print that may hide it.
+    anchored: Mask  # On an anchor's print, or on a ring round it.
 
     def shows(self, line: Array) -> bool:
-        """Whether a traced line is drawn: not mostly assumed, nor left along the frame by padding or cropping."""
-        along_frame = (np.abs(np.tile(line, 2) - self.frame).min(axis=1) <= _PAGE_EDGE).mean() > 0.8
-        return bool(values_at(self.mask, line).mean() >= _VISIBLE and not along_frame)
+        """Whether a traced line is drawn, and not mostly assumed."""
+        return bool(values_at(self.mask, line).mean() >= VISIBLE)
 
 
-def find_line_ink(seen: Observation) -> LineInk:
-    """The ink of all pens together, without lettering and redrawn print, and with dashes run together."""
-    mask, hidden = np.zeros(seen.ink.shape, np.uint8), np.zeros(seen.ink.shape, bool)
-    for rank, pen in enumerate(seen.pens):
-        if pen.area >= _DASH and _is_new(pen, _REDRAWN[rank > 0]):
-            mask |= _strokes_of(pen, seen)
-            hidden |= pen.hidden
-    mask = _tidied(mask)
-    passable = cv2.dilate(mask, np.ones((3, 3), np.uint8)).view(bool) | hidden
-    return LineInk(mask.view(bool), passable, seen.canvas.frame)
+def find_line_ink(seen: Observation, anchors: Anchors) -> LineInk:
+    """The ink of all colours together, without lettering, haloes and redrawn print, and with dashes run together."""
+    mask = _tidied(_new_strokes(seen))
+    printed = find_print(seen)
+    passable = cv2.dilate(mask | printed, np.ones((3, 3), np.uint8)) > 0
+    anchored = cv2.dilate(printed, np.ones((3, 3), np.uint8)) & anchors.mask(mask.shape)
+    for point, radius, is_dot in zip(anchors.points, anchors.radii, anchors.is_dot, strict=True):
+        centre, radii = point.round().astype(int).tolist(), np.arange(DOT, round(radius) + BESIDE)
+        rings = radii[values_at(seen.ink, point + radii[:, None, None] * _CIRCLE).mean(axis=1) > _RINGED]
+        outer = int(rings.max(initial=round(radius) if is_dot else 0))
+        if outer > LARGEST_DOT / 2:  # A halo is taken out, and lines of other colours stay.
+            pen = max(seen.pens, key=lambda pen: values_at(pen.mask, point + np.median(rings) * _CIRCLE).sum())
+            halo = cv2.circle(np.zeros_like(mask), centre, outer + BESIDE // 2, (1,), cv2.FILLED).view(bool) & pen.mask
+            mask[halo], anchored[halo] = 0, 1
+        elif outer:  # A dot, ringed or not, is filled in, so that a line under it is unbroken.
+            for layer in (mask, anchored):
+                cv2.circle(layer, centre, outer + 1, (1,), cv2.FILLED)
+    return LineInk(mask.view(bool), passable, anchored.view(bool))
 
 
-def _is_new(pen: Pen, window: int) -> bool:
-    beside_own_colour = cv2.dilate(pen.hidden.view(np.uint8), np.ones((window, window), np.uint8)).view(bool)
-    return bool(np.count_nonzero(pen.mask & ~beside_own_colour) >= _MOSTLY_NEW * pen.area)
-
-
-def _strokes_of(pen: Pen, seen: Observation) -> Array:
-    """The pen's ink, without erased or redrawn print of other colours that was merely nearest to it."""
-    ink = pen.mask.view(np.uint8)
-    low, high = (tuple(level + way * _SAME_COLOUR for level in pen.colour) for way in (-1, 1))
-    own: Array = cv2.dilate(cv2.bitwise_and(cv2.inRange(seen.aligned, low, high), ink), np.ones((5, 5), np.uint8))
-    if pen.area - cv2.countNonZero(own & ink) > _DASH:  # On bare paper it can only be a line in one more colour.
-        busy = cv2.morphologyEx(seen.puzzle, cv2.MORPH_GRADIENT, np.ones((_REDRAWN[0],) * 2, np.uint8))
-        own |= cv2.inRange(busy, (0, 0, 0), (STRONG_CHANGE,) * 3)
-    strokes: Array = own & ink
+def _new_strokes(seen: Observation) -> Array:
+    """The ink without its glow, and without what has the colour of print nearby."""
+    x, y, width, height = cv2.boundingRect(cv2.dilate(seen.ink.view(np.uint8), _REDRAWN))
+    strokes, part = np.zeros(seen.ink.shape, np.uint8), np.s_[y : y + height, x : x + width]
+    if width:
+        envelope, change = seen.sheet.envelope, seen.change[part]
+        core = seen.ink[part] & (change >= cv2.dilate(change, _GLOW) // 3)
+        widened = Envelope(
+            tuple(cv2.erode(plane[part], _REDRAWN) for plane in envelope.low),
+            tuple(cv2.dilate(plane[part], _REDRAWN) for plane in envelope.high),
+        )
+        new = core & (widened.distance(seen.aligned[part]) > WEAK_CHANGE)
+        strokes[part] = cv2.dilate(new.view(np.uint8), _REDRAWN) & core
     return strokes
+
+
+def find_print(seen: Observation) -> Array:
+    """Nonzero where the puzzle is not bare paper."""
+    paper = np.median(seen.puzzle[::8, ::8].reshape(-1, 3), axis=0)
+    return cv2.bitwise_not(cv2.inRange(seen.puzzle, paper - WEAK_CHANGE, paper + WEAK_CHANGE))
 
 
 def _tidied(mask: Array) -> Array:
@@ -77,8 +87,7 @@ def _tidied(mask: Array) -> Array:
     for index, contour in enumerate(contours):
         if (parent := int(nesting[0, index, 3])) >= 0:
             holes[parent] = holes.get(parent, 0) + cv2.arcLength(contour, True)
-            size, (_, radius) = cv2.contourArea(contour), cv2.minEnclosingCircle(contour)
-            if size <= _PINHOLE or (radius <= _EYELET and size >= _ROUND * np.pi * radius**2):
+            if cv2.contourArea(contour) <= _PINHOLE:
                 cv2.fillPoly(mask, [contour], (1,))
     dashes, letters, whole = [], [], 0.0
     for index, contour in enumerate(contours):

@@ -5,21 +5,19 @@ smoothly one runs into another, and what is left over at a fork shares the trunk
 """
 
 import cmath
-import math
-from collections.abc import Sequence
 
 import numpy as np
 
 from babygen_eval.judges.links.line_ink import LineInk
 from babygen_eval.judges.links.pieces import End, Piece, as_points, find_pieces, last_end
 from babygen_eval.judges.strokes import nearest, resample, values_at
-from babygen_eval.tasks.keys.geometry import Point
 from babygen_eval.tasks.pictures import Array
 
 # Lengths are in canvas pixels, and bends in radians.
-_MOST_PIECES = 250  # Twice what joining eight things to eight others crosswise leaves; more is a scribble.
+_MOST_PIECES = 160  # Twice what joining eight things to eight others crosswise leaves; more is a scribble.
+_MOST_MERGES = 4  # Lines that one end may run into in turn, as those of a fan do near its hub.
 _LONGEST_JOIN = 150  # Lines that cross at a narrow angle run together for about this far.
-_BREAK = 12  # The widest gap of bare paper in one line.
+BREAK = 12  # The widest gap of bare paper in one line.
 _BREAK_BEND = 0.7  # A line is only continued over a gap if it goes nearly straight on.
 _PLAINLY_STRAIGHT = 0.25  # Then the gap may even lie between two junctions.
 _ON_A_JOIN = 2.5  # The furthest that a piece strays from a join and is still part of it.
@@ -29,7 +27,7 @@ _SAMPLES = np.linspace(0, 1, 32)
 _BOWS = (1, 0, -0.5)  # Shares of the bulge that the two headings suggest.
 
 
-def trace_lines(ink: LineInk, dots: Sequence[Point]) -> list[Array] | None:
+def trace_lines(ink: LineInk, dots: Array) -> list[Array] | None:
     """Polylines with a point to each pixel, or None for a scribble. A closed line ends where it starts.
 
     A line that runs into another at one of the `dots` ends there.
@@ -45,7 +43,7 @@ def trace_lines(ink: LineInk, dots: Sequence[Point]) -> list[Array] | None:
     return [line for line in lines if ink.shows(line)]
 
 
-def _follow(pieces: list[Piece], ink: LineInk, width: float, dots: Sequence[Point]) -> list[Array]:
+def _follow(pieces: list[Piece], ink: LineInk, width: float, dots: Array) -> list[Array]:
     for most in _ROUNDS if pieces else ():
         pieces = _join_smoothest(pieces, ink, most)
     lines = [piece.points for piece in pieces]
@@ -86,7 +84,7 @@ def _join_smoothest(pieces: list[Piece], ink: LineInk, most: float) -> list[Piec
 def _pieces_between(ends: list[End], first: int, second: int) -> set[int]:
     """The pieces that lie along a join, and that it takes the place of."""
     start, chord = ends[first].place, ends[second].place - ends[first].place
-    if abs(chord) < _BREAK:
+    if abs(chord) < BREAK:
         return set()
     on_the_way = [
         0 < (at := (end.place - start) / chord).real < 1 and abs(at.imag * chord) <= _ON_A_JOIN for end in ends
@@ -107,6 +105,8 @@ def _joins(ends: list[End], ink: LineInk, most: float) -> list[tuple[int, int]]:
     # On an arc the two angles cancel; a sidestep onto a neighbouring line adds them.
     bend = np.abs(leaving + arriving) + 0.8 * np.abs(leaving - arriving)
     cost = bend + doubt[first] + doubt[second] + np.abs(chord) / (4 * _LONGEST_JOIN)
+    elbow = free[first] & free[second] & (np.abs(chord) <= BREAK)  # Two strokes that nearly meet, at any angle.
+    cost[elbow] = np.minimum(cost[elbow], _ROUNDS[-1])
     near = np.flatnonzero((cost < most + 0.1) & (np.abs(chord) < _LONGEST_JOIN) & (np.abs(chord) > 0))
     near = near[np.argsort(cost[near].round(4), kind="stable")]
     if not len(near):
@@ -116,11 +116,11 @@ def _joins(ends: list[End], ink: LineInk, most: float) -> list[tuple[int, int]]:
     ways = places[first[near], None] + chord[near, None] * (t + 1j * np.multiply.outer(_BOWS, bulge))
     bare = (~values_at(ink.passable, as_points(ways))).mean(axis=2).min(axis=0) * np.abs(chord[near])
     broken = bend[near] < np.where(free[first[near]] | free[second[near]], _BREAK_BEND, _PLAINLY_STRAIGHT)
-    near = near[bare <= np.where(broken, _BREAK, 2)]
+    near = near[bare <= np.where(broken | elbow[near], BREAK, 2)]
     return list(zip(first[near].tolist(), second[near].tolist(), strict=True))
 
 
-def _completed(piece: Piece, lines: list[Array], ink: LineInk, width: float, dots: Sequence[Point]) -> Array:
+def _completed(piece: Piece, lines: list[Array], ink: LineInk, width: float, dots: Array) -> Array:
     """The piece, carried on at each end that was left inside a junction."""
     points, others = piece.points, [line for line in lines if line is not piece.points]
     for free in piece.free[::-1]:
@@ -128,28 +128,28 @@ def _completed(piece: Piece, lines: list[Array], ink: LineInk, width: float, dot
     return points
 
 
-def _carried_on(points: Array, others: list[Array], ink: LineInk, width: float, dots: Sequence[Point]) -> Array:
+def _carried_on(points: Array, others: list[Array], ink: LineInk, width: float, dots: Array) -> Array:
     """Go straight on while there is ink, and along any other line that this one merges into."""
-    others = list(others)
-    while True:
+    for _ in range(_MOST_MERGES):
         end = last_end(points)
         ray = as_points(end.place + np.arange(_LONGEST_JOIN) * end.heading)
         on_ink = values_at(ink.mask, ray)
         on_ink[: round(width)] = True
         ray = ray[: max(int(np.argmin(np.append(on_ink, False))), 1)]
-        merges = [(merge, index) for index, line in enumerate(others) if (merge := _merge(ray, end, line, width))]
-        if not merges or any(math.dist(ray[-1], dot) <= _ON_A_DOT for dot in dots):
+        merges = [(*merge, line) for line in others if (merge := _merge(ray[-1], end, line, width))]
+        if not merges or (np.linalg.norm(dots - ray[-1], axis=1) <= _ON_A_DOT).any():
             return np.concatenate([points, ray])
-        (_, rest), index = min(merges, key=lambda each: each[0][0])
-        del others[index]
+        _, rest, taken = min(merges, key=lambda merge: merge[0])
+        others = [line for line in others if line is not taken]
         points = resample(np.concatenate([points, rest]), 1)
+    return points
 
 
-def _merge(ray: Array, end: End, line: Array, width: float) -> tuple[float, Array] | None:
-    """The turn from the ray's tip onto a line that runs its way, and the rest of that line."""
-    (gap,), (at,) = nearest(ray[-1:], line)
-    if gap > 1.5 * width + 2:
+def _merge(tip: Array, end: End, line: Array, width: float) -> tuple[float, Array] | None:
+    """The turn from the tip onto a line that runs its way, and the rest of that line."""
+    gaps = np.abs(line.view(np.complex64)[:, 0] - complex(*tip))
+    if gaps[at := int(gaps.argmin())] > 1.5 * width + 2:
         return None
-    ways = [part for part in (line[at:], line[at::-1]) if len(part) >= _BREAK / 2]
-    turns = [(abs(cmath.phase(complex(*(way[:_BREAK][-1] - way[0])) / end.heading)), way) for way in ways]
+    ways = [part for part in (line[at:], line[at::-1]) if len(part) >= BREAK / 2]
+    turns = [(abs(cmath.phase(complex(*(way[:BREAK][-1] - way[0])) / end.heading)), way) for way in ways]
     return min((each for each in turns if each[0] < _ROUNDS[-1]), key=lambda each: each[0], default=None)

@@ -1,27 +1,17 @@
 """Compare the joined pairs with the key's."""
 
-from collections.abc import Iterable
-
 import cv2
 import numpy as np
 
-from babygen_eval.judges.judgement import Figure, Judgement, Verdict, line, spot
-from babygen_eval.judges.links.line_ink import find_line_ink
-from babygen_eval.judges.links.reading import Link, read_links
-from babygen_eval.judges.links.tracing import trace_lines
-from babygen_eval.judges.strokes import length, simplify
+from babygen_eval.judges.judgement import Judgement, Verdict, line
+from babygen_eval.judges.links.anchors import BESIDE, Anchors
+from babygen_eval.judges.links.reading import Pair, read_links, without
+from babygen_eval.judges.strokes import simplify, values_at
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys import LinksKey
-from babygen_eval.tasks.keys.geometry import Point
-from babygen_eval.tasks.pictures import Array, Mask
+from babygen_eval.tasks.pictures import Mask
 
-Pair = frozenset[str]
-
-FLOOD = 0.3  # Of the page. Joining everything to everything with a broad pen covers less.
-_LOOSE = 0.4  # Of the key's shortest link. A shorter line that joins nothing is a slip of the pen.
-_UNTRACED = 32  # Pixels. Ink among the anchors that spans more, and is on no traced line, may be a further link.
-_LINE_BAND = 17  # Pixels across a traced line that hold its ink and its arrowheads.
-_SQUARE = 0.12  # The mean slope of lines that are meant to be level or upright.
+_STRAY = 36  # Canvas pixels. Shorter ink that joins nothing is a slip of the pen.
 _BEST_WRONG = 0.9  # The score's ceiling for an answer that is not correct.
 _MOST_NAMED, _MOST_DRAWN = 3, 40
 
@@ -30,45 +20,37 @@ def judge(key: LinksKey, seen: Observation) -> Judgement:
     """Correct when the lines join exactly the key's pairs."""
     places = {anchor.name: anchor.point for anchor in key.anchors}
     expected = tuple(line("expected", (places[a], places[b])) for a, b in key.pairs)
-    if seen.ink[seen.canvas.inside].mean() > FLOOD:
+    anchors = Anchors(key.anchors)
+    reading = read_links(anchors, seen)
+    if reading is None:
         return Judgement("incorrect", "flooded", "The page is covered in ink.", figures=expected)
-    ink = find_line_ink(seen)
-    lines = trace_lines(ink, list(places.values()))
-    if lines is None:
-        return Judgement("incorrect", "flooded", "The page is scribbled over.", figures=expected)
-    field = _field(places.values(), ink.mask.shape)
-    shortest = min(cv2.norm(np.subtract(places[a], places[b])) for a, b in key.pairs)
-    links = [link for link in read_links(key, lines) if link.pair or _is_loose(link, field, _LOOSE * shortest)]
-    if not links:
+    between = anchors.between(reading.ink.shape)
+    links = [link for link in reading.links if link.pairs]
+    strays = [link for link in reading.links if not link.pairs and len(link.points) >= _STRAY]
+    loose = [link for link in strays if values_at(between, link.points).mean() > 0.5]
+    if not links and not loose:
         return Judgement("incorrect", "no_mark", "No line joins anything.", figures=expected)
-    return _compare(key, links, _longest_untraced(ink.mask & field, lines) < _UNTRACED, expected)
 
-
-def _compare(key: LinksKey, links: list[Link], all_read: bool, expected: tuple[Figure, ...]) -> Judgement:
     wanted = [frozenset(pair) for pair in key.pairs]
     allowed = {*wanted, *map(frozenset, key.given)}
-    torn = [link for link in links if len(_readings(link)) > 1 and _readings(link) & allowed]
-    wrong = [link for link in links if link.pair and link.pair not in allowed and link not in torn]
-    loose = [link for link in links if not link.pair]
-    joined = {pair for link in links for pair in _readings(link)}
-    missing = [pair for pair in wanted if pair not in joined]
-    extra = list(dict.fromkeys(link.pair for link in wrong if link.pair))
-    # A wrong line cancels a right one once there are more lines than pairs, so that hedging does not pay.
-    right, errors = len(wanted) - len(missing), len(extra) + sum(not link.pair for link in loose) / 2
-    surplus = max(errors - len(missing), 0)
-    score = round(min(max(right - errors / 4 - surplus * len(wanted) / 2, 0) / len(wanted), _BEST_WRONG), 3)
+    right = [link for link in links if link.pairs & allowed]
+    wrong = [link for link in links if link not in right]
+    undecided = [link for link in right if len(link.pairs) > 1]
+    missing = [pair for pair in wanted if not any(pair in link.pairs for link in right)]
+    extra = list(dict.fromkeys(frozenset(end[0] for end in link.ends) for link in wrong))
 
-    places = {anchor.name: anchor.point for anchor in key.anchors}
-    figures = (
-        *expected,
-        *(line("fault" if link in wrong + loose + torn else "read", simplify(link.points)) for link in links),
-    )[:_MOST_DRAWN] + tuple(spot("fault", places[name], "not joined") for name in _unjoined(key, missing, joined))
+    # Each line beyond the key's number costs half, so that hedging does not pay; and all other ink dilutes the rest.
+    surplus = max(len(extra) + len(loose) / 2 - len(missing), 0)
+    explained = 1 - without(reading.ink, [link.points for link in right]).sum() / max(reading.ink.sum(), 1)
+    score = round(min(max(1 - len(missing) / len(wanted) - surplus / 2, 0) * float(explained), _BEST_WRONG), 3)
+    layers = (("read", links + loose), ("fault", wrong + loose + undecided))
+    figures = expected + tuple(
+        line(layer, simplify(link.points)) for layer, drawn in layers for link in drawn[:_MOST_DRAWN]
+    )
 
     def say(verdict: Verdict, reason: str, sentence: str) -> Judgement:
         return Judgement(verdict, reason, sentence, 1 if verdict == "correct" else score, figures)
 
-    if (extra or loose) and _share_lanes(key, links):
-        return say("ambiguous", "unclear", "Elbowed lines run along one another, so their ends cannot be paired.")
     if extra and missing:
         return say("incorrect", "wrong_link", f"Joined {_name(key, extra)}; the answer has {_name(key, missing)}.")
     if extra:
@@ -79,53 +61,19 @@ def _compare(key: LinksKey, links: list[Link], all_read: bool, expected: tuple[F
         return say("incorrect", "missing_marks", f"Did not join {_name(key, missing)}.")
     if any(any(link.ends) for link in loose):
         return say("incorrect", "extra_marks", "Every pair is joined, but a further line leads elsewhere.")
-    if torn:
-        between = max(torn[0].ends, key=len)
-        return say("ambiguous", "unclear", f"A line ends between {between[0]} and {between[1]}.")
-    if loose or not all_read:
+    page = seen.canvas.fill(seen.canvas.frame.grown(-BESIDE))  # Padding and cropping leave lines along the frame.
+    if sum(values_at(page, link.points).sum() for link in strays) > sum(len(link.points) for link in links):
+        return say("incorrect", "extra_marks", "Every pair is joined, but most of the lines drawn join nothing.")
+    if undecided:
+        first, second, *_ = max(undecided[0].ends, key=len)
+        return say("ambiguous", "unclear", f"A line ends between {first} and {second}.")
+    if loose or _longest_patch(reading.unread & between) >= _STRAY:
         return say("ambiguous", "unclear", "Every pair is joined, but other ink lies among the lines.")
     return say("correct", "match", f"Joined {_name(key, wanted)}.")
 
 
-def _readings(link: Link) -> set[Pair]:
-    return {frozenset((a, b)) for a in link.ends[0] for b in link.ends[1]}
-
-
-def _share_lanes(key: LinksKey, links: list[Link]) -> bool:
-    """Whether lines that keep to rows and columns reach just the right anchors, but fork on the way."""
-    wanted = {name for pair in key.pairs for name in pair}
-    if {end[0] for link in links for end in link.ends if end} != wanted or len(links) <= len(key.pairs):
-        return False
-    courses = [simplify(link.points, 3) for link in links]
-    steps = np.abs(np.concatenate([np.diff(course, axis=0) for course in courses]))
-    forks = max(map(len, courses)) > 2 or not all(link.pair for link in links)
-    return forks and bool(steps.min(axis=1).sum() < _SQUARE * steps.max(axis=1).sum())
-
-
-def _unjoined(key: LinksKey, missing: list[Pair], joined: set[Pair]) -> list[str]:
-    reached = {name for pair in joined for name in pair}
-    return [each.name for each in key.anchors if each.name not in reached and any(each.name in p for p in missing)]
-
-
-def _field(places: Iterable[Point], shape: tuple[int, ...]) -> Mask:
-    """The part of the page among the anchors. Captions lie outside it."""
-    hull = cv2.convexHull(np.array(list(places)).round().astype(np.int32))
-    field = np.zeros(shape, np.uint8)
-    cv2.fillPoly(field, [hull], (1,))
-    cv2.polylines(field, [hull], True, (1,), _LINE_BAND)
-    return field.view(bool)
-
-
-def _is_loose(link: Link, field: Mask, shortest: float) -> bool:
-    columns, rows = link.points.astype(int).clip(0, np.subtract(field.shape[::-1], 1)).T
-    return length(link.points) >= shortest and bool(field[rows, columns].mean() > 0.5)
-
-
-def _longest_untraced(ink: Mask, lines: list[Array]) -> float:
-    """The span of the largest patch of ink that lies off the traced lines, and so may hide a link."""
-    rest = ink.astype(np.uint8)
-    cv2.polylines(rest, [each[::3].round().astype(np.int32) for each in lines], False, (0,), _LINE_BAND)
-    contours, _ = cv2.findContours(rest, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+def _longest_patch(ink: Mask) -> float:
+    contours, _ = cv2.findContours(ink.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     return max((2 * cv2.minEnclosingCircle(contour)[1] for contour in contours), default=0)
 
 
