@@ -4,7 +4,7 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Protocol, cast
 
-from babygen_eval.judges.identity import REJECTIONS, doubted, identify
+from babygen_eval.judges.identity import REJECTIONS, confirm, identify
 from babygen_eval.judges.judgement import Judgement, UnusableAnswerError
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys import Key
@@ -29,7 +29,7 @@ def judge_observation(key: Key, seen: Observation) -> Judgement:
     judgement = _judge_of(key.kind).judge(key, seen)
     if judgement.reason == "extra_marks":
         judgement = replace(judgement, score=min(judgement.score, _MOST_FOR_A_HEDGE))
-    return doubted(judgement) if identity == "redrawn" else judgement
+    return confirm(judgement, identity, seen, key) if judgement.verdict == "correct" else judgement
 
 
 def derive_key(kind: AnswerKind, answer: Observation, prompt: str) -> Key:

@@ -1,16 +1,15 @@
-"""Does the output show this puzzle at all?"""
+"""Does the output show this puzzle at all, and is what it marks still there?"""
 
 from dataclasses import replace
 from typing import Literal
 
-import cv2
 import numpy as np
 
-from babygen_eval.judges.judgement import Judgement
-from babygen_eval.judges.vision.foreign import is_printed
+from babygen_eval.judges.judgement import Judgement, area
 from babygen_eval.judges.vision.observation import Observation
-from babygen_eval.tasks.keys import Key, RegionKey, SelectKey, TextKey
-from babygen_eval.tasks.keys.geometry import Shape, bounds
+from babygen_eval.judges.vision.presence import is_gone
+from babygen_eval.tasks.keys import Key, LinksKey, RegionKey, SelectKey, TextKey
+from babygen_eval.tasks.keys.geometry import Shape
 from babygen_eval.tasks.pictures import Mask
 
 Identity = Literal["same", "redrawn", "rearranged", "other"]
@@ -25,8 +24,7 @@ _SURE_FIT = 0.95  # Leaves no room for doubt, so the print need not be compared.
 _LEAST_CLEAR = 0.06  # With less of the print uncovered than this, only the fit can speak.
 _LEAST_SHOWN = 0.6  # With less of the puzzle in view, the rival options may be gone too.
 _RECOGNISABLE = 0.4  # Share of the puzzle's features that a rearranged copy keeps.
-_SOLID = np.ones((7, 7), np.uint8)  # Wider than a pen, or than the rim that a drifted figure leaves.
-_NEW_PARTS = 0.04  # Share of an option's box.
+_RIVALS_TRIED = 8  # Enough of a large grid to tell whether most of it has changed.
 
 REJECTIONS = {
     "rearranged": Judgement("ambiguous", "rearranged", "The output has this puzzle's parts, too rearranged to align."),
@@ -36,13 +34,6 @@ REJECTIONS = {
 
 def identify(seen: Observation, key: Key | None = None) -> Identity:
     """Compare the print that has not been drawn over. Without a key, any ink may be part of an answer."""
-    identity = _by_print(seen, key)
-    return (
-        "redrawn" if identity == "same" and isinstance(key, SelectKey) and _has_other_options(seen, key) else identity
-    )
-
-
-def _by_print(seen: Observation, key: Key | None) -> Identity:
     if seen.fit >= _SURE_FIT:
         return "same"
     agreement = 0.0
@@ -60,26 +51,40 @@ def _by_print(seen: Observation, key: Key | None) -> Identity:
     return "rearranged" if seen.features_found is None or seen.features_found >= _RECOGNISABLE else "other"
 
 
-def doubted(judgement: Judgement) -> Judgement:
-    """On a redrawn puzzle, a mark in the right place may be on another thing."""
-    if judgement.verdict != "correct":
-        return judgement
-    explanation = "The answer is in the right place, but the puzzle under it has been redrawn."
-    return replace(judgement, verdict="ambiguous", reason="redrawn", explanation=explanation, score=0.5)
-
-
-def _has_other_options(seen: Observation, key: SelectKey) -> bool:
-    """Whether the wrong options have solid new parts in the puzzle's own colours, as on a sibling of one template."""
-    figures = [bounds(option.figure) for option in key.options if option.role == "wrong"]
-    if len(figures) < 2:
-        return False
-    solid = cv2.morphologyEx(seen.ink.view(np.uint8), cv2.MORPH_OPEN, _SOLID).view(bool)
-    solid[solid] = is_printed(seen.aligned[solid], seen.sheet.colour_shares)
-    parts = (
-        solid[max(int(box.top), 0) : int(box.bottom) + 1, max(int(box.left), 0) : int(box.right) + 1] for box in figures
+def confirm(accepted: Judgement, identity: Identity, seen: Observation, key: Key) -> Judgement:
+    """A `correct` judgement, unless the print has changed so that a mark in the right place is on another thing."""
+    chosen, rivals = _figures(key)
+    rivals = rivals[:: len(rivals) // _RIVALS_TRIED + 1]
+    if gone := [figure for figure in chosen if is_gone(seen, figure)]:
+        cause = "what it marks is gone or has become another thing"
+    elif identity == "redrawn":
+        cause = "the puzzle under it has been redrawn"
+    elif len(gone := [figure for figure in rivals if is_gone(seen, figure)]) >= max(2, len(rivals) / 2):
+        cause = "most of the other options are gone or have become other things"
+    else:
+        return accepted
+    return replace(
+        accepted,
+        verdict="ambiguous",
+        reason="redrawn",
+        explanation=f"The answer is in the right place, but {cause}.",
+        score=0.5,
+        figures=(*accepted.figures, *(area("fault", figure) for figure in gone)),
     )
-    changed = sum(np.count_nonzero(part) > _NEW_PARTS * part.size for part in parts)
-    return bool(changed >= max(2, len(figures) / 2))
+
+
+def _figures(key: Key) -> tuple[list[Shape], list[Shape]]:
+    """Those that a right answer marks or joins, and those that it passes over."""
+    if isinstance(key, SelectKey):
+        options = key.all_options()
+        return (
+            [option.figure for option in options if option.role == "right"],
+            [option.figure for option in options if option.role == "wrong"],
+        )
+    if isinstance(key, LinksKey):
+        joined = {name for pair in key.pairs for name in pair}
+        return [anchor.figure for anchor in key.anchors if anchor.figure and anchor.name in joined], []
+    return [], []
 
 
 def _share_shown(seen: Observation) -> float:

@@ -25,10 +25,9 @@ from babygen_eval.tasks.pictures import Array, Mask, Picture
 
 KNOTS = 9  # Six spans over the canvas: follows a generator's drift, but is too stiff to explain ink away.
 _SUPPLE_KNOTS = 15  # Twelve spans, each about an option wide.
-FAITHFUL = 0.92  # Below this correlation, the supple spline is tried, and a fit without the border.
+FAITHFUL = 0.92  # Below this correlation, ink, a lost border or local drift may have spoilt the fit.
 _LEFT_UNEXPLAINED = 0.55  # Of the stiff fit's shortfall. Bending round ink, or towards another puzzle, gains less.
 _BORDER = 0.2  # Share of the samples at the rim of a puzzle that has one.
-_UNSPOILT = 0.87  # Below this correlation, heavy ink may have bent the fit.
 _CONVINCING = 0.8  # Below this correlation, other starts are worth their cost.
 _HOPELESS = 0.3  # At the coarse level. No refinement makes a good fit of less.
 _UNTOUCHED = 0.6  # Share of the print. A pixel out of place, or on a sibling puzzle, less than this is the same.
@@ -90,7 +89,7 @@ def align(sheet: Sheet, page: Page) -> Alignment:
     found = masked = None
     if may_have_slipped(sheet, best.score):
         best = _on_lattice(sheet, page, best)
-    if best.score < _UNSPOILT and (ink := foreign_pixels(page.picture, sheet.colour_shares)) is not None:
+    if best.score < FAITHFUL and (ink := foreign_pixels(page.picture, sheet.colour_shares)) is not None:
         masked = masked_pyramid(page.picture, ink)
         best = _best_of(sheet, sheet.samples, masked, page.starts, best)
     if best.score < _CONVINCING:

@@ -1,15 +1,17 @@
-"""Remove a faint double image, such as a video model leaves when it blends two frames."""
+"""Remove copies of the page that lie beside it: the faint double of two blended frames, and colour fringes."""
 
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.pictures import Array, Mask, Picture
 
 _NEAREST, _FURTHEST = 3, 32  # Canvas pixels. A nearer copy is blur, which the envelope absorbs.
 _NOISE = 0.05  # Of the puzzle's mean power: the Wiener filter's floor.
 _SHARES = (0.08, 0.45)  # A fainter copy does no harm, and a stronger one is the page.
+_FRINGES = (0.4, 6)  # Canvas pixels between two channels: what shows, and what a lens could do.
 _ECHOES = 4  # Terms of the inverse filter; the next is under a twentieth of the print.
 
 
@@ -47,6 +49,17 @@ def without_ghost(output: Picture, shift: Array, share: float) -> Picture:
     for _ in range(_ECHOES):
         single = cv2.addWeighted(blend, 1 / (1 - share), _moved(single, shift), -share / (1 - share), 0)
     return single.clip(0, 255).astype(np.uint8)
+
+
+def merge_fringes(sheet: Sheet, aligned: Picture, visible: Mask, change: Array) -> Picture | None:
+    """Move each channel onto the puzzle's, if they have come apart."""
+    printed, seen = (
+        cv2.split(cv2.pyrDown(each[sheet.canvas.inside]).astype(np.float32)) for each in (sheet.picture, aligned)
+    )
+    shifts = 2 * np.array([cv2.phaseCorrelate(*pair)[0] for pair in zip(seen, printed, strict=True)])
+    if not _FRINGES[0] < np.ptp(shifts, axis=0).max() < _FRINGES[1]:
+        return None
+    return cv2.merge([_moved(plane, shift) for plane, shift in zip(cv2.split(aligned), shifts, strict=True)])
 
 
 def _peak(kernel: Array) -> Array:

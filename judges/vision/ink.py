@@ -45,16 +45,9 @@ class Envelope:
 
     def distance(self, picture: Picture) -> Array:
         """(height, width) uint8: how far each pixel lies outside."""
-        return cv2.max(*self.distances(picture))
-
-    def distances(self, picture: Picture) -> tuple[Array, Array]:
-        """The same in red, green and blue, and in the opponent colours."""
-        excess = [
-            cv2.max(cv2.subtract(low, plane), cv2.subtract(plane, high))
-            for plane, low, high in zip(_planes(picture), self.low, self.high, strict=True)
-        ]
+        excess = list(map(_excess, _planes(picture), self.low, self.high))
         opponent = cv2.convertScaleAbs(cv2.max(excess[3], excess[4]), alpha=OPPONENT_GAIN)
-        return cv2.max(cv2.max(excess[0], excess[1]), excess[2]), opponent
+        return cv2.max(cv2.max(excess[0], excess[1]), cv2.max(excess[2], opponent))
 
     def holds(self, colour: tuple[int, int, int], within: int = STRONG_CHANGE) -> Mask:
         """Where a stroke of this colour would not show."""
@@ -74,8 +67,12 @@ def measure_change(envelope: Envelope, aligned: Picture, visible: Mask, canvas: 
 
 
 def colourless(envelope: Envelope, aligned: Picture, change: Array) -> Mask:
-    """Where the change is mostly one of brightness."""
-    return np.asarray(envelope.distances(aligned)[1] <= change // 2)
+    """Where the change adds little colour: black, white or grey has been mixed with the print."""
+    added = [
+        _excess(plane, np.minimum(low, 128), np.maximum(high, 128))
+        for plane, low, high in zip(_planes(aligned)[3:], envelope.low[3:], envelope.high[3:], strict=True)
+    ]
+    return np.asarray(cv2.convertScaleAbs(cv2.max(*added), alpha=2 * OPPONENT_GAIN) <= change)
 
 
 def discount_padding(change: Array, envelope: Envelope, aligned: Picture, visible: Mask, canvas: Canvas) -> None:
@@ -128,6 +125,10 @@ def _beyond_padding(envelope: Envelope, aligned: Picture, strip: tuple[slice, sl
     low = tuple(np.minimum(plane[strip], value) for plane, value in zip(envelope.low, values, strict=True))
     high = tuple(np.maximum(plane[strip], value) for plane, value in zip(envelope.high, values, strict=True))
     return Envelope(low, high).distance(aligned[strip])
+
+
+def _excess(plane: Array, low: Array, high: Array) -> Array:
+    return cv2.max(cv2.subtract(low, plane), cv2.subtract(plane, high))
 
 
 def _planes(picture: Picture) -> tuple[Array, ...]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from babygen_eval.judges.vision.canvas import Canvas
 from babygen_eval.judges.vision.faint import clear_background
+from babygen_eval.judges.vision.ghosting import merge_fringes
 from babygen_eval.judges.vision.ink import FAINT_CHANGE, STRONG_CHANGE, WEAK_CHANGE, measure_change
 from babygen_eval.judges.vision.lighting import even_light
 from babygen_eval.judges.vision.palette import restore_palette
@@ -33,7 +34,7 @@ def is_repainted(change: Array, canvas: Canvas) -> bool:
 
 def restore_print(sheet: Sheet, aligned: Picture, visible: Mask, change: Array) -> tuple[Picture, Array]:
     """The aligned output and its change, with the print as the puzzle has it."""
-    corrections: tuple[Correction, ...] = (_soften, even_light, restore_palette, clear_background)
+    corrections: tuple[Correction, ...] = (merge_fringes, _soften, even_light, restore_palette, clear_background)
     for correct in corrections:
         if (corrected := correct(sheet, aligned, visible, change)) is not None:
             left = measure_change(sheet.envelope, corrected, visible, sheet.canvas)

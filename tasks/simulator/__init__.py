@@ -6,6 +6,7 @@ from babygen_eval.tasks.simulator.junk import JUNK, draw_junk
 from babygen_eval.tasks.simulator.looks import LOOKS, repaint
 from babygen_eval.tasks.simulator.non_answers import NON_ANSWERS, draw_non_answer
 from babygen_eval.tasks.simulator.restyling import STYLES, restyle
+from babygen_eval.tasks.simulator.tampering import TAMPERINGS, tamper
 
 __all__ = [
     "JUNK",
@@ -13,6 +14,7 @@ __all__ = [
     "MISTAKES",
     "NON_ANSWERS",
     "STYLES",
+    "TAMPERINGS",
     "Pen",
     "draw_answer",
     "draw_junk",
@@ -22,4 +24,5 @@ __all__ = [
     "reference_answer",
     "repaint",
     "restyle",
+    "tamper",
 ]

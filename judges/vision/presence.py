@@ -1,0 +1,67 @@
+"""Is one printed thing still there, under whatever has been drawn on it?"""
+
+import cv2
+import numpy as np
+
+from babygen_eval.judges.vision.ink import FAINT_CHANGE, STRONG_CHANGE, WEAK_CHANGE
+from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.keys.geometry import Shape, bounds, outline
+from babygen_eval.tasks.pictures import Array, Mask, Picture
+
+_SURROUND = 3  # Pixels round a thing that show the ground it stands on.
+_LOOSELY = np.ones((5, 5), np.uint8)  # Print may be redrawn this loosely and still be itself. Also a pen's width.
+_FADED = 0.6  # Share of its contrast that print must lose to be missing; blur takes less.
+_MOST_ALTERED = 0.15  # Share of the thing's print,
+_RETOUCHED = (20, 40)  # and pixels besides, from a dot to a glyph that is set in another typeface.
+_MOST_MOVED = 6  # Pixels; the nearest neighbour in a grid is further.
+_SAME_THING = 0.85  # Correlation with the print that a move or a translucent mark leaves.
+
+
+def is_gone(seen: Observation, shape: Shape) -> bool:
+    """Whether much of the thing is erased, or has become something that one pen's mark does not explain."""
+    left, top, right, bottom = (max(round(side), 0) for side in bounds(shape).grown(_SURROUND))
+    part = np.s_[top : bottom + 1, left : right + 1]
+    printed, shown = seen.puzzle[part], seen.aligned[part]
+    if not printed.size:
+        return False
+    corners = (outline(shape) - (left, top)).round().astype(np.int32)
+    within = (cv2.fillPoly(np.zeros(printed.shape[:2], np.uint8), [corners], 1) > 0) & seen.visible[part]
+    ink = seen.ink[part] & within
+    # Erasing a thin line leaves no ink, so the print is also looked for in the output.
+    lacking = _largest(
+        cv2.max(cv2.subtract(cv2.erode(shown, _LOOSELY), printed), cv2.subtract(printed, cv2.dilate(shown, _LOOSELY)))
+    )
+    if np.count_nonzero(ink | (within & (lacking > FAINT_CHANGE))) <= _RETOUCHED[0]:
+        return False
+
+    ground = np.median(np.concatenate([printed[0], printed[-1], printed[:, 0], printed[:, -1]]), axis=0)
+    contrast = _largest(cv2.absdiff(printed, ground))
+    thing = within & (contrast > np.clip(contrast.max() / 2, FAINT_CHANGE, WEAK_CHANGE))
+    altered = ink | (thing & (lacking > np.minimum(_FADED * contrast, 2 * STRONG_CHANGE)))
+    drawn = ink & (_largest(cv2.absdiff(shown, ground)) > WEAK_CHANGE)
+    strokes = _with_edges(drawn & (cv2.morphologyEx(drawn.view(np.uint8), cv2.MORPH_OPEN, _LOOSELY) == 0))
+    retouched = np.clip(np.count_nonzero(thing) / 3, *_RETOUCHED)
+    for mark in (strokes, *(strokes | _with_edges(drawn & pen.mask[part]) for pen in seen.pens)):
+        if np.count_nonzero(altered & ~mark) <= _MOST_ALTERED * np.count_nonzero(thing & ~mark) + retouched:
+            return False
+    return _best_correlation(seen.puzzle, shown, within & ~strokes, (left, top)) < _SAME_THING
+
+
+def _largest(channels: Picture) -> Array:
+    red, green, blue = cv2.split(channels)
+    return cv2.max(cv2.max(red, green), blue)
+
+
+def _with_edges(mask: Mask) -> Mask:
+    return cv2.dilate(mask.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+
+
+def _best_correlation(puzzle: Picture, shown: Picture, where: Mask, corner: tuple[int, int]) -> float:
+    """Of a part of the output with the puzzle, over small shifts from its place."""
+    (left, top), (height, width) = corner, where.shape
+    near = puzzle[
+        max(top - _MOST_MOVED, 0) : top + height + _MOST_MOVED, max(left - _MOST_MOVED, 0) : left + width + _MOST_MOVED
+    ]
+    ours, theirs = (cv2.GaussianBlur(each, (3, 3), 0) for each in (near, shown))
+    scores = cv2.matchTemplate(ours, theirs, cv2.TM_CCOEFF_NORMED, mask=where.view(np.uint8))
+    return float(scores[np.abs(scores) <= 1.001].max(initial=0))  # A blank part gives no number, or a wild one.
