@@ -67,8 +67,7 @@ def _read_boxes(answer: Observation, boxes: list[Box], alphabet: Alphabet) -> li
     boxes = sorted(boxes, key=lambda box: (rows[box], box.left))
     writings = {box: find_writing(answer, box, [other for other in boxes if other != box]) for box in boxes}
     found = {box: writing for box, writing in writings.items() if writing and not (writing.beside or writing.faint)}
-    readings = read([each.mask for each in found.values()], alphabet, [each.obscured for each in found.values()])
-    return list(zip(found, readings, strict=True))
+    return [(box, read(writing.coverage, alphabet)) for box, writing in found.items()]
 
 
 def _marks(answer: Observation) -> list[Box]:

@@ -1,5 +1,6 @@
 """Small operations on boxes, colours and masks."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import cv2
@@ -8,43 +9,49 @@ import numpy as np
 from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.pictures import Array, Mask, Picture
 
-_MIN_AREA = 4  # Pixels.
+_MAX_PIECES = 60  # Of one mask, the largest first. A blank with more is junk, and need not be costly.
 
 
 @dataclass(frozen=True, eq=False)
-class Stroke:
-    """One connected piece of ink."""
+class Piece:
+    """A connected component."""
 
     box: Box
-    mask: Mask
-    area: int
+    mask: Mask  # Of the shape of the mask that it came from.
+
+    @property
+    def extent(self) -> float:
+        return max(self.box.width, self.box.height)
+
+    def share_in(self, region: Mask) -> float:
+        part = index(self.box)
+        return float(region[part][self.mask[part]].mean())
 
 
-def strokes_of(ink: Mask) -> list[Stroke]:
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(ink.view(np.uint8))
-    return [
-        Stroke(Box(x, y, x + width, y + height), labels == label, area)
-        for label, (x, y, width, height, area) in enumerate(stats.tolist())
-        if label and area >= _MIN_AREA
-    ]
+def pieces_of(mask: Mask, slack: float = 0) -> list[Piece]:
+    """Connected components, the largest first. Those within `slack` pixels of each other are one."""
+    _, labels = cv2.connectedComponents((dilated(mask, slack / 2) if slack else mask).view(np.uint8))
+    areas = np.bincount(labels[mask])[1:]
+    masks = (mask & (labels == label + 1) for label in np.argsort(-areas, kind="stable")[:_MAX_PIECES].tolist())
+    return [Piece(extent(each), each) for each in masks]
 
 
-def span(strokes: list[Stroke]) -> Box:
-    lefts, tops, rights, bottoms = zip(*(stroke.box for stroke in strokes), strict=True)
+def joined(pieces: list[Piece]) -> Piece:
+    return Piece(span(piece.box for piece in pieces), np.logical_or.reduce([piece.mask for piece in pieces]))
+
+
+def span(boxes: Iterable[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return Box(min(lefts), min(tops), max(rights), max(bottoms))
+
+
+def extent(mask: Mask) -> Box:
+    x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
+    return Box(x, y, x + width, y + height)
 
 
 def gap(one: Box, other: Box) -> float:
     return max(one.left - other.right, other.left - one.right, one.top - other.bottom, other.top - one.bottom, 0)
-
-
-def in_line(box: Box, line: Box) -> bool:
-    """Whether the two could be characters of one size on one line."""
-    return min(box.bottom, line.bottom) - max(box.top, line.top) > 0.55 * max(box.height, line.height)
-
-
-def moved(box: Box, across: float, down: float) -> Box:
-    return Box(box.left + across, box.top + down, box.right + across, box.bottom + down)
 
 
 def clipped(box: Box, shape: tuple[int, ...]) -> Box:
@@ -57,15 +64,21 @@ def index(box: Box) -> tuple[slice, slice]:
     return slice(top, bottom), slice(left, right)
 
 
+def filled(box: Box, shape: tuple[int, ...]) -> Mask:
+    mask = np.zeros(shape[:2], bool)
+    mask[index(box)] = True
+    return mask
+
+
 def points(mask: Mask) -> Array:
     """(n, 2) int32 x and y of a mask that is not empty."""
-    return cv2.findNonZero(mask.astype(np.uint8)).reshape(-1, 2)
+    return cv2.findNonZero(mask.view(np.uint8)).reshape(-1, 2)
 
 
 def hull(mask: Mask) -> Mask:
-    filled = np.zeros(mask.shape, np.uint8)
-    cv2.fillConvexPoly(filled, cv2.convexHull(points(mask)), (1,))
-    return filled.view(bool)
+    inside = np.zeros(mask.shape, np.uint8)
+    cv2.fillConvexPoly(inside, cv2.convexHull(points(mask)), (1,))
+    return inside.view(bool)
 
 
 def stroke_width(mask: Mask) -> float:
@@ -78,32 +91,26 @@ def dilated(mask: Mask, radius: float) -> Mask:
     return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3) <= radius
 
 
+def eroded(mask: Mask, radius: float) -> Mask:
+    return ~dilated(~mask, radius)
+
+
+def closed(mask: Mask, radius: float) -> Mask:
+    return mask | eroded(dilated(mask, radius), radius)
+
+
 def thicker_than(mask: Mask, width: float) -> Mask:
-    heart = cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 3) > width / 2
-    return mask & dilated(heart, width / 2 + 1)
+    return mask & dilated(eroded(mask, width / 2), width / 2 + 1)
 
 
 def median_colour(colours: Array) -> Array:
     flat = colours.reshape(-1, 3)
-    sample = np.sort(flat[:: len(flat) // 200 + 1], axis=0)
+    sample = np.sort(flat[:: len(flat) // 256 + 1], axis=0)
     median: Array = sample[len(sample) // 2]
     return median
-
-
-def pen_colour(picture: Picture, contrast: Array, ink: Mask) -> Array:
-    """The colour at the heart of the strokes, where they stand out most."""
-    places = np.flatnonzero(ink)
-    strength = contrast.ravel()[places]
-    rows, columns = np.divmod(places[strength >= np.sort(strength)[int(0.7 * len(strength))]], ink.shape[1])
-    return median_colour(picture[rows, columns])
 
 
 def distance(picture: Picture, colour: Array) -> Array:
     """The largest difference in any channel, uint8."""
     red, green, blue = cv2.split(cv2.absdiff(picture, np.array([*colour, 0], float)))
     return cv2.max(cv2.max(red, green), blue)
-
-
-def difference(one: Array, other: Array) -> int:
-    """`distance` between two colours."""
-    return int(np.abs(one.astype(int) - other).max())

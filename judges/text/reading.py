@@ -1,33 +1,29 @@
 """Turn writing into characters. Nothing here is told the expected answer."""
 
+import re
 import string
 import unicodedata
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
+from functools import cache
 
 import cv2
 import numpy as np
 
-from babygen_eval.judges.text import shapes
-from babygen_eval.judges.text.pixels import stroke_width
+from babygen_eval.judges.text import pixels, shapes
+from babygen_eval.judges.text.pixels import Piece
 from babygen_eval.judges.text.recogniser import LINE_HEIGHT, Odds, recognise
 from babygen_eval.tasks.keys.text import Alphabet
-from babygen_eval.tasks.pictures import Array, Mask
+from babygen_eval.tasks.pictures import Array, resize
 
-_SURE = 0.8  # Probability from which one reading of a character is taken as the only one.
-_SURE_AT_A_GLANCE = 0.93  # A digit this clear is spared the second, dearer look.
-_POSSIBLE = 0.02  # Probability from which a reading cannot be ruled out.
-_MAX_CHARACTERS = 12  # More pieces than this are a scribble or a sentence.
-_MAX_ASPECT = 6  # Width over height of one piece; characters that touch are no wider.
-_MAX_LENGTH = 5.5  # Pen travel for one character, in heights. A B or a W takes 4.
-_STEM_OF_A_SEVEN = 16  # Degrees. An italic 1 leans less than a 7 whose bar is hidden on the frame.
-
-_HEIGHT = 34  # Of a character in the line.
-# The model also reads vertical text, so a lone N may be a Z and a U a C. An upright letter in front settles that.
-_LEAD = "R"
-_TURNABLE = frozenset("1CHJLNTUVZ")
+_CLEAR = 0.97  # Probability at the first look from which the others are spared.
+_SURE = 0.7  # Probability from which one reading is taken as the only one.
+_POSSIBLE = 0.15  # Probability from which a reading cannot be ruled out.
+_FOREIGN = 0.1  # How likely a character outside the alphabet is, beforehand, against one in it.
+_MAX_CHARACTERS = 10  # More pieces, or a line that is more heights long, is a scribble or a sentence.
+_MAX_ASPECT = 1.7  # Width over height of one character.
+_TONES = (0.35, 0.85)  # Coverage that is shown as white and as black, which keeps blurred counters open.
+_HEIGHT = 34  # Pixels of a character in the recogniser's line.
 
 _ALPHABETS: dict[Alphabet, str] = {
     "digits": string.digits,
@@ -35,33 +31,32 @@ _ALPHABETS: dict[Alphabet, str] = {
     "alphanumeric": string.digits + string.ascii_uppercase,
     "signs": "<>=",
 }
+# The recogniser reads lines, so the writing is shown alone (_) and beside print. A digit leads it to expect digits. A
+# letter keeps it upright: it also reads vertical text, in which an N is a Z. It sees no sign but between numbers.
+_CONTEXTS: dict[Alphabet, tuple[str, ...]] = {
+    "digits": ("_", "5_", "5_5"),
+    "letters": ("R_", "R_R"),
+    "alphanumeric": ("R_", "R_R", "5_"),
+    "signs": ("5_5",),
+}
 # Shapes that nobody could tell apart when they stand alone.
-_TWINS = {"0": "Oo○〇◯°。ОоΟο", "1": "Il|丨ⅠІ", "<": "‹〈⟨く", ">": "›〉⟩", "=": "二", "X": "×", "T": "丅", "3": "Зз"}  # noqa: RUF001
+_TWINS = {"0": "Oo○〇◯ОоΟο", "1": "Il|丨ⅠІ", "<": "‹〈⟨く", ">": "›〉⟩", "=": "二", "X": "×", "T": "丅", "3": "Зз"}  # noqa: RUF001
 _FOLD = str.maketrans({twin: plain for plain, twins in _TWINS.items() for twin in twins})
-# Shapes that a careless hand makes of a character. They lend it their odds if the alphabet has no use for them.
-_NEAR = {"1": "/\\()[]J", "2": "Z", "5": "S", "6": "BG", "7": ">フ", "8": "B&", "9": "QG", "0": "DQ", "Z": "乙"}
-_CROSSED = frozenset("14XKY")  # Their own strokes stick out like a line struck through.
-_DIAGONAL = frozenset("27NZ")  # So may their diagonals, so only a flat line counts.
-_TWO_ENDED = frozenset("27Z")  # A serif or a foot may add one end; a line struck along the diagonal adds more.
-# One hole unless listed. Bold type closes the mouth of a 6, a 9 or a G.
-_MAX_HOLES = dict.fromkeys("8BQG69", 2) | dict.fromkeys("1357NSTUZ", 0)
+# Round an answer: "x =" before it, and a unit, a word or a tick after it. "or" brings a second answer; "oo" is 00.
+_TRIMMING = re.compile(r"^[a-z]?=(?=\d)|(?<=[\dA-Z])(?:(?!or$|[ol]+$)[a-z]{2,}|CM|[°%✓√])?\.?$")
+_LIKE_DIGITS = ("b", "g", "q")  # Answers are seldom in lower case, so these are more likely a 6 or a 9.
+_CROSSED = ("4", "N", "X")  # Their own strokes look like a line struck through.
+_HOLES = Counter("8B8B0469ADPQR")  # A loop or a slash may add one.
 
 
 @dataclass(frozen=True)
 class Reading:
-    text: str  # The likeliest, with ? for each piece that is no character of the alphabet.
-    sure: bool
-    choices: tuple[frozenset[str], ...] = ()  # For each piece in turn, all that it may be.
-
-    def allows(self, text: str) -> bool:
-        """Whether the writing could be this text."""
-        rests = {fold(text)}
-        for choice in self.choices:
-            rests = {rest.removeprefix(each) for rest in rests for each in choice if rest.startswith(each)}
-        return "" in rests
+    text: str  # The likeliest, folded. ? stands for what is no character of the alphabet.
+    sure: bool = False
+    possible: frozenset[str] = frozenset()  # All that it may be, folded.
 
 
-ILLEGIBLE = Reading("?", sure=False, choices=(frozenset(),))
+ILLEGIBLE = Reading("?")
 
 
 def fold(text: str) -> str:
@@ -69,100 +64,78 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).translate(_FOLD).upper().translate(_FOLD)
 
 
-def read(writings: Sequence[Mask], alphabet: Alphabet, obscured: Sequence[bool] = ()) -> list[Reading]:
-    """Read all the masks together. Those that are `obscured` run into print, which may add strokes or hide them."""
-    obscured = obscured or [False] * len(writings)
-    signs = [_sign(*pair) if alphabet == "signs" else None for pair in zip(writings, obscured, strict=True)]
-    split = [[] if sign else _split(writing, alphabet) for sign, writing in zip(signs, writings, strict=True)]
-    odds = iter(_weigh([character for characters in split for character in characters]))
-    readings = []
-    for sign, characters, on_print in zip(signs, split, obscured, strict=True):
-        if sign:
-            readings.append(Reading(sign, sure=True, choices=(frozenset(sign),)))
-            continue
-        pairs = zip(characters, islice(odds, len(characters)), strict=True)
-        # A question mark is the blank's own, drawn again.
-        parts = [_choose(character, each, alphabet, on_print) for character, each in pairs if each.get("?", 0) < _SURE]
-        text, choices = "".join(part.text for part in parts), tuple(part.choices[0] for part in parts)
-        readings.append(Reading(text, all(part.sure for part in parts), choices) if parts else ILLEGIBLE)
-    return readings
-
-
-def _sign(writing: Mask, obscured: bool) -> str | None:
-    sign = shapes.sign(writing)
-    if obscured:
-        return sign or shapes.sign(shapes.without_frame(writing))
-    return None if sign == "=" and any(map(shapes.bulges, shapes.pieces(writing))) else sign
-
-
-def _split(writing: Mask, alphabet: Alphabet) -> list[Mask]:
-    if not writing.any():
-        return []
-    characters = [shapes.cropped(writing)] if alphabet == "signs" else shapes.characters(writing)
-    return characters if len(characters) <= _MAX_CHARACTERS else []
-
-
-def _weigh(characters: list[Mask]) -> list[Odds]:
-    lines = [_line(character) for character in characters]
-    odds = [_folded(each) for each in recognise(lines)]
-    clear = [any(text.isdigit() and each[text] > _SURE_AT_A_GLANCE for text in each) for each in odds]
-    again = iter(recognise([_led(line) for line, done in zip(lines, clear, strict=True) if not done]))
-    return [each if done else _both(each, _folded(next(again), _LEAD)) for each, done in zip(odds, clear, strict=True)]
-
-
-def _both(alone: Odds, led: Odds) -> Odds:
-    """The letter in front also makes a scribble pass for a character, so the first look counts wherever it can."""
-    return {
-        text: led.get(text, 0) if text in _TURNABLE else (alone.get(text, 0) + led.get(text, 0)) / 2
-        for text in alone | led
-    }
-
-
-def _folded(odds: Odds, lead: str = "") -> Odds:
-    folded: Odds = defaultdict(float)
-    for text, probability in odds.items():
-        if rest := text[len(lead) :]:
-            folded[fold(rest)] += probability
-    return folded
-
-
-def _line(character: Mask) -> Array:
-    """The character as a line of print, as narrow as will hold it: the model's cost grows with the width."""
-    rows, columns = character.shape
-    scale = _HEIGHT / max(rows, columns / _MAX_ASPECT)
-    width = max(round(columns * scale), 1)
-    small = cv2.resize(character * np.uint8(255), (width, max(round(rows * scale), 1)), interpolation=cv2.INTER_AREA)
-    across = max(-(-(width + 6) // 16) * 16, 32)
-    line = np.full((LINE_HEIGHT, across), 255, np.uint8)
-    line[(LINE_HEIGHT - len(small)) // 2 :, (across - width) // 2 :][: len(small), :width] -= small
-    return line
-
-
-def _led(line: Array) -> Array:
-    lead = np.full((LINE_HEIGHT, 32), 255, np.uint8)
-    cv2.putText(lead, _LEAD, (2, (LINE_HEIGHT + _HEIGHT) // 2), (0,), cv2.FontFace("sans"), 44, 400)
-    return np.hstack([lead, line])
-
-
-def _choose(character: Mask, odds: Odds, alphabet: Alphabet, obscured: bool) -> Reading:
-    """One piece of writing, as a character of the alphabet or as several that touch."""
-    allowed = set(fold(_ALPHABETS[alphabet]))
-    valid = {text: probability for text, probability in odds.items() if allowed.issuperset(text)}
-    near = {plain: sum(odds.get(each, 0) for each in _NEAR[plain] if each not in allowed) for plain in _NEAR}
-    choices = {text for text, probability in valid.items() if probability >= _POSSIBLE}
-    choices |= {plain for plain in allowed & set(near) if near[plain] >= _SURE / 2}
-    if not choices:
+def read(coverage: Array, alphabet: Alphabet) -> Reading:
+    """Read uint8 coverage, in which everything above 0 is ink."""
+    ink = coverage > 0
+    if not ink.any():
         return ILLEGIBLE
-    best = max(sorted(choices), key=lambda text: valid.get(text, 0))
-    length = np.count_nonzero(character) / stroke_width(character) / character.shape[0]
-    if length > _MAX_LENGTH * len(best):
+    if alphabet == "signs" and (sign := shapes.sign(coverage)):
+        return Reading(sign, sure=True, possible=frozenset(sign))
+    characters = [Piece(pixels.extent(ink), ink)] if alphabet == "signs" else shapes.characters(ink)
+    line = shapes.in_a_line(coverage, characters)
+    if max(len(characters), line.shape[1] / len(line)) > _MAX_CHARACTERS or shapes.is_blot(line > 0):
         return ILLEGIBLE
-    odds_of_best = valid.get(best, 0) + min(near.get(best, 0), valid.get(best, 0))
-    tidy = shapes.holes(character) <= sum(_MAX_HOLES.get(each, 1) for each in best) + (best == "0")  # Or slashed.
-    tidy = tidy and (best in _CROSSED or not shapes.is_struck_through(character, 20 if best in _DIAGONAL else 55))
-    tidy = tidy and (obscured or best not in _TWO_ENDED or shapes.stroke_ends(character) <= 3)
-    if obscured and best == "1" and shapes.lean(character) > _STEM_OF_A_SEVEN:
-        tidy, choices = False, choices | {"7"}
-    sure = odds_of_best >= _SURE and tidy and alphabet != "signs"  # Only its geometry vouches for a sign.
-    shown = best.translate(str.maketrans("01", "OI")) if alphabet == "letters" else best
-    return Reading(shown, sure, (frozenset({best} if sure else choices),))
+    spellings = _spellings(line, alphabet)
+    odds = Counter[str]()
+    for spelling, probability in spellings.items():
+        odds[_trimmed(spelling)] += probability
+    text = max(odds, key=odds.__getitem__, default="")
+    possible = frozenset(each for each in odds if odds[each] >= _POSSIBLE and _spells(alphabet, each))
+    if text not in possible:
+        known = "".join(each if _spells(alphabet, each) else "?" for each in text)
+        return Reading(known if odds[text] >= _SURE and known.strip("?") else "?", possible=possible)
+    whole = max((spelling for spelling in spellings if _trimmed(spelling) == text), key=spellings.__getitem__)
+    explained = max(len(characters), line.shape[1] / len(line) / _MAX_ASPECT) <= len(whole)
+    # Only its geometry vouches for a sign.
+    sure = odds[text] >= _SURE and alphabet != "signs" and explained and _is_tidy(line, fold(whole))
+    return Reading(text, sure, frozenset({text}) if sure else possible)
+
+
+def _trimmed(spelling: str) -> str:
+    return fold(_TRIMMING.sub("", spelling))
+
+
+def _spells(alphabet: Alphabet, text: str) -> bool:
+    return bool(text) and set(text) <= set(fold(_ALPHABETS[alphabet]))
+
+
+def _spellings(line: Array, alphabet: Alphabet) -> Odds:
+    """What the line may say, given the alphabet. Unless the first look settles it, the others see it set upright."""
+    first, *others = _CONTEXTS[alphabet]
+    odds = Counter(_look(line, first))
+    if not any(odds[each] >= _CLEAR and _spells(alphabet, _trimmed(each)) for each in odds):
+        for context in others:
+            odds.update(_look(shapes.upright(line), context))
+    likely = {each for each in odds if _spells(alphabet, _trimmed(each)) and each not in _LIKE_DIGITS}
+    weighed = {each: odds[each] * (1 if each in likely else _FOREIGN) for each in odds}
+    total = sum(weighed.values())
+    return {each: weight / total for each, weight in weighed.items()}
+
+
+def _is_tidy(line: Array, text: str) -> bool:
+    """The recogniser reads through a deletion or a scribble, which a person would not."""
+    ink = line > 0
+    if (text not in _CROSSED and shapes.is_struck_through(ink)) or (text == "1" and shapes.is_slash(line)):
+        return False
+    return shapes.holes(ink) <= sum(_HOLES[each] for each in text) + 1
+
+
+def _look(line: Array, context: str) -> Odds:
+    """What the line may say, set in the context's print. It is as narrow as will do, since the cost grows with that."""
+    before, after = context.split("_")
+    width = max(round(line.shape[1] * _HEIGHT / len(line)), 1)
+    across = max(-(-width // 8) * 8, 32)
+    middle = np.zeros((LINE_HEIGHT, across), np.uint8)
+    middle[(LINE_HEIGHT - _HEIGHT) // 2 :, (across - width) // 2 :][:_HEIGHT, :width] = resize(line, width, _HEIGHT)
+    whole = np.hstack([*map(_printed, before), middle, *map(_printed, after)])
+    odds = Counter[str]()
+    for text, probability in recognise(np.interp(whole / 255, _TONES, (1, -1))).items():
+        odds[text[len(before) : len(text) - len(after)]] += probability
+    return odds
+
+
+@cache
+def _printed(character: str) -> Array:
+    glyph = np.zeros((LINE_HEIGHT, LINE_HEIGHT), np.uint8)
+    cv2.putText(glyph, character, (2, (LINE_HEIGHT + _HEIGHT) // 2), (255,), cv2.FontFace("sans"), 42, 400)
+    return glyph[:, : round(pixels.extent(glyph > 0).right) + 2]

@@ -1,169 +1,160 @@
-"""What the geometry of ink says, without the neural reader."""
+"""What the geometry of writing says, without the neural reader."""
 
 import cv2
 import numpy as np
 
-from babygen_eval.judges.strokes import stroke_graph, thin
+from babygen_eval.judges.strokes import values_at
 from babygen_eval.judges.text import pixels
-from babygen_eval.judges.text.pixels import stroke_width
+from babygen_eval.judges.text.pixels import Piece, index, joined, stroke_width
+from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.pictures import Array, Mask
 
-_SPECK = 0.25  # Of the tallest piece: dots, full stops and dashes of a frame are smaller.
-_SLIVER = 0.05  # Of the largest piece's area: a hairline left of a frame.
+_SPECK = 0.24  # Of the tallest piece: crumbs, full stops and dashes of a frame are smaller.
+_BREAK = 0.12  # Of the tallest piece: a narrower gap is a break in a stroke.
 _SAME_COLUMN = 0.45  # Of the narrower piece's width: strokes of one character overlap by more than neighbours do.
-_FLAT = 2.2  # Length over thickness from which a piece is a bar.
+_FLAT = 1.7  # Width over height from which a piece is a bar.
+_RAISED = 0.62  # Of the line's height, from its top: a degree sign ends above this, and no digit does.
+_ROUND = 0.8  # Its shorter side over its longer. A small digit is narrower.
+_BLOT = 0.36  # Stroke width over height. The boldest type is finer.
+_MAX_SLANT = 0.35  # Run over rise. Italics lean less: a slash, or the stem of a 7, leans more.
+_MIN_ASPECT, _MAX_STRETCH = 0.85, 1.5  # Width over height to which narrow writing is stretched, by this much at most.
+_PINHOLE = 0.015  # Of the squared height: smaller holes are grain, or where two strokes just fail to meet.
+_STICKS_OUT = 0.08  # Of its length: how far, beyond half its width, a line struck through passes the writing.
+
 _MAX_TILT = 24  # Degrees that a sign may lean. A 7 is a > that leans by 30, and an L is a < that leans by 45.
-_ARM_RATIO = 0.6  # The shorter arm or bar of a sign, over the longer.
-_OPENING = (22, 115)  # Degrees between the arms of < and >.
-_WOBBLE = 0.09  # Of an arm's length: how far a hand strays from straight. A C or a bracket bulges more.
-_STICKS_OUT = 0.06  # Of its length: how far a line struck through passes the character. Serifs pass less.
-_SERIF = 0.22  # Of the character's height: a longer spur is a stroke.
-_BULGE = 1.35  # Times a bar's usual thickness: where it is thicker, something else is written on it.
-_PINHOLE = 0.012  # Of the character's box: smaller holes are where two strokes just fail to meet.
+_OPENING = (22, 135)  # Degrees between the arms of < and >. The bars of = are nearer to parallel.
+_ARM_RATIO = 0.6  # The shorter stroke of a sign, over the longer.
+_WOBBLE = 0.045  # Of a stroke's length: how far a hand strays from straight. A C or a bracket bulges more.
+_STRAY = 0.015  # Share of a sign's ink that may lie off its two strokes.
 
 
-def cropped(mask: Mask) -> Mask:
-    x, y, width, height = cv2.boundingRect(mask.astype(np.uint8))
-    return mask[y : y + height, x : x + width]
+def characters(ink: Mask) -> list[Piece]:
+    """Split writing into characters, left to right, leaving out specks, an underline and a degree sign."""
+    pieces = pixels.pieces_of(ink, _BREAK * max(piece.box.height for piece in pixels.pieces_of(ink)))
+    line = max((piece.box for piece in pieces), key=lambda box: box.height)
+    groups: list[Piece] = []
+    for piece in sorted(pieces, key=lambda piece: piece.box):
+        underline = piece.box.top >= line.bottom and _is_flat(piece)
+        if piece.extent >= _SPECK * line.height and not underline:
+            mates = [group for group in groups if _one_character(group, piece)]
+            groups = [*(group for group in groups if group not in mates), joined([*mates, piece])]
+    return groups[:-1] if _is_degree_sign(groups[-1].box, line) else groups
 
 
-def pieces(mask: Mask) -> list[Mask]:
-    """The connected pieces that are more than specks, each on an array of the mask's shape."""
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
-    extents = stats[:, 2:4].max(axis=1)
-    least = _SPECK * min(extents[1:].max(initial=0), 1.5 * cropped(mask).shape[0])
-    solid = stats[:, 4] >= _SLIVER * stats[1:, 4].max(initial=0)
-    return [labels == label for label in range(1, count) if extents[label] >= least and solid[label]]
+def _is_degree_sign(box: Box, line: Box) -> bool:
+    raised = max(box.bottom - line.top, box.height) < _RAISED * line.height
+    return raised and box.left > line.centre.x and min(box.width, box.height) > _ROUND * max(box.width, box.height)
 
 
-def characters(mask: Mask) -> list[Mask]:
-    """Split writing into characters, left to right, leaving out specks and an underline."""
-    found = sorted(((cv2.boundingRect(piece.view(np.uint8)), piece) for piece in pieces(mask)), key=lambda it: it[0][0])
-    upright = [(y, height) for (_, y, width, height), _ in found if width < _FLAT * height]
-    baseline = max((y + 0.9 * height for y, height in upright), default=np.inf)
-    groups: list[Mask] = []
-    for (x, y, width, height), piece in found:
-        if y > baseline:
-            continue
-        for group in groups:
-            left, top, across, down = cv2.boundingRect(group.view(np.uint8))
-            shared_columns = min(x + width, left + across) - max(x, left)
-            shared_rows = min(y + height, top + down) - max(y, top)
-            stacked = shared_rows <= 0 and width < 1.5 * height and across < 1.5 * down
-            if shared_columns > _SAME_COLUMN * min(width, across) and not stacked:
-                group |= piece
-                break
-        else:
-            groups.append(piece)
-    return [cropped(group) for group in groups]
+def _is_flat(piece: Piece) -> bool:
+    return piece.box.width > _FLAT * piece.box.height
 
 
-def holes(character: Mask) -> int:
-    """One pinhole is forgiven; several are the mark of a scribble."""
-    contours, tree = cv2.findContours(character.astype(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+def _one_character(one: Piece, other: Piece) -> bool:
+    """Pieces in one column, unless each is a whole character and one stands above the other."""
+    shared_columns = min(one.box.right, other.box.right) - max(one.box.left, other.box.left)
+    apart = max(one.box.top - other.box.bottom, other.box.top - one.box.bottom) > stroke_width(one.mask) / 2
+    stacked = apart and not _is_flat(one) and not _is_flat(other)
+    return shared_columns > _SAME_COLUMN * min(one.box.width, other.box.width) and not stacked
+
+
+def is_blot(ink: Mask) -> bool:
+    return stroke_width(ink) > _BLOT * len(ink)
+
+
+def holes(ink: Mask) -> int:
+    contours, tree = cv2.findContours(ink.astype(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     inner = (contour for contour, links in zip(contours, tree[0], strict=True) if links[3] >= 0)
-    areas = [cv2.contourArea(contour) for contour in inner]
-    return len(areas) - any(area < _PINHOLE * character.size for area in areas)
+    return sum(cv2.contourArea(contour) > _PINHOLE * len(ink) ** 2 for contour in inner)
 
 
-def stroke_ends(character: Mask) -> int:
-    """How many strokes end at the top or bottom. Serifs do not count, nor does the crossbar of a 7 or a Z."""
-    graph = stroke_graph(thin(np.pad(character, 1))).pruned(_SERIF * len(character))
-    return sum(bool(abs(graph.place(end)[1] / len(character) - 0.5) > 0.15) for end in graph.ends)
-
-
-def lean(character: Mask) -> float:
-    """Degrees to the right of upright."""
-    moments = cv2.moments(character.astype(np.uint8))
-    return float(np.degrees(np.arctan2(-moments["mu11"], moments["mu02"])))
-
-
-def bulges(bar: Mask) -> bool:
-    bar = cropped(bar)
-    spans = len(bar) - bar.argmax(axis=0) - bar[::-1].argmax(axis=0)
-    return bool(spans.max() > _BULGE * np.median(np.count_nonzero(bar, axis=0)) + 2)
-
-
-def without_frame(writing: Mask) -> Mask:
-    """Less the hairlines round its outside, where a frame of the pen's colour clings to bold writing."""
-    bold = pixels.thicker_than(writing, 0.6 * stroke_width(writing))
-    x, y, width, height = cv2.boundingRect(bold.view(np.uint8))
-    middle = np.s_[y + height // 4 : y + height - height // 4, x + width // 4 : x + width - width // 4]
-    bold[middle] = writing[middle]
-    return bold
-
-
-def is_struck_through(character: Mask, steepest: float) -> bool:
-    """Whether a straight line crosses the middle of the ink and sticks out at both ends. `steepest` is in degrees."""
-    places = pixels.points(character)[::3] - (np.array(character.shape[::-1]) - 1) / 2
-    angles = np.radians(np.arange(-steepest, steepest + 1, 5))
-    along = np.stack([np.cos(angles), np.sin(angles)])
-    across = along[::-1] * [[-1], [1]]
-    reach = places @ along
-    first, last = reach.min(axis=0), reach.max(axis=0)
-    offsets = np.linspace(-0.2, 0.2, 9) * character.shape[0]
-    steps = first + np.linspace(0.06, 0.94, 24)[:, None] * (last - first)
-    lines = steps[None, :, None] * along + offsets[:, None, None, None] * across  # (offset, step, x or y, angle)
-    room = sum(character.shape)
-    columns, rows = (lines[:, :, axis] + (character.shape[1 - axis] - 1) / 2 + room for axis in (0, 1))
-    solid = np.pad(character, room)[rows.round().astype(int), columns.round().astype(int)].all(axis=1)
-    width = stroke_width(character)
-    for offset, angle in np.argwhere(solid):
-        rest = reach[np.abs(places @ across[:, angle] - offsets[offset]) > 1.2 * width, angle]
-        if (
-            len(rest)
-            and min(rest.min() - first[angle], last[angle] - rest.max())
-            > 0.5 * width + _STICKS_OUT * (last - first)[angle]
-        ):
+def is_struck_through(ink: Mask) -> bool:
+    """Whether a straight line crosses the writing and sticks out at both ends, which are then corners of its hull."""
+    places, width = pixels.points(ink), stroke_width(ink)
+    depth = cv2.distanceTransform(np.pad(ink, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    corners = cv2.approxPolyDP(cv2.convexHull(places), 1, True).reshape(-1, 2)
+    chords = np.array([(one, other) for one in corners for other in corners if one[0] + len(ink) / 2 < other[0]])
+    if not len(chords):
+        return False
+    columns, rows = np.linspace(chords[:, 0], chords[:, 1], len(ink)).round().astype(int).T
+    solid = pixels.dilated(ink, 1)[rows, columns].all(axis=1)
+    for (start, end), thickness in zip(chords[solid], 2 * np.median(depth[rows, columns], axis=1)[solid], strict=True):
+        length, band = np.hypot(*(end - start)), max(width, thickness) + 1
+        along, across = np.array([end - start, (end - start)[::-1] * (1, -1)]) @ (places - start).T / length
+        rest, crossed = along[np.abs(across) > band], min(across.max(), -across.min()) > 2 * band
+        if crossed and min(rest.min(), length - rest.max()) > band / 2 + _STICKS_OUT * length:
             return True
     return False
 
 
-def sign(mask: Mask) -> str | None:
-    """The sign that this ink plainly is, with nothing added: not a tick, an arrow, or a sign struck through."""
-    parts = pieces(mask)
-    if not parts:
+def sign(coverage: Array) -> str | None:
+    """The sign that this plainly is: two straight strokes of like length, mirrored in a level line, and no more."""
+    places = pixels.points(coverage > 0).astype(float)
+    upper = places[:, 1] < places[:, 1].mean()
+    for _ in range(3):  # Fit a line to each half, and give each point to the nearer line.
+        if upper.all() or not upper.any():
+            return None
+        strokes = np.array([_segment(places[half]) for half in (upper, ~upper)])
+        astray = np.array([_distances(places, stroke) for stroke in strokes])
+        upper = astray[0] < astray[1]
+    spans = strokes[:, 1] - strokes[:, 0]
+    lengths, angles = np.hypot(*spans.T), np.degrees(np.arctan2(*spans.T[::-1]))
+    width = stroke_width(pixels.closed(coverage > 0, _WOBBLE * lengths.max()))
+    straight = (astray.min(axis=0) > 0.6 * width + _WOBBLE * lengths.max()).mean() < _STRAY
+    if not straight or lengths.min() < max(_ARM_RATIO * lengths.max(), _FLAT * width) or abs(angles.mean()) > _MAX_TILT:
         return None
-    if len(parts) == 2 and _are_level_bars(*parts):
-        return "="
-    whole: Mask = np.any(parts, axis=0)
-    points, width = pixels.points(whole), stroke_width(whole)
-    if _points_right(points, width):
-        return ">"
-    return "<" if _points_right(points * (-1, 1), width) else None
+    left, right = np.hypot(*(strokes[0] - strokes[1]).T)
+    opening = abs(angles[0] - angles[1])
+    if opening < _OPENING[0]:
+        between, on = (values_at(coverage, np.linspace(*ends)).mean() for ends in (strokes.mean(axis=0), strokes[0]))
+        return "=" if between < _ARM_RATIO * on and max(left, right) < 1.2 * lengths.max() else None
+    if opening < _OPENING[1] and min(left, right) < max(left, right) / 2:
+        return "<" if left < right else ">"
+    return None
 
 
-def _are_level_bars(upper: Mask, lower: Mask) -> bool:
-    lengths, centres = [], []
-    for bar in (upper, lower):
-        points = pixels.points(bar)
-        variances, axes = np.linalg.eigh(np.cov(points.T))
-        thickness, length = np.sqrt(12 * variances.clip(0))
-        straight = thickness < 1.3 * stroke_width(bar) + 2 * _WOBBLE * length
-        if length < _FLAT * thickness or not straight or abs(axes[1, 1]) > np.sin(np.radians(_MAX_TILT)):
-            return False
-        lengths.append(length)
-        centres.append(points.mean(axis=0))
-    across, down = np.abs(centres[0] - centres[1])
-    return bool(min(lengths) > _ARM_RATIO * max(lengths) and across < 0.4 * min(lengths) and down < 1.2 * max(lengths))
+def _segment(places: Array) -> Array:
+    """The left and right ends of the straight line that fits the points best."""
+    fit = cv2.fitLine(places.astype(np.float32), cv2.DIST_L2, 0, 0.01, 0.01).ravel()
+    along = (places - fit[2:]) @ fit[:2]
+    ends: Array = fit[2:] + np.outer([along.min(), along.max()], fit[:2])
+    return ends
 
 
-def _points_right(points: Array, width: float) -> bool:
-    """Two straight arms of like length that meet at the right and hold all the ink."""
-    apex = points[points[:, 0] > points[:, 0].max() - width].mean(axis=0)
-    offsets = points - apex
-    side = offsets @ (offsets.mean(axis=0)[::-1] * (1, -1)) > 0
-    lengths, angles = [], []
-    for arm in (offsets[side], offsets[~side]):
-        if not len(arm):
-            return False
-        reach = np.hypot(*arm.T)
-        tip = arm[reach > reach.max() - width].mean(axis=0)
-        length = max(float(np.hypot(*tip)), 1)
-        astray = np.abs(arm @ (tip[::-1] * (1, -1))) / length
-        if np.quantile(astray, 0.97) > 0.6 * width + _WOBBLE * length or length < 1.8 * width:
-            return False
-        lengths.append(length)
-        angles.append(np.degrees(np.arctan2(tip[1], -tip[0])))
-    level = abs(sum(angles) / 2) < _MAX_TILT and _OPENING[0] < abs(angles[0] - angles[1]) < _OPENING[1]
-    return bool(level and min(lengths) > _ARM_RATIO * max(lengths))
+def _distances(places: Array, segment: Array) -> Array:
+    offsets, span = places - segment[0], segment[1] - segment[0]
+    distances: Array = np.abs(offsets @ (span[::-1] * (1, -1))) / max(np.hypot(*span), 1)
+    return distances
+
+
+def in_a_line(coverage: Array, found: list[Piece]) -> Array:
+    """The characters side by side, each at its own height unless it stands above or below the others."""
+    line = max((each.box for each in found), key=lambda box: box.height)
+    columns = []
+    for each in found:
+        room = round(line.height - each.box.height)
+        above = int(np.clip(each.box.top - line.top, 0, room))
+        margin = round(line.height) // 16
+        columns.append(np.pad((coverage * each.mask)[index(each.box)], ((above, room - above), (margin, margin))))
+    return np.hstack(columns)
+
+
+def is_slash(line: Array) -> bool:
+    return abs(_slant(line)) > _MAX_SLANT
+
+
+def _slant(line: Array) -> float:
+    moments = cv2.moments(line)
+    return moments["mu11"] / max(moments["mu02"], 1)
+
+
+def upright(line: Array) -> Array:
+    """With most of its slant taken out, and widened if it is narrow."""
+    height, width = line.shape
+    slant = np.clip(0.7 * _slant(line), -_MAX_SLANT, _MAX_SLANT)
+    sheared = cv2.warpAffine(
+        line, np.array([[1, -slant, (1 + slant) * height / 2], [0, 1, 0]]), (width + height, height)
+    )
+    box = pixels.extent(sheared > 0).grown(height // 16)
+    stretch = float(np.clip(_MIN_ASPECT * height / box.width, 1, _MAX_STRETCH))
+    return cv2.resize(sheared[index(box)], None, fx=stretch, fy=1)

@@ -3,6 +3,7 @@
 import string
 from collections.abc import Iterator
 from itertools import combinations
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -11,8 +12,8 @@ from numpy.random import Generator
 from babygen_eval.tasks.keys import TextKey
 from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.keys.text import Blank
-from babygen_eval.tasks.pictures import Picture, resize
-from babygen_eval.tasks.simulator.hand import BLACK, Hand, shuffled
+from babygen_eval.tasks.pictures import Array, Picture, resize
+from babygen_eval.tasks.simulator.hand import BLACK, Colour, Hand, shuffled
 from babygen_eval.tasks.simulator.lettering import Lettering
 
 Plan = list[str]
@@ -46,6 +47,7 @@ _LOOKALIKES = (
 )
 # Too alike for a swap to be without doubt wrong.
 _TWINS = str.maketrans("OILSZBG", "0115286")
+_SIZES = ((0.45, 0.7), (0.45, 0.7), (0.3, 0.45), (0.7, 1.0))  # Of the blank's height.
 _PRINT_CONTRAST = 24  # Anything this far from a blank's own colour is printed on it.
 
 
@@ -53,25 +55,33 @@ def right(key: TextKey, hand: Hand) -> Plan:
     return [hand.choose((blank.answer, *blank.also)) for blank in key.blanks]
 
 
-def draw(puzzle: Picture, key: TextKey, plan: Plan, hand: Hand) -> Picture:
-    page, lettering = puzzle.copy(), Lettering(hand)
-    filled = [(_crop(page, blank.box), text) for blank, text in zip(key.blanks, plan, strict=True) if text]
-    papers = np.array([_clear(blank) for blank, _ in filled])
-    colour, height = np.array(hand.colour_on(papers, BLACK)), hand.between(0.45, 0.68, 0.58)
-    for blank, text in filled:
-        ink, (rows, columns) = lettering.render(text), blank.shape[:2]
-        widest = 0.72 if len(text) > 1 else 0.6
+def draw(puzzle: Picture, key: TextKey, plan: Plan, hand: Hand, font: Path | None = None) -> Picture:
+    """Mostly of a size that suits the blank, but also small and off centre, or spilling over the frame."""
+    page, lettering = puzzle.copy(), Lettering(hand, font)
+    filled = [(blank.box, text) for blank, text in zip(key.blanks, plan, strict=True) if text]
+    rubbed = puzzle.copy() if hand.sometimes(0.5) else page  # Half of the writers leave the question marks.
+    papers = np.array([_clear(_crop(rubbed, box)) for box, _ in filled])
+    colour, outlined = hand.colour_on(papers, BLACK), hand.sometimes(0.15)
+    size = hand.choose([hand.between(*sizes, 0.58) for sizes in _SIZES])
+    for (box, text), paper in zip(filled, papers, strict=True):
+        ink = lettering.render(text)
+        widest = max(0.72 if len(text) > 1 else 0.6, size)
         scale = min(
-            height * rows / ink.shape[0],
-            widest * columns / ink.shape[1],
-            height * rows / (0.8 * ink.shape[1] / len(text)),
+            size * box.height / max(len(ink), 0.8 * ink.shape[1] / len(text)), widest * box.width / ink.shape[1]
         )
-        ink = resize(ink, round(ink.shape[1] * scale), round(ink.shape[0] * scale))
-        top = round((rows - ink.shape[0]) * hand.between(0.35, 0.65, 0.5))
-        left = round((columns - ink.shape[1]) * hand.between(0.35, 0.65, 0.5))
-        under = blank[top : top + ink.shape[0], left : left + ink.shape[1]]
-        under[:] = under + (colour - under) * (ink[..., None] / 255)
+        ink = np.pad(resize(ink, max(round(ink.shape[1] * scale), 1), max(round(len(ink) * scale), 1)), 3)
+        top = round(box.top + (box.height - len(ink)) * hand.between(0.3, 0.7, 0.5))
+        left = round(box.left + (box.width - ink.shape[1]) * hand.between(0.3, 0.7, 0.5))
+        if outlined:
+            _paint(page, cv2.dilate(ink, np.ones((3, 3), np.uint8)), left, top, hand.choose((BLACK, tuple(paper))))
+        _paint(page, ink, left, top, colour)
     return page
+
+
+def _paint(page: Picture, ink: Array, left: int, top: int, colour: Colour) -> None:
+    under = page[max(top, 0) : top + len(ink), max(left, 0) : left + ink.shape[1]]
+    ink = ink[max(-top, 0) :, max(-left, 0) :][: len(under), : under.shape[1]]
+    under[:] = under + (np.array(colour, float) - under) * (ink[..., None] / 255)
 
 
 def _crop(page: Picture, box: Box) -> Picture:

@@ -183,7 +183,7 @@ def test_a_mark_is_no_digit_and_no_sign(mark):
     ink = (
         draw(np.zeros((750, 1000, 3), np.uint8), *MARKS[mark], colour=WHITE)[Y - 50 : Y + 50, X - 50 : X + 50, 0] > 127
     )
-    assert not any(read([ink], alphabet)[0].sure for alphabet in ("digits", "signs"))
+    assert not any(read(ink * np.uint8(255), alphabet).sure for alphabet in ("digits", "signs"))
 
 
 def test_a_seven_is_no_greater_than_sign():
@@ -221,7 +221,7 @@ def test_half_an_answer_earns_more_than_a_hedge_a_flood_or_none():
     key = key_of("3", "4")
     half = judged(filled("3"), key)
     assert (half.reason, half.explanation) == ("incomplete", "Wrote 3, nothing; the answer is 3, 4.")
-    assert {figure.layer for figure in half.figures} == {"read", "expected", "fault"}
+    assert {figure.layer for figure in half.figures} == {"read", "expected"}
     flooded = filled("3", "4")
     flooded[:240], flooded[240:480] = RED, BLUE
     others = [judged(output, key) for output in (filled("3", "45"), flooded, worksheet())]
@@ -296,26 +296,16 @@ def test_a_small_second_answer_in_a_corner_is_not_accepted():
     assert judged(output, key_of("3")).verdict != "correct"
 
 
-def test_a_faint_answer_is_left_open():
-    output = write(worksheet(), "6", colour=(196, 196, 196), height=40)
-    assert judged(output, key_of("6")).verdict == "ambiguous"
-    assert judged(output, key_of("2")).reason == "no_mark"
+def test_a_pale_answer_is_read():
+    assert judged(write(worksheet(), "6", colour=(196, 196, 196), height=40), key_of("6")).verdict == "correct"
 
 
 def test_a_seven_whose_bar_lies_on_the_frame_is_no_one():
     output = cv2.line(worksheet(), (X + 20, Y - 50), (X - 18, Y + 40), BLACK, 7, cv2.LINE_AA)
-    assert [judged(output, key_of(answer)).verdict for answer in "17"] == ["ambiguous", "ambiguous"]
+    assert [judged(output, key_of(answer)).verdict for answer in "17"] == ["ambiguous", "incorrect"]
 
 
 def test_a_small_sign_on_a_bar_spoils_an_equals_sign():
     bars = draw(worksheet(), [(-26, -12), (26, -12)], [(-26, 12), (26, 12)])
     assert judged(bars, key_of("=", alphabet="signs")).reason == "match"
     assert judged(draw(bars, [(16, 7), (26, 12), (16, 17)]), key_of("=", alphabet="signs")).verdict != "correct"
-
-
-def test_a_bold_sign_is_read_without_the_frame_that_joins_its_bars():
-    writing = np.zeros((60, 80), bool)
-    writing[8:24, 6:74] = writing[36:52, 6:74] = writing[:, 6:9] = True
-    assert read([writing], "signs", [True])[0] == read([writing[:, 10:]], "signs")[0]
-    writing[:, 38:41] = True
-    assert not read([writing], "signs", [True])[0].sure
