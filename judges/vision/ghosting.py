@@ -23,9 +23,11 @@ class Ghost(NamedTuple):
 def find_ghost(puzzle: Picture, warped: Picture, inked: Mask) -> Ghost | None:
     """The second peak of the filter that turns the puzzle into the output, wherever that is not `inked`."""
     printed, seen = _edges(puzzle), _edges(cv2.copyTo(puzzle, inked.view(np.uint8), warped.copy()))
-    ours, theirs = (cv2.dft(each, flags=cv2.DFT_COMPLEX_OUTPUT) for each in (printed, seen))
-    power = cv2.mulSpectrums(ours, ours, 0, conjB=True)[..., :1]
-    ratio = cv2.mulSpectrums(theirs, ours, 0, conjB=True) / (power + _NOISE * power.mean() + 1)
+    ours, theirs = cv2.dft(printed), cv2.dft(seen)
+    floor = np.zeros_like(printed)
+    floor[0, 0] = _NOISE * np.vdot(printed, printed) + 1  # An impulse has a flat spectrum.
+    power = cv2.mulSpectrums(ours, ours, 0, conjB=True) + cv2.dft(floor, nonzeroRows=1)
+    ratio = cv2.divSpectrums(cv2.mulSpectrums(theirs, ours, 0, conjB=True), power, 0)
     steps = np.arange(-_FURTHEST, _FURTHEST + 1)
     kernel = cv2.idft(ratio, flags=cv2.DFT_REAL_OUTPUT).take(steps, 0, mode="wrap").take(steps, 1, mode="wrap")
     # Blur, and the echoes of a periodic puzzle, are the same both ways. A copy lies on one side.

@@ -21,20 +21,22 @@ _TO_LUMA_CHROMA = np.array([[0.3, 1, 0], [0.59, -0.5, 0.87], [0.11, -0.5, -0.87]
 
 def restore_palette(sheet: Sheet, aligned: Picture, visible: Mask, change: Array) -> Picture | None:
     """Give the printed colour back to each pixel that has changed just as that colour has all over the page."""
-    bins = _bins(sheet.picture)
     some = tuple(slice(axis.start, axis.stop, _STRIDE) for axis in sheet.canvas.inside)
-    shown = visible[some]
-    found, printed = bins[some][shown], sheet.picture[some][shown].astype(np.int32)
+    shown = np.flatnonzero(visible[some])
+    if not len(shown):
+        return None
+    printed, seen = (each[some].reshape(-1, 3).take(shown, axis=0) for each in (sheet.picture, aligned))
+    found = _bins(printed[None])[0]
     counts = np.bincount(found, minlength=_LEVELS**3)
     used = np.flatnonzero(counts >= _FEWEST)
-    before, shifts = (_medians(found, each, counts, used) for each in (printed, aligned[some][shown] - printed))
+    before, shifts = (_medians(found, each, counts, used) for each in (printed, seen.astype(np.int32) - printed))
     shifts[~_is_same_colour(before, before + shifts) & (np.abs(shifts).max(axis=1) > STRONG_CHANGE)] = 0
     weights = np.sqrt(counts[used].clip(max=len(found) / 50))  # So that the paper does not outvote the print.
     if weights @ (np.abs(shifts).max(axis=1) > _MOVED) <= _PAGE_WIDE * weights.sum():
         return None
     table = np.zeros((_LEVELS**3, 3), np.int16)
     table[used] = shifts
-    expected = (sheet.picture + table.take(bins, axis=0)).clip(0, 255).astype(np.uint8)
+    expected = (sheet.picture + table.take(_bins(sheet.picture), axis=0)).clip(0, 255).astype(np.uint8)
     explained = Envelope.around(expected, sheet.canvas).distance(aligned) < np.minimum(change, WEAK_CHANGE)
     return cv2.copyTo(sheet.picture, explained.view(np.uint8), aligned.copy())
 
@@ -49,7 +51,7 @@ def _is_same_colour(before: Array, after: Array) -> Mask:
 
 def _medians(bins: Array, values: Array, counts: Array, used: Array) -> Array:
     """Of (n, 3) values from -255 to 255, in each used bin: one sort orders by bin, then by value."""
-    ordered = np.sort(bins.astype(np.int32) * 512 + values.T + 255)
+    ordered = np.sort(np.ascontiguousarray(values.T) + (bins.astype(np.int32) * 512 + 255))
     return np.asarray(ordered[:, (np.cumsum(counts) - (counts + 1) // 2)[used]].T % 512 - 255)
 
 

@@ -18,7 +18,7 @@ from babygen_eval.tasks.pictures import Array, Mask, Picture
 Correction = Callable[[Sheet, Picture, Mask, Array], Picture | None]
 
 _LEFT_OVER = 0.9  # A correction that leaves more of the change than this has found nothing.
-_LEAST_REPAINTED = 0.001  # Share of the puzzle.
+_LEAST_REPAINTED = 0.0025  # Share of the puzzle. Most faithful outputs stay below it, and are spared the search.
 _STROKE_EDGE = np.ones((5, 5), np.uint8)
 _CRISP = 0.4  # Share of the thin print that is deepened; a faithful output stays under 0.2, ink included.
 _SOFTENED = 0.5  # What blurring must bring that share down to, of its own size.
