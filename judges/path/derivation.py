@@ -1,15 +1,17 @@
 """A key from an answer image: the one line drawn on it, in order."""
 
 import re
+from dataclasses import replace
+from typing import Any
 
 import cv2
 import numpy as np
 
 from babygen_eval.judges.judgement import UnusableAnswerError
-from babygen_eval.judges.path.drawing import Drawing, may_be_print, read_drawing
+from babygen_eval.judges.path.drawing import Drawing, is_writing, read_drawing
 from babygen_eval.judges.path.ordering import bridged, direct_line, farthest_ends, whole_line
-from babygen_eval.judges.path.terrain import find_walls, survey, terrain_of
-from babygen_eval.judges.strokes import StrokeGraph, length, nearest, resample, simplify, stroke_graph, thin
+from babygen_eval.judges.path.terrain import asks_for_any_route, find_walls, survey, terrain_of
+from babygen_eval.judges.strokes import length, nearest, resample, simplify, stroke_graph, thin, values_at
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.judges.vision.pens import Pen
 from babygen_eval.tasks.keys import PathKey
@@ -21,6 +23,7 @@ _MOST_INK = 0.4  # Of the page. More is no drawn line.
 _MOST_BRANCHES = 1500
 _SHORTEST_ROUTE = 40.0  # Pixels. Less is a tick or a dot.
 _LONGEST_GAP = 26.0  # Pixels between dashes, or under a label of the pen's colour.
+_WORD_SPACE = np.ones((1, 9), np.uint8)  # Joins the letters of a caption.
 _BARB = 16.0  # Pixels: the spurs that an arrowhead leaves.
 _VIVID = 100  # Colour levels between a pen's channels, for it to be no grey.
 _SAME_COLOUR = 75  # Colour levels. A printed red is duller than a pen's; brown and orange are farther off.
@@ -33,21 +36,17 @@ _EXPLAINED_TANGLE = 0.96  # On a tangle, ink that is left over is a loop that wa
 
 
 def derive(answer: Observation, prompt: str) -> PathKey:
-    if not answer.pens:
+    if (drawing := read_drawing(answer)) is None:
         raise UnusableAnswerError("it shows no mark")
     if answer.ink.sum() > _MOST_INK * np.prod(answer.canvas.inner):
         raise UnusableAnswerError("most of it differs from the puzzle")
     terrain = terrain_of(prompt)
-    pens = [pen for pen in answer.pens if pen is answer.pens[0] or not may_be_print(answer, pen)][:2]
-    lines = [(line, pen) for pen in pens if (line := _read_line(answer, pen, terrain)) is not None]
-    if not lines:
+    if (line := read_line(answer, drawing, terrain)) is None:
         raise UnusableAnswerError("it shows no single line")
-    line, pen = max(lines, key=lambda found: length(found[0]))
     route, reach = survey(answer, terrain, resample(line, 2))
     route, given = _from_the_start(route, prompt), None
     if terrain == "cells":  # Elsewhere, a printed line of that colour is a wall or a track.
-        route, given = _after_the_given(answer, pen, route, reach)
-    points = polyline(simplify(route, 0.8))
+        route, given = _after_the_given(answer, drawing.pen, route, reach)
     return PathKey(
         size=answer.sheet.size,
         derived=True,
@@ -56,33 +55,44 @@ def derive(answer: Observation, prompt: str) -> PathKey:
         start="start",
         end="end",
         given=() if given is None else polyline(simplify(given)),
-        nodes={"start": points[0], "end": points[-1]},
-        edges=(Edge(a="start", b="end", via=points[1:-1]),),
+        shortest=not (terrain == "maze" and asks_for_any_route(prompt)),
+        **_graph(route),
     )
 
 
-def main_stroke(drawing: Drawing) -> StrokeGraph | None:
-    """The longest piece of ink once gaps are bridged, without its barbs."""
-    if not 0 < len(drawing.graph.branches) <= _MOST_BRANCHES:
-        return None
-    graph = bridged(drawing.graph, _LONGEST_GAP + 2 * drawing.radius).pieces()[0]
-    pieces = graph.pruned(_BARB).pieces()
-    return pieces[0] if pieces else None
+def with_route(key: PathKey, route: Array) -> PathKey:
+    return key.model_copy(update={"start": "start", "end": "end", **_graph(route)})
 
 
-def _read_line(answer: Observation, pen: Pen, terrain: Terrain) -> Array | None:
-    drawing = read_drawing(answer, pen)
-    line = _line(drawing, terrain)
-    if terrain == "maze":  # A broad pen covers thin walls and joins its own line in the next corridor.
-        parted = _line(read_drawing(answer, pen, find_walls(answer.puzzle, drawing.points)), terrain)
+def _graph(route: Array) -> dict[str, Any]:
+    first, *via, last = polyline(simplify(route, 0.8))
+    return {"nodes": {"start": first, "end": last}, "edges": (Edge(a="start", b="end", via=tuple(via)),)}
+
+
+def read_line(seen: Observation, drawing: Drawing, terrain: Terrain) -> Array | None:
+    """The drawing as one line from end to end, if it is one."""
+    line = _line(_without_captions(seen, drawing), terrain)
+    # A broad pen covers thin walls and joins its own line in the next corridor.
+    if terrain == "maze" and (off_walls := read_drawing(seen, find_walls(seen.puzzle, drawing.tips))):
+        parted = _line(_without_captions(seen, off_walls), terrain)
         if parted is not None and (line is None or length(parted) > length(line) + _BARB):
             return parted
     return line
 
 
+def _without_captions(seen: Observation, drawing: Drawing) -> Drawing:
+    words = cv2.connectedComponents(cv2.dilate(drawing.ink.view(np.uint8), _WORD_SPACE))[1]
+    owners = values_at(words, drawing.tips)
+    written = [word for word in np.unique(owners) if is_writing(seen, drawing, drawing.tips[owners == word])]
+    return replace(drawing, ink=drawing.ink & ~np.isin(words, written)) if written else drawing
+
+
 def _line(drawing: Drawing, terrain: Terrain) -> Array | None:
-    if not (graph := main_stroke(drawing)):
+    if not 0 < len(drawing.graph.branches) <= _MOST_BRANCHES:
         return None
+    if not (pieces := bridged(drawing.graph, _LONGEST_GAP + 2 * drawing.radius).pieces()[0].pruned(_BARB).pieces()):
+        return None
+    graph = pieces[0]
     start, end = farthest_ends(graph, free_only=terrain == "line")
     if start == end:
         return None
@@ -96,12 +106,12 @@ def _line(drawing: Drawing, terrain: Terrain) -> Array | None:
 
 def _ending_in_rings(drawing: Drawing, line: Array) -> Array:
     """Where an end is ringed, the line stops in the middle of the ring instead of going round it."""
-    contours, nesting = cv2.findContours(drawing.skeleton.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    contours, nesting = cv2.findContours(drawing.ink.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     holes = [cv2.minEnclosingCircle(each) for index, each in enumerate(contours) if nesting[0, index, 3] >= 0]
     for centre, radius in holes:
         for _ in range(2):
             line = line[::-1]
-            inside = np.hypot(*(line - centre).T) < radius + _BARB / 2
+            inside = np.hypot(*(line - centre).T) < radius + drawing.radius + _BARB / 2
             if _BARB / 2 < radius < _END_MARK and inside[0] and not inside.all():
                 line = np.vstack([np.array(centre, np.float32), line[inside.argmin() :]])
     return line

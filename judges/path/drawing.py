@@ -1,4 +1,4 @@
-"""The ink of a traced route: which pens drew it, and where their tips went."""
+"""The ink of a drawn line, and where the pen's tip went. Nothing here knows the key."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,92 +6,111 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from babygen_eval.judges.path.terrain import ring
+from babygen_eval.judges.path.terrain import near
 from babygen_eval.judges.strokes import StrokeGraph, pixels, stroke_graph, thin, values_at
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.judges.vision.pens import Pen
 from babygen_eval.tasks.pictures import Array, Mask
 
-_PRINT_COLOUR = 56  # Colour levels within which a pen has a colour of the print...
-_GROUND_SHARE = 0.05  # ...on this share of the page: it is the paper or the walls, painted over something else.
-_DRIFT = 3  # Pixels that repainted print strays beyond the envelope.
+LETTER = 30  # Pixels: the height of a large caption.
+_WORD = 3  # Times as wide as high.
+_STEMS = 0.8  # Pixels of ink by which each column of a word differs from the next.
+_LEAST_INK = 25  # Pixels. A pen with fewer has left a speck.
+_SAME_COLOUR = 64  # Colour levels: a thin stroke is tinged this much by the print under it.
 _PEN_LIKE = 100  # Colour levels within which a pixel could be a thin stroke of the pen, blurred.
-_TINGED = 70  # Colour levels between two stretches of one thin stroke, each tinged by the track under it.
-_MENDING = np.ones((9, 9), np.uint8)  # Print of the pen's colour hides a stroke for its own width and 4 pixels more.
-_SMALLEST_PEN = 40  # Pixels. A second pen with fewer is the fringe of the first.
-_WASH = 0.25  # Of the page. A second pen with more is a new background.
+_GROUND = 0.05  # Of the page. A colour that covers more is the paper's or the walls'.
+_DRIFT = 3  # Pixels that repainted print strays beyond where it is expected.
+_HALO = np.ones((9, 9), np.uint8)  # Print of the pen's colour hides a stroke for its own width and 4 pixels more.
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
 _BLOT = 1.5  # Pixels deeper in the ink than the pen's radius: there, strokes have run together.
 
 
 @dataclass(frozen=True, eq=False)
 class Drawing:
-    pen: Pen
+    pen: Pen  # The main one.
+    printlike: bool  # Whether its ink may be print that the generator moved, erased or tinted.
     ink: Mask
-    skeleton: Mask
     radius: float  # Of the pen's tip.
-    points: Array  # Where the tip can have been: the skeleton, and the insides of blots.
-    depths: Array  # For each point, how far the ink's edge is...
+    tips: Array  # Where that tip can have been, two pixels apart: the middle of strokes and the inside of blots.
+    depths: Array  # For each tip, how far the ink's edge is...
     pieces: Array  # ...and the number of the connected piece that it lies in.
 
     @cached_property
     def graph(self) -> StrokeGraph:
-        return stroke_graph(self.skeleton)
+        """The centre lines, to show and to put in order."""
+        return stroke_graph(thin(self.ink))
 
 
-def read_drawing(seen: Observation, pen: Pen, walls: Mask | None = None) -> Drawing:
-    """The ink of `pen`, with that of other pens that cannot be repainted print, less any on `walls`."""
-    ink = pen.mask.copy()
-    largest = _WASH * np.prod(seen.canvas.inner)
-    for other in seen.pens:
-        same = np.abs(np.subtract(other.colour, pen.colour)).max() <= _TINGED
-        if other is not pen and _SMALLEST_PEN <= other.area < largest and (same or not may_be_print(seen, other)):
-            ink |= other.mask
+def read_drawing(seen: Observation, walls: Mask | None = None) -> Drawing | None:
+    """The ink of the main pen and of any other that cannot be repainted print, less what lies on `walls`."""
+    pens = [pen for pen in seen.pens if pen.area >= _LEAST_INK]
+    if not pens:
+        return None
+    printlike = [pen for pen in pens if _may_be_print(seen, pen)]
+    main = max(pens, key=lambda pen: _span(pen, pen in printlike)) if len(pens) > 1 else pens[0]
+    ink = np.zeros_like(main.mask)
+    for pen in pens:
+        if pen not in printlike or np.abs(np.subtract(pen.colour, main.colour)).max() <= _SAME_COLOUR:
+            ink |= pen.mask
     x, y, width, height = cv2.boundingRect(ink.view(np.uint8))
-    left, top = max(x - 5, 0), max(y - 5, 0)
-    part = np.s_[top : y + height + 5, left : x + width + 5]
+    left, top = max(x - len(_HALO), 0), max(y - len(_HALO), 0)
+    part = np.s_[top : y + height + len(_HALO), left : x + width + len(_HALO)]
     crop = ink[part].view(np.uint8)
-    _mend(crop, _coloured(seen.aligned[part], pen, _PEN_LIKE) & pen.hidden[part])
-    crop[:] = cv2.morphologyEx(crop, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))  # Pinholes would thin to loops.
+    _mend(crop, _coloured(seen.aligned[part], main, _PEN_LIKE) & main.hidden[part])
+    crop[:] = cv2.morphologyEx(crop, cv2.MORPH_CLOSE, _NEIGHBOURS)  # A crayon leaves pinholes.
     if walls is not None:
         ink &= ~walls
-    skeleton = thin(ink)
+    if not crop.any():
+        return None
     depth = cv2.distanceTransform(np.pad(crop, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
-    points = pixels(skeleton[part])
-    radius = float(np.median(values_at(depth, points))) if len(points) else 0
-    points = np.vstack([points, 3 * pixels(depth[::3, ::3] > radius + _BLOT)])
-    pieces = values_at(cv2.connectedComponents(crop)[1], points)
-    return Drawing(
-        pen, ink, skeleton, radius, points + np.array([left, top], np.float32), values_at(depth, points), pieces
-    )
+    ridge = (depth > 0) & (depth + 0.5 > cv2.dilate(depth, _NEIGHBOURS))
+    radius = float(np.median(depth[ridge]))
+    tips = pixels(ridge | (depth > radius + _BLOT))
+    tips = tips[np.unique(tips // 2 @ (1, crop.shape[1]), return_index=True)[1]]
+    pieces = values_at(cv2.connectedComponents(crop)[1], tips)
+    corner = np.array([left, top], np.float32)
+    return Drawing(main, main in printlike, ink, radius, tips + corner, values_at(depth, tips), pieces)
+
+
+def _may_be_print(seen: Observation, pen: Pen) -> bool:
+    sample = np.ascontiguousarray(seen.puzzle[seen.canvas.inside][::6, ::6])
+    if _coloured(sample, pen, _SAME_COLOUR).astype(bool).mean() > _GROUND:
+        return True
+    return bool(2 * np.count_nonzero(pen.mask & beside_its_colour(pen)) > pen.area)
+
+
+def beside_its_colour(pen: Pen) -> Mask:
+    return near(pen.hidden, _DRIFT)
+
+
+def could_hide(seen: Observation, drawing: Drawing) -> Mask:
+    """Where a stroke may lie unseen: print and output both have the pen's colour, and as broadly as it draws."""
+    alike = _coloured(seen.aligned, drawing.pen, _PEN_LIKE) & drawing.pen.hidden
+    stroke = np.ones((max(round(2 * drawing.radius) - 2, 1),) * 2, np.uint8)
+    return cv2.morphologyEx(alike, cv2.MORPH_OPEN, stroke).view(bool)
+
+
+def is_writing(seen: Observation, drawing: Drawing, points: Array) -> bool:
+    """Whether the points span a row of letters: a low, level band whose ink, unlike a stroke's, comes and goes."""
+    left, top, width, height = cv2.boundingRect(points)
+    if height > LETTER or width < max(_WORD * height, LETTER):
+        return False
+    band = np.s_[max(top - _DRIFT, 0) : top + height + _DRIFT, left : left + width]
+    change = seen.change[band] * drawing.ink[band]
+    return bool(np.abs(np.diff(change.sum(axis=0, dtype=int))).mean() > _STEMS * int(change.max()))
+
+
+def _span(pen: Pen, printlike: bool) -> float:
+    """How much like one long line the pen's ink is: the sum of its pieces' squared sizes."""
+    mask = pen.mask & ~beside_its_colour(pen) if printlike else pen.mask
+    sizes = cv2.connectedComponentsWithStats(mask.view(np.uint8))[2][1:, 2:4]
+    return float((sizes**2).sum())
 
 
 def _mend(ink: Array, hidden: Array) -> None:
     """Carry strokes on, in place, into print of their colour. Such print that no stroke touches stays print."""
-    count, labels = cv2.connectedComponents(ink | (cv2.dilate(ink, _MENDING) & hidden))
+    count, labels = cv2.connectedComponents(ink | (cv2.dilate(ink, _HALO) & hidden))
     ink[:] = (np.bincount(labels[ink > 0], minlength=count) > 0)[labels]
-
-
-def may_be_print(seen: Observation, pen: Pen) -> bool:
-    """Whether the pen's ink may be print that the generator moved or erased."""
-    sample = np.ascontiguousarray(seen.puzzle[seen.canvas.inside][::6, ::6])
-    if cv2.countNonZero(_coloured(sample, pen, _PRINT_COLOUR)) > _GROUND_SHARE * sample.size / 3:
-        return True
-    return bool(beside_its_colour(pen, pixels(pen.mask)[:: pen.area // 200 + 1]).mean() > 0.5)
-
-
-def beside_its_colour(pen: Pen, points: Array) -> Mask:
-    """Which points lie close to print of the pen's colour."""
-    return np.asarray(values_at(pen.hidden, points[:, None] + ring(_DRIFT)).any(axis=1))
-
-
-def could_hide(seen: Observation, pen: Pen, points: Array) -> Mask:
-    """At which points a stroke may lie unseen: print of its colour is near, and the output has that colour too."""
-    return values_at(pen.hidden, points) & (colour_distance(seen.aligned, pen, points) < _PEN_LIKE)
-
-
-def colour_distance(picture: Array, pen: Pen, points: Array) -> Array:
-    distances: Array = np.abs(values_at(picture, points).astype(np.int16) - pen.colour).max(axis=-1)
-    return distances
 
 
 def _coloured(picture: Array, pen: Pen, within: int) -> Array:

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from babygen_eval.judges.strokes import Branch, StrokeGraph, length, nearest
+from babygen_eval.judges.strokes import Branch, StrokeGraph, length
 from babygen_eval.tasks.pictures import Array
 
 _STRAIGHT = 0.3  # A turn of 45 degrees.
@@ -24,7 +24,7 @@ def bridged(graph: StrokeGraph, longest: float) -> StrokeGraph:
     pairs = np.argwhere(np.triu(apart <= longest, 1))
     pairs = pairs[np.argsort(apart[pairs[:, 0], pairs[:, 1]], kind="stable")].tolist()
     lengths = [sum(branch.length for branch in piece.branches) for piece in pieces]
-    speck = _SPECK if lengths[0] > sum(lengths) / 3 else 0  # Beside a solid line; a dotted one is nothing but specks.
+    speck = _SPECK if lengths[0] > np.maximum(lengths, _SPECK).sum() / 3 else 0  # A dotted line is nothing but specks.
     merged, free, bridges = np.arange(len(pieces)), set(graph.ends), []
     for facing_only in (True, False):  # Dashes first, so that a loop closes before its neighbours are joined to it.
         for a, b in pairs:
@@ -82,12 +82,6 @@ def whole_line(graph: StrokeGraph, start: int, end: int) -> Array:
             trail.append(stack.pop())
             node = trail[-1].a
     return np.vstack([branch.points for branch in reversed(trail)])
-
-
-def nearest_node(graph: StrokeGraph, point: Array) -> tuple[int, float]:
-    nodes = list(graph.meeting)
-    distance, index = nearest(point[None], np.array([graph.place(node) for node in nodes]))
-    return nodes[index[0]], float(distance[0])
 
 
 def _joined(graph: StrokeGraph, node: int, walk: list[Branch]) -> Array:

@@ -15,12 +15,17 @@ _REACH = {"maze": 14.0, "cells": 15.0, "line": 8.0, "metro": 8.0}  # Pixels, whe
 _WIDEST = 80  # Pixels: the widest corridor or cell that is looked for.
 _NARROWEST_CELL = 16
 _ASIDE = 0.6  # Reaches: nearer to a corridor's middle than any wall.
-_RIM = 10  # Pixels inside the page, where borders and the edges of padding lie.
+_OPENING = 4  # Reaches: the widest space between two walls or lines of one puzzle.
+_SAME_PICTURE = 0.75  # Correlation of two printings of one letter or picture.
+_HEAVIER = 1.1  # Times the weight of the other printed lines. Repainting and blur change all lines alike.
+_ALL_ALONG = 0.85  # Of the route: at crossings, other lines dilute the gain.
 _RUN_ON = 5  # Reaches that a line may run on outside a maze.
+_MAZE = r"\b(maze|walls?|labyrinth|exit)\b|迷宫"
+_SHORTEST = r"\b(shortest|quickest|fastest|fewest|optimal|minim\w+|least)\b|最[短快少]"
 _BY_PROMPT: tuple[tuple[Terrain, str], ...] = (
     ("metro", r"\b(station|metro|subway)\b|地铁|站"),
     ("cells", r"\bonly (pass|go|step|move|cross)|\b(path of|through the) (letters|numbers)\b"),
-    ("maze", r"\b(maze|walls?|labyrinth|exit)\b|迷宫"),
+    ("maze", _MAZE),
     ("line", r"\b(trace|follow)\b"),
 )
 
@@ -29,34 +34,67 @@ def terrain_of(prompt: str) -> Terrain:
     return next((terrain for terrain, words in _BY_PROMPT if re.search(words, prompt.casefold())), "maze")
 
 
+def asks_for_any_route(prompt: str) -> bool:
+    """Whether the prompt names a maze, and does not ask for the shortest way through it."""
+    return bool(re.search(_MAZE, prompt.casefold()) and not re.search(_SHORTEST, prompt.casefold()))
+
+
 def ring(radius: float) -> Array:
     """Offsets of a point and eight round it."""
     angles = np.arange(8) * np.pi / 4
     return np.vstack([(0, 0), radius * np.stack([np.cos(angles), np.sin(angles)], axis=1)])
 
 
-def near_print(seen: Observation, points: Array, within: float) -> Mask:
-    """Which points lie inside the puzzle, near the edge of something printed."""
-    around = points[:, None] + np.vstack([ring(within), ring(within / 2)[1:]])
-    frame = seen.canvas.frame.grown(-_RIM)
-    return np.asarray(((points >= frame[:2]) & (points <= frame[2:])).all(axis=1) & _varies(seen, around))
+def near(mask: Mask, within: float) -> Mask:
+    """The mask, grown by `within` pixels each way."""
+    return cv2.dilate(mask.view(np.uint8), _square(2 * within)).view(bool)
 
 
-def amid_print(seen: Observation, points: Array, within: float) -> Mask:
-    """Which points have print on two opposite sides, as in a corridor, and not only on one, as beside a maze."""
-    rays = ring(1)[1:, None] * np.arange(0, within + 1, 4)[:, None]
-    hit = _varies(seen, points[:, None, None] + rays)
-    return np.asarray((hit[:, :4] & hit[:, 4:]).any(axis=1))
+def playing_field(seen: Observation, reach: float) -> Mask:
+    """The print, and the corridors and spaces between it; not the margins, where captions and frames go."""
+    edges = printed_edges(seen).view(np.uint8)
+    return cv2.morphologyEx(edges, cv2.MORPH_CLOSE, _square(_OPENING * reach)).view(bool)
 
 
-def _varies(seen: Observation, groups: Array) -> Mask:
-    """For groups of points, shaped (..., n, 2), whether the print changes colour among them."""
-    envelope = seen.sheet.envelope
-    contrast = [
-        values_at(high, groups).max(axis=-1) - values_at(low, groups).min(axis=-1)
-        for low, high in zip(envelope.low[:3], envelope.high[:3], strict=True)
-    ]
-    return np.asarray(np.max(contrast, axis=0) > _CONTRAST)
+def in_corridors(walls: Mask, points: Array, reach: float) -> Mask:
+    """Which points lie on a maze's floor, with walls on two opposite sides."""
+    rays = ring(1)[1:, None] * np.arange(1.5 * reach)[:, None]
+    hit = values_at(walls, points[:, None, None] + rays).any(axis=2)
+    return np.asarray((hit[:, :4] & hit[:, 4:]).any(axis=1) & ~values_at(walls, points))
+
+
+def printed_edges(seen: Observation) -> Mask:
+    contrast = cv2.morphologyEx(seen.puzzle, cv2.MORPH_GRADIENT, _square(3))
+    return np.logical_not(cv2.inRange(contrast, np.zeros(3), np.full(3, float(_CONTRAST))))
+
+
+def _square(side: float) -> Array:
+    return np.ones((int(side) | 1,) * 2, np.uint8)
+
+
+def is_heavier(seen: Observation, route: Array, reach: float) -> bool:
+    """Whether a printed line has become heavier than the others all along, as under a pen of the print's colour."""
+    greys = [cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for picture in (seen.puzzle, seen.aligned)]
+    paper = np.float32(np.median(greys[0][seen.canvas.inside][::4, ::4]))
+    printed, shown = (cv2.blur(np.abs(grey - paper), _square(2 * reach).shape) + 1 for grey in greys)
+    elsewhere = (printed > np.quantile(values_at(printed, route), 0.1)) & seen.visible
+    cv2.polylines(elsewhere.view(np.uint8), [route.round().astype(np.int32)], False, 0, round(4 * reach))
+    gain = shown / printed
+    usual = max(float(np.median(gain[elsewhere])), 1) if elsewhere.any() else np.inf
+    return bool((values_at(gain, route) > _HEAVIER * usual).mean() > _ALL_ALONG)
+
+
+def same_pictures(puzzle: Array, points: Array, route: Array, reach: float) -> bool:
+    """Whether the cells under those of `points` that are farthest from the route look like cells on it."""
+    grey, half = cv2.GaussianBlur(puzzle.min(axis=2), (0, 0), 1), round(_ASIDE * reach)
+    on_route = cv2.polylines(np.zeros_like(grey), [route.round().astype(np.int32)], False, 1, round(reach))
+    offsets = nearest(points, route)[0]
+    points = points[offsets > offsets.max() - reach / 2]
+    for point in points[np.linspace(0, len(points) - 1, 5).astype(int)].tolist():
+        likeness = cv2.matchTemplate(grey, cv2.getRectSubPix(grey, (2 * half + 1,) * 2, point), cv2.TM_CCOEFF_NORMED)
+        if likeness[on_route[half:-half, half:-half] > 0].max() < _SAME_PICTURE:
+            return False
+    return True
 
 
 def find_walls(puzzle: Array, route: Array) -> Mask:
@@ -110,7 +148,7 @@ def _survey_maze(walls: Mask, route: Array) -> tuple[Array, float]:
     for _ in range(round(corridor / 2)):  # Uphill, a pixel at a time.
         best = values_at(clearance, centred[:, None] + ring(1)).argmax(axis=1)
         centred += ring(1)[best]
-    return centred, reach
+    return route + cv2.blur(centred - route, (1, round(reach))), reach  # Smoothly: corners would climb into rooms.
 
 
 def _inside_the_maze(walls: Mask, route: Array, beside: Array, reach: float) -> Array:

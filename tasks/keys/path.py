@@ -3,9 +3,10 @@
 import heapq
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
@@ -28,6 +29,15 @@ class Edge(Geometric):
     cost: NonNegativeFloat | None = None  # Steps or stops. Without it, the length in pixels.
 
 
+class Step(NamedTuple):
+    """An edge, by its index, walked from its `a` to its `b` if `forward`."""
+
+    edge: int
+    origin: str
+    goal: str
+    forward: bool
+
+
 @dataclass(frozen=True)
 class Route:
     nodes: tuple[str, ...]
@@ -46,7 +56,8 @@ class PathKey(BaseKey):
     start_zone: Shape | None = None  # The figure, arrow or name at that end; a stroke may run on into it.
     end_zone: Shape | None = None
     given: Polyline = ()  # A printed beginning of the route, which need not be drawn again.
-    slack: float = Field(default=0, ge=0)  # A route may cost this share more than the cheapest.
+    shortest: bool = True  # Only the cheapest routes are valid. Else any is that passes no node twice.
+    slack: float = Field(default=0, ge=0)  # The share by which a route may exceed the cheapest, and count as one.
     nodes: dict[str, Point]
     edges: tuple[Edge, ...]
 
@@ -57,10 +68,10 @@ class PathKey(BaseKey):
         return sum(math.dist(*pair) for pair in pairwise(self.points(edge))) if edge.cost is None else edge.cost
 
     def routes(self) -> list[Route]:
-        """The valid routes from start to end, cheapest first; at most `MAX_ROUTES`."""
-        ways = self._ways()
-        remaining = _cheapest_costs(ways, self.end)
-        budget = remaining[self.start] * (1 + self.slack) + 1e-6
+        """The cheapest routes, within `slack`, cheapest first; at most `MAX_ROUTES`. All of them are valid."""
+        steps, costs = self._steps(), [self.cost(edge) for edge in self.edges]
+        remaining = _search(steps, costs, self.end)
+        budget = self._budget(remaining[self.start].cost)
         found: list[Route] = []
         unfinished = [Route((self.start,), (self.nodes[self.start],), 0)]
         while unfinished and len(found) < MAX_ROUTES:
@@ -68,36 +79,70 @@ class PathKey(BaseKey):
             if route.nodes[-1] == self.end:
                 found.append(route)
                 continue
-            for node, points, cost in ways[route.nodes[-1]]:
-                if node not in route.nodes and route.cost + cost + remaining[node] <= budget:
-                    unfinished.append(Route((*route.nodes, node), route.points + points[1:], route.cost + cost))
+            for step in steps[route.nodes[-1]]:
+                cost = route.cost + costs[step.edge]
+                if step.goal not in route.nodes and cost + remaining[step.goal].cost <= budget:
+                    points = self.points(self.edges[step.edge])[:: 1 if step.forward else -1]
+                    unfinished.append(Route((*route.nodes, step.goal), route.points + points[1:], cost))
         return sorted(found, key=lambda route: route.cost)
 
-    def _ways(self) -> dict[str, list[tuple[str, Polyline, float]]]:
-        ways = defaultdict(list)
-        for edge in self.edges:
-            points, cost = self.points(edge), self.cost(edge)
-            ways[edge.a].append((edge.b, points, cost))
-            ways[edge.b].append((edge.a, points[::-1], cost))
-        return ways
+    def best_route(self, penalties: Sequence[float]) -> list[Step]:
+        """The valid route whose edges have the least sum of `penalties`, however many routes there are."""
+        steps = self._steps()
+        if not self.shortest:
+            return _walk(_search(steps, penalties, self.start), self.end)
+        costs = [self.cost(edge) for edge in self.edges]
+        before, after = (_search(steps, costs, node) for node in (self.start, self.end))
+        budget = self._budget(before[self.end].cost)
+        affordable = {
+            node: [step for step in steps[node] if reached.cost + costs[step.edge] + after[step.goal].cost <= budget]
+            for node, reached in before.items()
+        }
+        route = _walk(_search(affordable, penalties, self.start), self.end)
+        # Detours that each fit within the slack may not do so together.
+        return route if sum(costs[step.edge] for step in route) <= budget else _walk(before, self.end)
+
+    def _budget(self, cheapest: float) -> float:
+        return cheapest * (1 + self.slack) + 1e-6
+
+    def _steps(self) -> dict[str, list[Step]]:
+        steps = defaultdict(list)
+        for index, edge in enumerate(self.edges):
+            steps[edge.a].append(Step(index, edge.a, edge.b, forward=True))
+            steps[edge.b].append(Step(index, edge.b, edge.a, forward=False))
+        return steps
 
     @model_validator(mode="after")
     def _has_a_route(self) -> Self:
         named = {self.start, self.end, *(name for edge in self.edges for name in (edge.a, edge.b))}
         if unknown := named - self.nodes.keys():
             raise ValueError(f"there is no node {min(unknown)!r}")
-        if self.start == self.end or self.start not in _cheapest_costs(self._ways(), self.end):
+        if self.start == self.end or self.end not in _search(self._steps(), [0] * len(self.edges), self.start):
             raise ValueError("no route leads from the start to the end")
         return self
 
 
-def _cheapest_costs(ways: dict[str, list[tuple[str, Polyline, float]]], origin: str) -> dict[str, float]:
-    costs: dict[str, float] = {}
-    frontier = [(0.0, origin)]
+class _Reached(NamedTuple):
+    cost: float
+    by: Step | None
+
+
+def _search(steps: dict[str, list[Step]], costs: Sequence[float], origin: str) -> dict[str, _Reached]:
+    """The cheapest way to each node that can be reached (Dijkstra's algorithm). `costs` are by edge."""
+    reached: dict[str, _Reached] = {origin: _Reached(0, None)}
+    frontier = sorted((costs[step.edge], step) for step in steps[origin])
     while frontier:
-        cost, node = heapq.heappop(frontier)
-        if node not in costs:
-            costs[node] = cost
-            for neighbour, _, step in ways[node]:
-                heapq.heappush(frontier, (cost + step, neighbour))
-    return costs
+        cost, last = heapq.heappop(frontier)
+        if last.goal not in reached:
+            reached[last.goal] = _Reached(cost, last)
+            for step in steps[last.goal]:
+                heapq.heappush(frontier, (cost + costs[step.edge], step))
+    return reached
+
+
+def _walk(reached: dict[str, _Reached], node: str) -> list[Step]:
+    walk = []
+    while step := reached[node].by:
+        walk.append(step)
+        node = step.origin
+    return walk[::-1]

@@ -23,6 +23,8 @@ _CLEARLY_LONG_SHARE = 0.06  # ...this share of the page, since a thin line has a
 
 def right(key: PathKey, hand: Hand) -> Plan:
     line = outline(hand.choose(key.routes()).points)
+    if not key.shortest and hand.rng and hand.sometimes(0.5):
+        line = next(_detours(key, hand.rng), line)
     if hand.sometimes(0.3):
         line = _run_on(key, _run_on(key, line, at_start=True)[::-1], at_start=False)[::-1]
     elif key.given and hand.sometimes(0.5):
@@ -130,6 +132,18 @@ def shortcut(key: PathKey, rng: Generator) -> Iterator[Plan]:
             return
 
 
+def added_shortcut(key: PathKey, rng: Generator) -> Iterator[Plan]:
+    """The whole route, and a straight stroke between two distant stretches of it."""
+    route = _routes(key)[0]
+    line = route[:: max(1, len(route) // 400)]
+    along, jumps = travelled(line), np.linalg.norm(line[:, None] - line[None], axis=2)
+    pairs = np.argwhere((jumps < _long(key)) & (along[None] - along[:, None] > 2 * _long(key)))
+    for first, last in shuffled(rng, pairs[:: len(pairs) // 48 + 1].tolist()):
+        stroke = _dense(key, line[[first, last]])
+        if gaps(stroke, route).max() > (0.9 if key.terrain == "maze" else _CLEARLY_OFF) * key.reach:
+            yield [stroke, route]
+
+
 def skipped_loop(key: PathKey, rng: Generator) -> Iterator[Plan]:
     return _bridged(key, rng, 0, 0.5 * key.reach) if key.terrain == "line" else iter(())
 
@@ -171,6 +185,11 @@ def wrong_turn(key: PathKey, rng: Generator) -> Iterator[Plan]:
 
 
 def longer_route(key: PathKey, rng: Generator) -> Iterator[Plan]:
+    return ([line] for line in _detours(key, rng) if key.shortest)
+
+
+def _detours(key: PathKey, rng: Generator) -> Iterator[Array]:
+    """Routes that keep to the ways, and are clearly longer than the cheapest."""
     valid, routes = key.routes(), _routes(key)
     if len(key.edges) < len({name for edge in key.edges for name in (edge.a, edge.b)}):
         return  # A tree has one way only.
@@ -183,7 +202,7 @@ def longer_route(key: PathKey, rng: Generator) -> Iterator[Plan]:
             continue
         line = _dense(key, outline(detour.points))
         if detour.cost > valid[0].cost * (1.1 + key.slack) and _strays(key, line, routes):
-            yield [line]
+            yield line
 
 
 def changed_line(key: PathKey, rng: Generator) -> Iterator[Plan]:
@@ -205,6 +224,7 @@ MISTAKES = (
     starts_late,
     broken_line,
     shortcut,
+    added_shortcut,
     skipped_loop,
     straight_line,
     side_branch,

@@ -230,9 +230,10 @@ def test_a_tangled_line_needs_every_loop_and_no_change_of_line(tangle):
     assert tangle.drawn(np.vstack([LOOPS[:crossing], OTHER[:1]])).reason == "wrong_route"
 
 
-def test_a_line_that_drifts_from_the_print_is_ambiguous(tangle):
-    drift = 15 * np.exp(-(((np.arange(len(LOOPS)) - 150) / 14) ** 2))
-    assert tangle.drawn(LOOPS + drift[:, None] * (0, 1)).verdict == "ambiguous"
+def test_a_line_may_drift_a_little_from_the_print(tangle):
+    drift = np.exp(-(((np.arange(len(LOOPS)) - 150) / 14) ** 2))[:, None] * (0, 1)
+    assert tangle.drawn(LOOPS + 12 * drift).verdict == "correct"
+    assert tangle.drawn(LOOPS + 25 * drift).verdict == "incorrect"
 
 
 def test_a_ride_may_hug_its_track_ring_its_ends_and_vanish_on_black(metro):
@@ -266,11 +267,13 @@ def test_a_derived_reach_comes_from_the_puzzle_and_the_route_is_centred(maze, le
     assert letters.derive(draw(letters.picture, ROUTE)).reach == pytest.approx(CELL / 2, rel=0.05)
 
 
-def test_a_derived_key_doubts_an_equal_route_but_not_one_through_a_wall(maze):
+def test_a_derived_key_takes_another_legal_route_but_not_one_through_a_wall(maze):
     key = maze.derive(draw(maze.picture, ROUTE))
     assert maze.drawn(wobbly(ROUTE), key=key).verdict == "correct"
-    assert maze.drawn(HEAD, NECK, LOWER, TAIL, key=key).verdict == "ambiguous"
+    assert maze.drawn(HEAD, NECK, LOWER, TAIL, key=key).verdict == "correct"
+    assert maze.drawn(HEAD, NECK, LOWER, TAIL, DEAD_END, key=key).verdict == "incorrect"
     assert maze.drawn(HEAD, NECK, cells((3, 5), (3, 6), (6, 6), (6, 7)), TAIL, key=key).reason == "crosses_wall"
+    assert maze.drawn(HEAD, NECK, LOWER, TAIL, key=key.model_copy(update={"shortest": True})).verdict == "ambiguous"
 
 
 @pytest.mark.parametrize(
@@ -283,14 +286,15 @@ def test_no_key_is_guessed_from_a_useless_answer(maze, lines, clause):
 
 def test_a_shortcut_into_the_last_cell_is_wrong(letters):
     route = cells((0, 0), (0, 4), (5, 4), (5, 6), (7, 6), (7, 5))
-    grid = Puzzle(letters.picture, "cells", CELL / 2, [route], letters.prompt)
+    grid = Puzzle(letters.picture, "cells", CELL / 2, [route], letters.prompt, given=letters.key.given)
     assert grid.drawn(route).reason == "match"
     assert grid.drawn(route, cells((5, 5), (7, 5))).reason == "extra_marks"
 
 
 def test_a_branch_past_the_end_figure_is_wrong_but_a_ring_round_it_is_not(letters):
     route = cells((0, 0), (0, 4), (4, 4), (4, 7), (5, 7))
-    grid = Puzzle(letters.picture, "cells", CELL / 2, [route], letters.prompt, end_zone=Box(335, 370, 500, 470))
+    ends = {"given": letters.key.given, "end_zone": Box(335, 370, 500, 470)}
+    grid = Puzzle(letters.picture, "cells", CELL / 2, [route], letters.prompt, **ends)
     assert grid.drawn(route, cells((4, 5), (7, 5))).reason == "extra_marks"
     assert grid.drawn(route, cv2.ellipse2Poly((417, 420), (90, 82), 0, 0, 360, 5)).reason == "match"
 
@@ -341,7 +345,7 @@ def test_a_dead_end_that_curls_up_is_a_side_branch():
 def test_print_of_the_pens_colour_beside_a_stroke_is_not_part_of_it():
     page = draw(blank(), [(100, 207), (400, 207)], [(30, 30), (480, 40), (400, 480), (30, 400)], colour=BLACK, width=2)
     seen = observe(Sheet(page), draw(page, [(100, 200), (400, 200)], colour=BLACK, width=4))
-    assert np.abs(read_drawing(seen, seen.pens[0]).points[:, 1] - 240).max() <= 2
+    assert np.abs(read_drawing(seen).tips[:, 1] - 240).max() <= 2
 
 
 def test_a_turn_at_the_last_fork_is_not_stopping_a_little_short():

@@ -91,7 +91,7 @@ def follows(key, mask):
         within(inside, bounds(zone).grown(key.reach))[:] = False
     return any(
         distances(mask, np.argwhere(route_mask(key, route, 1))[:, ::-1]).max() < 0.6 * key.reach
-        and not (inside & ~route_mask(key, route, 2.2 * key.reach)).any()
+        and not (inside & ~route_mask(key, route, 1.8 * key.reach)).any()
         for route in key.routes()
     )
 
