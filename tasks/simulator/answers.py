@@ -32,7 +32,7 @@ def reference_answer(puzzle: Picture, key: Key) -> Picture:
 
 
 def draw_answer(puzzle: Picture, key: Key, rng: Generator, pen: Pen | None = None) -> Picture:
-    """A right answer in a random style. Without `pen`, one is chosen that shows on the puzzle."""
+    """A right answer in a random style. Without `pen`, any that a person could follow on this puzzle."""
     return _draw_right(puzzle, key, Hand(rng, pen))
 
 

@@ -10,6 +10,7 @@ from numpy.random import Generator
 
 from babygen_eval.tasks.pictures import Array, Picture
 from babygen_eval.tasks.simulator.curves import resample, wobble
+from babygen_eval.tasks.simulator.nibs import NIBS, Nib, lay_ink
 
 Colour = tuple[int, int, int]
 T = TypeVar("T")
@@ -18,7 +19,8 @@ RED, BLACK = (230, 20, 25), (15, 15, 20)
 INKS = (RED, (20, 70, 230), BLACK, (0, 150, 50), (220, 0, 200), (255, 110, 0), (120, 30, 190), (0, 190, 215))
 _CONTRAST = 90  # A pen is plain to see this far from the page in two channels, or in one and...
 _LIGHTNESS_CONTRAST = 35  # ...this much lighter or darker, which magenta on red is not.
-_MOSTLY = 0.93  # A pen has to show on this share of what it covers and runs beside.
+_MOSTLY = 0.93  # A steady hand's pen has to show on this share of what it covers and runs beside.
+_PARTLY = 0.65  # Any other keeps its pen until a person too would lose the line.
 _BESIDE = 0.012  # Of the page: print this near a stroke, in the pen's colour, would be mistaken for it.
 _THINNEST = 0.002  # Of the page: two pixels in an output of the usual size.
 _SHIFT = 4  # Fractional bits of the coordinates that OpenCV is given.
@@ -28,6 +30,7 @@ _SHIFT = 4  # Fractional bits of the coordinates that OpenCV is given.
 class Pen:
     colour: Colour = RED
     width: float = 0.006  # A share of the picture's longer side. Small figures and narrow ways thin it.
+    nib: Nib = "plain"
 
 
 class Stroke(NamedTuple):
@@ -58,7 +61,7 @@ class Hand:
         return wobble(curve, self.rng, self.rng.uniform(0, most), wavelength) if self.rng else curve
 
     def colour_on(self, covered: Array, usual: Colour = RED, insist: bool = False) -> Colour:
-        """The given pen's colour, else one that shows on the (n, 3) pixels that it will cover.
+        """The given pen's colour, else one that shows well enough on the (n, 3) pixels that it will cover.
 
         `usual` is tried first half of the time, and with `insist` always.
         """
@@ -70,20 +73,35 @@ class Hand:
         difference = covered[None].astype(int) - np.array(inks)[:, None]
         lightness = np.abs(difference @ (0.3, 0.59, 0.11)) > _LIGHTNESS_CONTRAST
         visible = ((np.abs(difference) > _CONTRAST).sum(axis=2) + lightness >= 2).mean(axis=1)
-        return inks[int(np.argmax(visible >= min(_MOSTLY, visible.max())))]
+        return inks[int(np.argmax(visible >= min(_PARTLY if self.rng else _MOSTLY, visible.max())))]
 
     def draw(self, puzzle: Picture, strokes: Sequence[Stroke], usual: Colour = RED, insist: bool = False) -> Picture:
-        page = puzzle.copy()
-        width = max(page.shape[:2]) * (self.pen.width if self.pen else self.between(0.0035, 0.011, Pen.width))
+        side = max(puzzle.shape[:2])
+        width = side * (self.pen.width if self.pen else self.between(0.0025, 0.013, Pen.width))
         colour = self.colour_on(_covered(puzzle, strokes), usual, insist)
+        nib = self.pen.nib if self.pen else self.choose(NIBS)
+        page = puzzle.copy() if nib == "plain" else np.zeros(puzzle.shape[:2], np.uint8)
+        value = colour if nib == "plain" else (255,)
         for stroke in strokes:
-            points = [np.round(stroke.points * 2**_SHIFT).astype(np.int32)]
+            thickness = max(min(width, stroke.widest), stroke.thinnest, _THINNEST * side, 2)
             if stroke.filled:
-                cv2.fillPoly(page, points, colour, cv2.LINE_AA, _SHIFT)
-            else:
-                thickness = max(min(width, stroke.widest), stroke.thinnest, _THINNEST * max(page.shape[:2]), 2)
-                cv2.polylines(page, points, False, colour, round(thickness), cv2.LINE_AA, _SHIFT)
-        return page
+                cv2.fillPoly(page, [_fixed_point(stroke.points)], value, cv2.LINE_AA, _SHIFT)
+                continue
+            for points, pressure in (
+                self._pressed(stroke.points, thickness) if nib == "brush" else [(stroke.points, 1.0)]
+            ):
+                pressed = max(round(thickness * pressure), 2)
+                cv2.polylines(page, [_fixed_point(points)], False, value, pressed, cv2.LINE_AA, _SHIFT)
+        return page if nib == "plain" else lay_ink(puzzle, page, colour, nib, self.rng or np.random.default_rng(0))
+
+    def _pressed(self, curve: Array, thickness: float) -> list[tuple[Array, float]]:
+        """Short pieces of a brush stroke, each with its share of the full width."""
+        points, phase = resample(curve, thickness), self.between(0, 2 * np.pi, 0)
+        return [(points[at : at + 2], 0.7 + 0.3 * np.sin(phase + at / 8)) for at in range(len(points) - 1)]
+
+
+def _fixed_point(points: Array) -> Array:
+    return np.round(points * 2**_SHIFT).astype(np.int32)
 
 
 def shuffled(rng: Generator, items: Sequence[T]) -> Iterator[T]:
