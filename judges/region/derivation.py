@@ -1,111 +1,132 @@
-"""Derive a key from an answer image: the print divides the page into areas, and the answer shows their paint."""
+"""Derive a key from an answer image: the print divides the page into cells, and the answer fills them or adds figures."""
 
 import cv2
 import numpy as np
 
 from babygen_eval.judges.judgement import UnusableAnswerError
-from babygen_eval.judges.region.colours import SAME_PAINT, distances, main_colours, passes_for, to_hex
-from babygen_eval.judges.region.patches import Patch, cut_patch, number_areas
+from babygen_eval.judges.region.colours import OTHER_SHADE, PAINTED, difference, distances, gradient, to_hex
+from babygen_eval.judges.region.figures import SOLID, find_drawing, read_figure
+from babygen_eval.judges.region.patterns import GRID
+from babygen_eval.judges.region.reading import Paint, box_around, read_paint
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys import RegionKey
-from babygen_eval.tasks.keys.geometry import Polyline, bounds, outline, polyline
+from babygen_eval.tasks.keys.geometry import Shape, bounds, outline, polyline
 from babygen_eval.tasks.keys.region import Area
-from babygen_eval.tasks.pictures import Array
+from babygen_eval.tasks.pictures import Array, Picture, resize
 
-_EDGE = 24  # Colour levels across a printed outline; the lines of a faint grid reach this.
-_SMALLEST = 40  # Canvas pixels. A smaller cell is a part of a letter or a sliver between lines.
-_NARROWEST = np.ones((5, 5), np.uint8)  # A cell with no room for this is a printed line.
+# Lengths are in canvas pixels, of which the puzzle's longer side has 512.
+_ZOOM = 2  # Cells are found at this scale, at which the lines of a fine grid are still whole.
+_NARROWEST = 5  # A cell with no room for this is a printed line, unless it is square.
 _LARGEST = 0.3  # Of the page. A larger cell is background.
-_FILLED = 0.6  # Of a cell. With less paint than this, the paint has a shape of its own.
-_SOLID = np.ones((7, 7), np.uint8)  # Paint fills this window; lines and lettering do not.
+_FILLED = 0.8  # Of a cell. With less paint than this, the paint has a shape of its own.
 _PLAIN = 0.92  # Of an area's paint. With less in one colour, it is a pattern.
-_SLIVER = 0.15  # Of a painted shape. A smaller patch of paint is spill or drift.
-_MARK = 0.05  # Of a cell: the most that a question mark in it takes.
-_PATTERN_CELLS = 48
-_RAREST_PAINT = 0.01  # Of a pattern. A rarer colour is a blend at an edge.
+_SLIVER = 0.15  # Of a painted shape. A smaller one beside it is spill, drift, or the inside of a letter.
+_SLACK = 9  # How far a figure on the open page may be moved.
+_PANEL_SLACK = 0.25  # Of the printed box that holds a figure: from one side to the middle, but not to the other side.
 
 
 def derive(answer: Observation, prompt: str) -> RegionKey:
     if not answer.ink.any():
         raise UnusableAnswerError("it shows no mark")
     cells = _printed_cells(answer)
-    filled = [shape for shape, patch in _patches(cells, answer) if patch.cover >= _FILLED]
-    covered = [shape for shape in filled if _is_covered_mark(shape, filled)]
-    cells, filled = ([shape for shape in shapes if shape not in covered] for shapes in (cells, filled))
-    free = _free_shapes(filled, answer)
-    shapes = sorted(cells + free, key=lambda shape: (round(bounds(shape).centre.y / 16), bounds(shape).centre.x))
-    areas, painted = list[Area](), {*filled, *free}
-    least = _SLIVER * min(map(_size, painted), default=0)  # The inside of a letter is not there to be painted.
-    for shape, patch in _patches(shapes, answer):
-        name = f"area {len(areas) + 1}"
-        if shape in painted and len(patch.paint):
-            areas.append(_painted_area(name, shape, patch))
-        elif patch.cover < 1 - _FILLED and _size(shape) >= least:
-            areas.append(Area(name=name, shape=shape))
-    if not any(area.colour or area.pattern for area in areas):
+    filled = [cell for cell, paint in _paints(cells, answer) if paint.cover >= _FILLED and paint.inked > _SLIVER]
+    # Print that was painted over with its cell, such as the question mark in a gap, is part of that cell.
+    sizes = {cell: _size(cell) for cell in filled}
+    covered = {a for a in filled for b in filled if sizes[a] < _SLIVER * sizes[b] and _holds(b, a)}
+    cells = [cell for cell in cells if cell not in covered]
+    figures = _figures([cell for cell in cells if cell in sizes], cells, answer)
+    areas = figures + [_painted_area(cell, paint) for cell, paint in _paints(cells, answer) if cell in sizes]
+    if not areas:
         raise UnusableAnswerError("it shows no painted area")
-    return RegionKey(size=answer.sheet.size, derived=True, areas=tuple(areas))
+    least = _SLIVER * min(_size(area.shape) for area in areas)
+    for cell in cells:
+        at_figure = any(_holds(cell, figure.shape) or _holds(figure.shape, cell) for figure in figures)
+        if cell not in sizes and _size(cell) >= least and not at_figure:
+            areas.append(Area(name="", shape=cell))
+    areas.sort(key=lambda area: (round(bounds(area.shape).centre.y / 16), bounds(area.shape).centre.x))
+    named = (area.model_copy(update={"name": f"area {number}"}) for number, area in enumerate(areas, 1))
+    return RegionKey(size=answer.sheet.size, derived=True, areas=tuple(named))
 
 
-def _printed_cells(answer: Observation) -> list[Polyline]:
+def _printed_cells(answer: Observation) -> list[Shape]:
     """The stretches of one colour that the print encloses."""
-    inner = answer.puzzle[answer.canvas.inside]
-    gradient = cv2.morphologyEx(inner, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
-    flat = cv2.inRange(gradient, (0, 0, 0), (_EDGE,) * 3)
+    page = resize(answer.sheet.original, *(_ZOOM * side for side in answer.canvas.inner))
+    edges = (gradient(page, 2) > PAINTED).view(np.uint8)
+    for x, y, width, height, _ in cv2.connectedComponentsWithStats(edges)[2][1:].tolist():
+        # A grid that is ruled along two of its sides is closed along the others.
+        part = edges[y : y + height, x : x + width]
+        sides = part[:3].any(axis=0), part[-3:].any(axis=0), part[:, :3].any(axis=1), part[:, -3:].any(axis=1)
+        if min(width, height) > 2 * _ZOOM * _SLACK and sum(side.mean() > _PLAIN for side in sides) >= 2:
+            part[[0, -1]] = part[:, [0, -1]] = 1
+    flat = 1 - edges
     _, labels, stats, _ = cv2.connectedComponentsWithStats(flat, connectivity=4)
-    cells = []
+    cells: list[Shape] = []
     for label, (x, y, width, height, size) in enumerate(stats.tolist()):
-        if label and size >= _SMALLEST and min(width, height) >= len(_SOLID):
-            cell = (labels[y : y + height, x : x + width] == label).view(np.uint8)
-            if not cv2.erode(cell, _NARROWEST, borderValue=(0,)).any():
-                continue
-            shapes = _outlines(cell, x + answer.canvas.margin, y + answer.canvas.margin)
-            cells += [shape for shape in shapes if _size(shape) < _LARGEST * flat.size]
+        if label and min(width, height) > _ZOOM:
+            cell = np.pad(labels[y : y + height, x : x + width] == label, 1).view(np.uint8)
+            is_square = size >= _FILLED * max(width, height) ** 2
+            if is_square or cv2.erode(cell, np.ones((_ZOOM * _NARROWEST - 1,) * 2, np.uint8)).any():
+                (contour,), _ = cv2.findContours(
+                    cell, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=(x - 1, y - 1)
+                )
+                corners = cv2.approxPolyDP(contour, 1.5, True)
+                if len(corners) > 2 and cv2.contourArea(corners) < _LARGEST * flat.size:
+                    cells.append(polyline(corners / _ZOOM - 0.5 + answer.canvas.margin))
     return cells
 
 
-def _is_covered_mark(shape: Polyline, filled: list[Polyline]) -> bool:
-    """Print inside a painted cell that was painted over with it, such as the question mark in a gap."""
-    largest = _size(shape) / _MARK
-    return any(_size(other) > largest and cv2.pointPolygonTest(outline(other), shape[0], False) > 0 for other in filled)
+def _paints(cells: list[Shape], answer: Observation) -> list[tuple[Shape, Paint]]:
+    paints = read_paint([Area(name="", shape=cell) for cell in cells], answer).areas
+    return [(cell, paint) for cell, paint in zip(cells, paints, strict=True) if paint]
 
 
-def _size(shape: Polyline) -> float:
-    return cv2.contourArea(outline(shape))
-
-
-def _free_shapes(filled: list[Polyline], answer: Observation) -> list[Polyline]:
-    """Paint that fills no printed cell, such as a disc drawn on bare paper."""
+def _figures(filled: list[Shape], cells: list[Shape], answer: Observation) -> list[Area]:
+    """What is drawn outside the filled cells. Parts that lie close together, or in one printed box, are one figure."""
     taken = np.zeros(answer.canvas.shape, np.uint8)
-    for shape in filled:
-        taken |= answer.canvas.fill(shape)
-    rest = (answer.ink & ~cv2.dilate(taken, _SOLID).view(bool))[answer.canvas.inside]
-    solid = cv2.morphologyEx(rest.view(np.uint8), cv2.MORPH_OPEN, _SOLID)
-    shapes = _outlines(solid, answer.canvas.margin, answer.canvas.margin)
-    least = max(3 * _SMALLEST, _SLIVER * max(map(_size, filled + shapes), default=0))
-    return [shape for shape in shapes if _size(shape) >= least]
+    for cell in filled:
+        taken |= answer.canvas.fill(cell)
+    part, drawing, _ = find_drawing(answer.canvas.frame, answer)
+    drawn = ((drawing > 0) & (answer.ink > cv2.dilate(taken, np.ones((_NARROWEST,) * 2, np.uint8)))[part]).view(
+        np.uint8
+    )
+    solid = cv2.morphologyEx(drawn, cv2.MORPH_OPEN, SOLID)
+    # Beside paint, lines alone are remarks.
+    core = solid if filled or solid.any() else drawn
+    count, groups = cv2.connectedComponents(cv2.dilate(drawn, np.ones((2 * _SLACK + 1,) * 2, np.uint8)))
+    sizes = np.bincount(groups[core > 0], minlength=count)
+    rooms: dict[Shape, list[Array]] = {}
+    for group in np.flatnonzero(sizes > max(_SLIVER * max([sizes.max(), *map(_size, filled)]), _NARROWEST**2)):
+        points = np.argwhere((groups == group) & (drawn > 0))[:, ::-1] + answer.canvas.margin
+        box = box_around(points)
+        panels = [cell for cell in cells if _holds(cell, box) and _size(cell) > _size(box)]
+        rooms.setdefault(min(panels, key=_size, default=box), []).append(points)
+    figures = []
+    for room, parts in rooms.items():
+        box, view, _ = read_figure(box_around(np.vstack(parts)), answer)
+        panel = _PANEL_SLACK * min(bounds(room).width, bounds(room).height) if room in cells else 0
+        slack = max(min(panel, max(box.width, box.height)), _SLACK)
+        figures.append(Area(name="", shape=box, pattern=_pattern(view), slack=slack))
+    return figures
 
 
-def _outlines(mask: Array, left: int, top: int) -> list[Polyline]:
-    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=(left, top))
-    return [polyline(corners) for each in contours if len(corners := cv2.approxPolyDP(each, 1, True)) > 2]
+def _painted_area(shape: Shape, paint: Paint) -> Area:
+    """Plain if its paint is one colour, leaving aside the paper between strokes."""
+    painted = paint.inside & (difference(paint.view, np.full_like(paint.view, paint.paper)) > PAINTED)
+    colours = paint.colours if painted.sum() < _PLAIN * paint.inside.sum() else paint.view[painted]
+    near = distances(colours, np.array([paint.colour], np.uint8)) <= OTHER_SHADE
+    if len(colours) < _NARROWEST**2 or near.mean() >= _PLAIN:
+        return Area(name="", shape=shape, colour=to_hex(np.array(paint.colour)))
+    return Area(name="", shape=shape, pattern=_pattern(paint.view))
 
 
-def _patches(shapes: list[Polyline], answer: Observation) -> list[tuple[Polyline, Patch]]:
-    areas = tuple(Area(name="", shape=shape) for shape in shapes)
-    numbers = number_areas(areas, answer.canvas.shape)
-    patches = [cut_patch(area, number, numbers, answer) for number, area in enumerate(areas, 1)]
-    return [(shape, patch) for shape, patch in zip(shapes, patches, strict=True) if patch]
+def _pattern(view: Picture) -> tuple[str, ...]:
+    samples = cv2.resize(view, (GRID, GRID), interpolation=cv2.INTER_NEAREST_EXACT)
+    return tuple(" ".join(map(to_hex, row)) for row in samples)
 
 
-def _painted_area(name: str, shape: Polyline, patch: Patch) -> Area:
-    colours = patch.shown[patch.painted] if patch.painted.sum() > _PLAIN * patch.inside.sum() else patch.paint
-    colour = main_colours(colours, 0.5)[:1]
-    others = main_colours(colours, _RAREST_PAINT)
-    if passes_for(colours, colour, others[distances(others, colour)[:, 0] > 2 * SAME_PAINT]).mean() >= _PLAIN:
-        return Area(name=name, shape=shape, colour=to_hex(colour[0]))
-    paints = main_colours(patch.shown[patch.inside], _RAREST_PAINT)
-    samples = cv2.resize(patch.shown, (_PATTERN_CELLS, _PATTERN_CELLS), interpolation=cv2.INTER_NEAREST_EXACT)
-    which = distances(samples.reshape(-1, 3), paints).argmin(axis=1).reshape(_PATTERN_CELLS, -1)
-    names = [to_hex(paint) for paint in paints]
-    return Area(name=name, shape=shape, pattern=tuple(" ".join(names[index] for index in row) for row in which))
+def _holds(outer: Shape, inner: Shape) -> bool:
+    return cv2.pointPolygonTest(outline(outer), bounds(inner).centre, False) > 0
+
+
+def _size(shape: Shape) -> float:
+    return cv2.contourArea(outline(shape))

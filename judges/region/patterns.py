@@ -1,35 +1,64 @@
 """Compare a painted piece with the pattern that belongs there."""
 
 from functools import lru_cache
+from itertools import permutations
 
 import cv2
 import numpy as np
 
-from babygen_eval.judges.region.colours import distances, main_colours, parse, passes_for
-from babygen_eval.judges.region.patches import Patch
+from babygen_eval.judges.region.colours import PAINTED, distances, gradient, main_colours, parse, passes_for
+from babygen_eval.judges.region.reading import Paint
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys import RegionKey
 from babygen_eval.tasks.keys.geometry import bounds
 from babygen_eval.tasks.pictures import Array, Mask, Picture
 
-_GRID = 64  # Samples along each side of a piece.
+GRID = 64  # Samples along each side of a piece.
+_RAREST_PAINT = 0.004  # Of a pattern. A rarer colour is a blend at an edge.
 _DRIFT = np.ones((5, 5), np.uint8)  # Samples within which an edge of the pattern may lie elsewhere.
-_SEAM = np.ones((2, 2), np.uint8)  # Where two colours meet they blend into a third, in a line thinner than this.
-_RAREST_PAINT = 0.004  # Of the pattern. A rarer colour is such a blend.
+_LINE = 3  # Canvas pixels. Outlines and seams between tiles are thinner than this.
+_BOLD = 100  # Colour levels across an edge that no drawing of the figure could leave out.
 
 
-def pattern_faults(pattern: tuple[str, ...], patch: Patch) -> tuple[Mask, float]:
-    """Where on a square grid over the patch the paint is not the pattern's, and what share of the patch that is."""
-    paints, allowed = _prepared(pattern)
-    passes = passes_for(_sampled(patch.shown).reshape(-1, 3), paints, patch.paper[None])
-    inside = _sampled(patch.inside.view(np.uint8)).view(bool)
-    wrong = inside & ~(passes.reshape(allowed.shape) & allowed).any(axis=2)
-    faults = cv2.dilate(cv2.erode(wrong.view(np.uint8), _SEAM), _SEAM, anchor=(0, 0)).view(bool)
-    return faults, float(faults.sum() / max(inside.sum(), 1))
+def wrong_colours(pattern: tuple[str, ...], paint: Paint, rivals: Array) -> Mask:
+    """Where on a square grid over the piece the paint has no colour that the pattern has close by."""
+    paints, allowed, near_edge = _prepared(pattern)
+    view = _sampled(paint.view)
+    codes, which = np.unique((view >> 2).reshape(-1, 3) @ (1 << 12, 1 << 6, 1), return_inverse=True)
+    shown = ((codes[:, None] >> (12, 6, 0) & 63) * 4 + 2).astype(np.uint8)  # Each colour once, to six bits.
+    passes = passes_for(shown, paints, np.vstack([rivals, paint.paper]).astype(np.uint8))[which].reshape(allowed.shape)
+    blended = near_edge & (gradient(view) > PAINTED)
+    wrong = _sampled(paint.inside.view(np.uint8)) & ~(passes & allowed).any(axis=2) & ~blended
+    line = np.ones([max(round(_LINE * GRID / side), 2) for side in paint.inside.shape], np.uint8)
+    return cv2.dilate(cv2.erode(wrong, line, borderValue=(0,)), line) > 0
+
+
+def compare_edges(pattern: tuple[str, ...], paint: Paint) -> tuple[float, float]:
+    """The share of bold edges that only one of figure and pattern has, and the mean angle between the edges of both.
+
+    The first finds a line that is missing or added, and the second tells a hexagon from a pentagon.
+    """
+    pictures = [
+        cv2.copyMakeBorder(_sampled(each), *[len(_DRIFT)] * 4, cv2.BORDER_CONSTANT, value=paint.paper)
+        for each in (paint.view, _picture(pattern))
+    ]
+    lacking = [
+        cv2.dilate(other, _DRIFT)[one > _BOLD] <= PAINTED for one, other in permutations(map(gradient, pictures))
+    ]
+    both = _orientations(pictures[0]) * _orientations(pictures[1]).conj()
+    angle = np.average(np.abs(np.angle(both, deg=True)) / 2, weights=np.sqrt(np.abs(both)) + 1e-9)
+    return max(float(each.sum() / max(len(each), 4 * GRID)) for each in lacking), float(angle)
 
 
 def pattern_paints(pattern: tuple[str, ...]) -> Array:
     return _prepared(pattern)[0]
+
+
+def _orientations(picture: Picture) -> Array:
+    """The structure tensor as complex numbers, whose angle is twice that of the gradient."""
+    smooth = cv2.GaussianBlur(picture.astype(np.float32), (0, 0), 2)
+    squares = ((cv2.Sobel(smooth, -1, 1, 0) + 1j * cv2.Sobel(smooth, -1, 0, 1)) ** 2).sum(axis=2)
+    return np.asarray(cv2.GaussianBlur(squares.real, (0, 0), 2) + 1j * cv2.GaussianBlur(squares.imag, (0, 0), 2))
 
 
 def piece_crops(key: RegionKey, seen: Observation, side: int = 128) -> list[tuple[Picture, Picture]]:
@@ -50,13 +79,14 @@ def piece_crops(key: RegionKey, seen: Observation, side: int = 128) -> list[tupl
 
 
 @lru_cache(maxsize=64)
-def _prepared(pattern: tuple[str, ...]) -> tuple[Array, Mask]:
-    """The pattern's paints, and (grid, grid, paints) where each may be found."""
-    colours = _sampled(_picture(pattern)).reshape(-1, 3)
-    paints = main_colours(colours, _RAREST_PAINT)
-    which = distances(colours, paints).argmin(axis=1).reshape(_GRID, _GRID)
+def _prepared(pattern: tuple[str, ...]) -> tuple[Array, Mask, Mask]:
+    """The pattern's paints, (grid, grid, paints) where each may be found, and where its edges may be."""
+    picture = _sampled(_picture(pattern))
+    edges = gradient(picture) > PAINTED
+    paints = main_colours(picture[~edges | edges.all()], _RAREST_PAINT)
+    which = distances(picture.reshape(-1, 3), paints).argmin(axis=1).reshape(GRID, GRID)
     allowed = [cv2.dilate((which == index).view(np.uint8), _DRIFT) for index in range(len(paints))]
-    return paints, np.stack(allowed, axis=2).view(bool)
+    return paints, np.stack(allowed, axis=2).view(bool), cv2.dilate(edges.view(np.uint8), _DRIFT) > 0
 
 
 def _picture(pattern: tuple[str, ...]) -> Picture:
@@ -69,5 +99,5 @@ def _enlarged(picture: Picture, side: int) -> Picture:
     return cv2.medianBlur(_sampled(picture, side), 2 * (side // cells) + 1 if cells >= 16 else 1)
 
 
-def _sampled(picture: Array, side: int = _GRID) -> Array:
+def _sampled(picture: Array, side: int = GRID) -> Array:
     return cv2.resize(picture, (side, side), interpolation=cv2.INTER_NEAREST_EXACT)

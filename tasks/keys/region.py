@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, NonNegativeFloat, model_validator
 
 from babygen_eval.tasks.keys.base import BaseKey, require_unique
 from babygen_eval.tasks.keys.geometry import Geometric, Shape
@@ -14,10 +14,14 @@ PatternRow = Annotated[str, Field(pattern=r"^#[0-9a-f]{6}( #[0-9a-f]{6})*$")]
 class Area(Geometric):
     """An area with neither colour nor pattern must stay as it is printed."""
 
+    LENGTHS = ("slack",)
+
     name: str
     shape: Shape
     colour: Colour | None = None
     pattern: tuple[PatternRow, ...] = ()  # Rows of colours, stretched over the shape's bounding box.
+    # For a figure that is drawn on bare paper, and fills no printed outline: how far its edges may lie from these.
+    slack: NonNegativeFloat | None = None
 
 
 class RegionKey(BaseKey):

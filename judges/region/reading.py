@@ -1,0 +1,143 @@
+"""Measure the paint in each area and outside them all, without knowing which should be painted, or how."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from babygen_eval.judges.region.colours import PAINTED, Colour, difference
+from babygen_eval.judges.region.figures import SOLID, read_figure
+from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.keys.geometry import Box, Shape, bounds, outline
+from babygen_eval.tasks.keys.region import Area
+from babygen_eval.tasks.pictures import Array, Mask, Picture
+
+# Lengths are in canvas pixels, of which the puzzle's longer side has 512.
+_RIM, _RIM_SHARE = 3, 0.6  # An outline, and a little drift, take this much, or this share of a thin area's radius.
+_HATCHING = 13  # The widest space between the strokes of a fill.
+_SPILL = np.ones((15, 15), np.uint8)  # Paint may run over an outline within this window.
+_CORE = 0.75  # Beside a stronger pixel, one with less than this share of its strength is a stroke's pale edge.
+_MOST_PATCHES = 12
+_SAMPLES = 100  # Colours kept from each area.
+
+
+@dataclass(frozen=True, eq=False)
+class Paint:
+    """What the output shows in one area, or in one patch of the background."""
+
+    box: Box  # Of `view`. For a figure, this is where it was found.
+    view: Picture
+    inside: Mask  # The part of `view` that is clear of the outline, and of smaller areas within.
+    paper: Colour  # The colour that is printed there.
+    colours: Array  # (n, 3) samples of the paint at its full strength.
+    cover: float  # The share that is painted, counting the spaces in hatching.
+    inked: float  # The share of that paint which is clearly new, and not print that has drifted.
+    solid: int  # New pixels in patches wider than a pen.
+
+    @property
+    def colour(self) -> Colour:
+        return _median(self.colours) if len(self.colours) else self.paper
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    areas: list[Paint | None]  # None for an area that the output does not show.
+    patches: list[Paint]  # Solid paint on the background, the largest first.
+    background_cover: float
+    stray_ink: float  # The share of all ink that lies on the background.
+
+
+def read_paint(areas: Sequence[Area], seen: Observation) -> Reading:
+    layout = _lay_out(tuple(area.shape for area in areas), seen.canvas.shape)
+    change, ink = difference(seen.aligned, seen.puzzle), seen.ink.view(np.uint8)
+    solid = cv2.morphologyEx(ink, cv2.MORPH_OPEN, SOLID).view(bool)
+
+    def measure(box: Box, inside: Mask, hatching: int = 1) -> Paint | None:
+        part = _window(box)
+        inside = inside & seen.visible[part]
+        if not inside.any():
+            return None
+        strength = change[part] * inside
+        painted = strength > PAINTED
+        core = painted & (strength >= _CORE * cv2.dilate(strength, np.ones((5, 5), np.uint8)))
+        return Paint(
+            box,
+            seen.aligned[part],
+            inside,
+            paper=_median(seen.puzzle[part][inside]),
+            colours=_sample(seen.aligned[part][core]),
+            cover=_cover(painted, inside, hatching),
+            inked=np.count_nonzero(seen.ink[part] & painted) / max(np.count_nonzero(painted), 1),
+            solid=np.count_nonzero(solid[part] & inside),
+        )
+
+    background = layout.background & seen.canvas.fill(seen.canvas.frame)
+    paints = []
+    for area, (box, inside, hatching) in zip(areas, layout.areas, strict=True):
+        if area.slack is None:
+            paints.append(measure(box, inside, hatching))
+        else:
+            paints.append(figure := _measure_figure(bounds(area.shape).grown(area.slack), seen))
+            background &= ~seen.canvas.fill(figure.box.grown(_RIM))
+    outlines, _ = cv2.findContours((solid & background).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    boxes = [box_around(each) for each in sorted(outlines, key=cv2.contourArea, reverse=True)[:_MOST_PATCHES]]
+    patches = [measure(box, solid[_window(box)] & background[_window(box)]) for box in boxes]
+    stray = seen.ink & background
+    stray_share = np.count_nonzero(stray) / max(np.count_nonzero(ink), 1)
+    return Reading(paints, list(filter(None, patches)), _cover(stray, background, _HATCHING), stray_share)
+
+
+def _measure_figure(room: Box, seen: Observation) -> Paint:
+    box, view, drawn = read_figure(room, seen)
+    paper, everywhere = _median(seen.puzzle[_window(box)].reshape(-1, 3)), np.ones(drawn.shape, bool)
+    return Paint(box, view, everywhere, paper, _sample(view[drawn]), float(drawn.any()), 1, 0)
+
+
+@dataclass(frozen=True, eq=False)
+class _Layout:
+    areas: list[tuple[Box, Mask, int]]  # Each one's box, its inside, and the widest hatching that fills it.
+    background: Mask
+
+
+@lru_cache(maxsize=16)
+def _lay_out(shapes: tuple[Shape, ...], canvas: tuple[int, int]) -> _Layout:
+    """Which pixels belong to each area. A smaller area lies on top of a larger."""
+    numbers = np.zeros(canvas, np.uint16)
+    corners = [outline(shape).round().clip(0, np.subtract(canvas[::-1], 1)).astype(np.int32) for shape in shapes]
+    for index in sorted(range(len(shapes)), key=lambda index: -cv2.contourArea(corners[index])):
+        cv2.fillPoly(numbers, [corners[index]], (index + 1,))
+    areas = []
+    for number, each in enumerate(corners, 1):
+        box = box_around(each)
+        whole = np.pad(numbers[_window(box)] == number, 1).view(np.uint8)
+        depth = cv2.distanceTransform(whole, cv2.DIST_L2, 3)[1:-1, 1:-1]
+        radius = float(depth.max())
+        areas.append((box, depth > min(_RIM, _RIM_SHARE * radius), min(round(radius / 2), _HATCHING) | 1))
+    return _Layout(areas, cv2.dilate((numbers > 0).view(np.uint8), _SPILL) == 0)
+
+
+def _cover(painted: Mask, inside: Mask, hatching: int) -> float:
+    if not painted.any():
+        return 0
+    padded = cv2.copyMakeBorder(painted.view(np.uint8), *[hatching] * 4, cv2.BORDER_CONSTANT)
+    closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((hatching, hatching), np.uint8))
+    return np.count_nonzero(closed[hatching:-hatching, hatching:-hatching] & inside) / np.count_nonzero(inside)
+
+
+def box_around(points: Array) -> Box:
+    x, y, width, height = cv2.boundingRect(points)
+    return Box(x, y, x + width, y + height)
+
+
+def _window(box: Box) -> tuple[slice, slice]:
+    return np.s_[int(box.top) : int(box.bottom), int(box.left) : int(box.right)]
+
+
+def _sample(colours: Array) -> Array:
+    return colours[:: len(colours) // _SAMPLES + 1]
+
+
+def _median(colours: Array) -> Colour:
+    return tuple(np.sort(sample := _sample(colours), axis=0)[len(sample) // 2].tolist())
