@@ -89,7 +89,7 @@ def _figures(key: Key) -> tuple[list[Shape], list[Shape]]:
 
 def _share_shown(seen: Observation) -> float:
     """A crop may take a wide blank margin, or a printed frame, and still show all that matters."""
-    return max(seen.sheet.print_sample.shown(seen.visible), float(seen.visible[seen.canvas.inside].mean()))
+    return max(seen.sheet.print_sample.share_in(seen.visible), float(seen.visible[seen.canvas.inside].mean()))
 
 
 def _drawn_over(seen: Observation, key: Key) -> Mask:

@@ -20,7 +20,7 @@ _BROAD = np.ones((9, 9), np.uint8)  # Wider than a pen.
 
 def clear_background(sheet: Sheet, aligned: Picture, visible: Mask, change: Array) -> Picture | None:
     """Give the print back where a chequerboard, ruling, grain or a repeated watermark has been laid under the ink."""
-    faint = _apart_from(change > _DEEPEST_TEXTURE, change > FAINT_CHANGE)[sheet.canvas.inside]
+    faint = (_apart_from(change > _DEEPEST_TEXTURE, change > FAINT_CHANGE) & sheet.paper)[sheet.canvas.inside]
     if faint.mean() < _TEXTURED:
         return None
     grey = colourless(sheet.envelope, aligned, change)

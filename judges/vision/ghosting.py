@@ -5,12 +5,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from babygen_eval.judges.vision.ink import FAINT_CHANGE
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.pictures import Array, Mask, Picture
 
 _NEAREST, _FURTHEST = 3, 32  # Canvas pixels. A nearer copy is blur, which the envelope absorbs.
 _NOISE = 0.05  # Of the puzzle's mean power: the Wiener filter's floor.
 _SHARES = (0.08, 0.45)  # A fainter copy does no harm, and a stronger one is the page.
+_FRINGED = 0.1  # Share of the print that fringes change, at the least.
 _FRINGES = (0.4, 6)  # Canvas pixels between two channels: what shows, and what a lens could do.
 _ECHOES = 4  # Terms of the inverse filter; the next is under a twentieth of the print.
 
@@ -55,10 +57,18 @@ def without_ghost(output: Picture, shift: Array, share: float) -> Picture:
 
 def merge_fringes(sheet: Sheet, aligned: Picture, visible: Mask, change: Array) -> Picture | None:
     """Move each channel onto the puzzle's, if they have come apart."""
-    printed, seen = (
-        cv2.split(cv2.pyrDown(each[sheet.canvas.inside]).astype(np.float32)) for each in (sheet.picture, aligned)
-    )
-    shifts = 2 * np.array([cv2.phaseCorrelate(*pair)[0] for pair in zip(seen, printed, strict=True)])
+    if sheet.print_sample.share_in(change > FAINT_CHANGE) < _FRINGED:
+        return None
+    printed, seen = (cv2.split(cv2.pyrDown(each[sheet.canvas.inside])) for each in (sheet.picture, aligned))
+    start, stop = np.eye(2, 3, dtype=np.float32), (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 1e-4)
+    try:
+        fits = [
+            cv2.findTransformECC(*pair, start.copy(), cv2.MOTION_TRANSLATION, stop)
+            for pair in zip(printed, seen, strict=True)
+        ]
+    except cv2.error:  # A channel is blank, or unlike the puzzle's.
+        return None
+    shifts = -2 * np.array([matrix[:, 2] for _, matrix in fits])
     if not _FRINGES[0] < np.ptp(shifts, axis=0).max() < _FRINGES[1]:
         return None
     return cv2.merge([_moved(plane, shift) for plane, shift in zip(cv2.split(aligned), shifts, strict=True)])

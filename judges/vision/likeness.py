@@ -46,9 +46,9 @@ class PrintSample:
         rows, columns = rows[::step] + rim, columns[::step] + rim
         return cls(rows, columns, half[rows, columns].astype(np.float32))
 
-    def shown(self, visible: Mask) -> float:
-        """Share of the print that the output has not cropped away."""
-        return float(visible[2 * self.rows, 2 * self.columns].mean()) if len(self.rows) else 1.0
+    def share_in(self, mask: Mask) -> float:
+        """How much of the print lies in a mask of the canvas."""
+        return float(mask[2 * self.rows, 2 * self.columns].mean()) if len(self.rows) else 1.0
 
     def untouched(self, aligned: Picture) -> float:
         """Share of the print that has kept its very colours."""

@@ -34,10 +34,14 @@ def restore_palette(sheet: Sheet, aligned: Picture, visible: Mask, change: Array
     weights = np.sqrt(counts[used].clip(max=len(found) / 50))  # So that the paper does not outvote the print.
     if weights @ (np.abs(shifts).max(axis=1) > _MOVED) <= _PAGE_WIDE * weights.sum():
         return None
-    table = np.zeros((_LEVELS**3, 3), np.int16)
+    centres = (np.indices((_LEVELS,) * 3).reshape(3, -1).T + 0.5) * 256 / _LEVELS
+    nearest = cv2.batchDistance(centres.astype(np.float32), before.astype(np.float32), cv2.CV_32F, K=1)[1]
+    table = shifts[nearest.ravel()].astype(np.int16)  # A rare colour goes with its nearest neighbour.
     table[used] = shifts
     expected = (sheet.picture + table.take(_bins(sheet.picture), axis=0)).clip(0, 255).astype(np.uint8)
-    explained = Envelope.around(expected, sheet.canvas).distance(aligned) < np.minimum(change, WEAK_CHANGE)
+    left = Envelope.around(expected, sheet.canvas).distance(aligned)
+    whole = sheet.envelope.distance(aligned)  # `change` leaves out a border that has passed for padding.
+    explained = (left < whole) & (left < (whole // 2).clip(WEAK_CHANGE, STRONG_CHANGE))
     return cv2.copyTo(sheet.picture, explained.view(np.uint8), aligned.copy())
 
 

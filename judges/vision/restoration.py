@@ -34,7 +34,7 @@ def is_repainted(change: Array, canvas: Canvas) -> bool:
 
 def restore_print(sheet: Sheet, aligned: Picture, visible: Mask, change: Array) -> tuple[Picture, Array]:
     """The aligned output and its change, with the print as the puzzle has it."""
-    corrections: tuple[Correction, ...] = (merge_fringes, _soften, even_light, restore_palette, clear_background)
+    corrections: tuple[Correction, ...] = (merge_fringes, _soften, even_light, clear_background, restore_palette)
     for correct in corrections:
         if (corrected := correct(sheet, aligned, visible, change)) is not None:
             left = measure_change(sheet.envelope, corrected, visible, sheet.canvas)

@@ -81,9 +81,10 @@ class Sheet:
 
     @cached_property
     def paper(self) -> Mask:
-        """Where the print has its commonest colour."""
+        """Where the print has its commonest colour, or is white."""
         colour = (np.array(np.unravel_index(self.colour_shares.argmax(), self.colour_shares.shape)) + 0.5) * 32
-        return cv2.inRange(self.picture, colour - 24, colour + 24) > 0
+        white = np.full(3, 255.0)
+        return (cv2.inRange(self.picture, colour - 24, colour + 24) | cv2.inRange(self.picture, white - 24, white)) > 0
 
     @cached_property
     def ridges(self) -> Ridges:

@@ -102,6 +102,13 @@ def _ghosted(picture: Picture, rng: Generator) -> Picture:
     return cv2.addWeighted(picture, 1 - share, double, share, 0)
 
 
+def _fringed(picture: Picture, rng: Generator) -> Picture:
+    """Red and blue lie a few pixels apart."""
+    red, green, blue = cv2.split(picture)
+    step, axis = rng.integers(1, 4), rng.integers(2)
+    return cv2.merge([np.roll(red, step, axis), green, np.roll(blue, -step, axis)])
+
+
 def _chequered(picture: Picture, rng: Generator) -> Picture:
     """The pattern that stands for transparency, painted on the paper that the edge of the page can reach."""
     _, areas = cv2.connectedComponents(cv2.inRange(picture, np.full(3, 238), np.full(3, 255)), connectivity=4)
@@ -160,6 +167,7 @@ _RESTYLERS: dict[str, Callable[[Picture, Generator], Picture]] = {
     "toned": _toned,
     "aged": _aged,
     "ghosted": _ghosted,
+    "fringed": _fringed,
     "chequered": _chequered,
     "vignetted": _vignetted,
     "grainy": _grainy,

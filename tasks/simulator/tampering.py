@@ -13,6 +13,8 @@ from babygen_eval.tasks.simulator.hand import INKS
 
 TAMPERINGS = ("erased", "replaced")
 _SURROUND = 3  # Pixels round a figure that are rubbed out with it, and show the paper's colour.
+_SAME_SHADE, _DARK = 30, 170  # Colour levels.
+_FILLED = 0.8  # Share of a figure.
 
 
 def tamper(puzzle: Picture, key: SelectKey, how: str, rng: Generator) -> Picture:
@@ -25,7 +27,13 @@ def tamper(puzzle: Picture, key: SelectKey, how: str, rng: Generator) -> Picture
     corners = [outline(figure).round().astype(np.int32)]
     rim = cv2.polylines(np.zeros(page.shape[:2], np.uint8), corners, True, 1, 2 * _SURROUND)
     area = cv2.fillPoly(rim.copy(), corners, 1)
-    page[area > 0] = np.median(page[cv2.dilate(area, np.ones((5, 5), np.uint8)) > area], axis=0)
+    ground = np.median(page[cv2.dilate(area, np.ones((5, 5), np.uint8)) > area], axis=0)
+    # A shaded cell among others of its shade is erased by making it white.
+    page[area > 0] = (
+        255
+        if np.mean(np.abs(page[area > 0] - ground).max(axis=1) < _SAME_SHADE) > _FILLED and ground.max() < _DARK
+        else ground
+    )
     if how == "replaced":
         box = bounds(figure)
         for part, colour in zip(_THINGS[rng.integers(len(_THINGS))], rng.permutation(INKS).tolist(), strict=False):
