@@ -23,14 +23,18 @@ from benchmarks.simulation import GROUPS, Case, simulate
 CASE_SETS = {
     "nanobanana": ("Real: NanoBanana-Pro on this benchmark, bundled keys", "nanobanana", False),
     "peers": ("Real: other generators on other benchmarks, derived keys", "peers", True),
+    "wild": ("Real: more generators on other benchmarks, derived keys", "wild", True),
     "drawn": ("Synthetic: drawn cases, bundled keys", "drawn", False),
     "drawn-derived": ("Synthetic: drawn cases, derived keys", "drawn", True),
+    "pens": ("Synthetic: other pens, hands and captions, bundled keys", "pens", False),
+    "damaged": ("Synthetic: damaged pages, junk and erased options, bundled keys", "damaged", False),
 }
 HEADER = ("", "Cases", "Right", "Wrong", "Ambiguous", "False accepts", "Precision", "Recall", "Kappa")
 
 
 def judge_case_set(folder: Path, derive: bool, workers: int) -> list[Case]:
-    dataset = load_dataset(folder / "data")
+    """A set without data of its own answers some of the benchmark's puzzles."""
+    dataset = load_dataset(folder / "data" if (folder / "data").is_dir() else folder.parents[1] / "babyvision-gen")
     if not derive:
         dataset = replace(dataset, tasks=tuple(replace(task, answer_image=None) for task in dataset.tasks))
     with tempfile.TemporaryDirectory() as out:
@@ -40,14 +44,15 @@ def judge_case_set(folder: Path, derive: bool, workers: int) -> list[Case]:
     for _, case in read_rows(folder / "expected.jsonl"):
         row = models[case["model"]][case["round"]][case["taskId"]]
         name = f"{case['round']}/{case['taskId']}"
-        cases.append(Case(name, folder.name, str(row.kind), case["expect"], row.verdict, row.decision.reason))
+        labels = case["expect"], case.get("or")
+        cases.append(Case(name, folder.name, str(row.kind), row.verdict, row.decision.reason, *labels))
     return cases
 
 
 def figures(name: str, cases: Sequence[Case]) -> list[object]:
     """Precision, recall and kappa count an ambiguous row as not accepted, as the benchmark's accuracy does."""
-    right = sum(case.verdict == case.expect for case in cases)
-    wrong = sum(case.verdict in ("correct", "incorrect") for case in cases) - right
+    right = sum(case.is_right for case in cases)
+    wrong = sum(case.verdict in ("correct", "incorrect") and not case.is_right for case in cases)
     confusion = Confusion.count((case.verdict == "correct", case.expect == "correct") for case in cases)
     shares = [confusion.precision, confusion.recall, confusion.kappa]
     if len({case.expect for case in cases}) == 1:
@@ -87,10 +92,10 @@ def main() -> None:
         else:
             cases = simulate_all(options, tuple(options.groups))
             show("Synthetic: the simulator on all bundled keys, by drawing", cases, lambda case: case.group)
-            if answers := [case for case in cases if case.group != "non-answer"]:
-                show("The same by kind, without the non-answers", answers)
+            if answers := [case for case in cases if case.group not in ("non-answer", "tampered")]:
+                show("The same by kind, without non-answers and tampered options", answers)
         for case in cases if options.list else []:
-            if case.verdict != case.expect:
+            if not case.is_right:
                 print(f"{case.name} ({case.kind}): {case.verdict}, {case.reason}; expected {case.expect}")
 
 

@@ -14,10 +14,10 @@ from babygen_eval.scoring.answers import prepare_task
 from babygen_eval.tasks import simulator
 from babygen_eval.tasks.dataset import Task
 from babygen_eval.tasks.files import write_atomically
-from babygen_eval.tasks.keys import Key
+from babygen_eval.tasks.keys import Key, SelectKey
 from babygen_eval.tasks.pictures import Picture, encode_picture
 
-GROUPS = ("reference", "right answer", "near miss", "non-answer")
+GROUPS = ("reference", "right answer", "near miss", "non-answer", "tampered")
 _RIGHT = ("reference", "right answer")
 _EACH = 2  # Right answers, and near misses, for each puzzle.
 
@@ -27,9 +27,14 @@ class Case:
     name: str
     group: str
     kind: str
-    expect: str
     verdict: str
     reason: str
+    expect: str
+    also: str | None = None  # Another verdict that is just as right.
+
+    @property
+    def is_right(self) -> bool:
+        return self.verdict in (self.expect, self.also)
 
 
 def simulate(task: Task, seed: int, groups: tuple[str, ...], overlays: Path | None) -> list[Case]:
@@ -42,8 +47,9 @@ def simulate(task: Task, seed: int, groups: tuple[str, ...], overlays: Path | No
         for drawing, right, output in _outputs(group, prepared.sheet.original, key, rng):
             seen, expect = observe(prepared.sheet, output), "correct" if right else "incorrect"
             judgement = prepared.judge(seen)
-            cases.append(Case(f"{task.id}-{drawing}", group, key.kind, expect, judgement.verdict, judgement.reason))
-            if overlays and judgement.verdict != expect:
+            labels = expect, "ambiguous" if group == "tampered" else None
+            cases.append(Case(f"{task.id}-{drawing}", group, key.kind, judgement.verdict, judgement.reason, *labels))
+            if overlays and not cases[-1].is_right:
                 overlay = draw_overlay(Evidence.of(seen, judgement), seen.output)
                 write_atomically(overlays / f"{cases[-1].name}.png", encode_picture(overlay))
     return cases
@@ -69,5 +75,9 @@ def _drawings(group: str, puzzle: Picture, key: Key, rng: np.random.Generator) -
         case "near miss":
             for name in rng.permutation(simulator.mistakes_for(key))[:_EACH].tolist():
                 yield name, simulator.draw_mistake(puzzle, key, name, rng)
+        case "tampered":
+            if isinstance(key, SelectKey):
+                for how in simulator.TAMPERINGS:
+                    yield how, simulator.draw_answer(simulator.tamper(puzzle, key, how, rng), key, rng)
         case _:
             yield from ((name, simulator.draw_non_answer(puzzle, key, name, rng)) for name in simulator.NON_ANSWERS)

@@ -14,15 +14,18 @@ from benchmarks.simulation import simulate
     [
         ("nanobanana", False, 1),
         ("nanobanana", True, 1),
-        ("peers", True, 26 / 28),
-        ("drawn", False, 0.99),
-        ("drawn", True, 0.97),
+        ("peers", True, 27 / 28),
+        ("wild", True, 50 / 54),
+        ("drawn", False, 538 / 539),
+        ("drawn", True, 0.99),
+        ("pens", False, 336 / 338),
+        ("damaged", False, 64 / 66),
     ],
 )
 def test_case_sets_are_judged_rightly_with_no_false_accept(shared, name, derive, least_right):
     cases = judge_case_set(shared / "cases" / name, derive, workers=1)
-    missed = [case for case in cases if case.verdict != case.expect]
-    assert len(missed) <= (1 - least_right) * len(cases), missed
+    missed = [case for case in cases if not case.is_right]
+    assert len(missed) <= round((1 - least_right) * len(cases)), missed
     assert not [case for case in missed if case.verdict == "correct"]
 
 
