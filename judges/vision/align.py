@@ -11,7 +11,6 @@ from babygen_eval.judges.vision.bars import Window, within_bars
 from babygen_eval.judges.vision.canvas import Transform, shrink, with_knots
 from babygen_eval.judges.vision.fitting import Fit, Samples, fit_affine, fit_bend, grey_pyramid, masked_pyramid
 from babygen_eval.judges.vision.foreign import foreign_pixels
-from babygen_eval.judges.vision.ink import WHITE_RIM
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.judges.vision.starts import (
     lattice_starts,
@@ -27,7 +26,6 @@ KNOTS = 9  # Six spans over the canvas: follows a generator's drift, but is too 
 _SUPPLE_KNOTS = 15  # Twelve spans, each about an option wide.
 FAITHFUL = 0.92  # Below this correlation, ink, a lost border or local drift may have spoilt the fit.
 _LEFT_UNEXPLAINED = 0.55  # Of the stiff fit's shortfall. Bending round ink, or towards another puzzle, gains less.
-_BORDER = 0.2  # Share of the samples at the rim of a puzzle that has one.
 _CONVINCING = 0.8  # Below this correlation, other starts are worth their cost.
 _HOPELESS = 0.3  # At the coarse level. No refinement makes a good fit of less.
 _UNTOUCHED = 0.6  # Share of the print. A pixel out of place, or on a sibling puzzle, less than this is the same.
@@ -101,9 +99,8 @@ def align(sheet: Sheet, page: Page) -> Alignment:
         fits = (_refine(sheet.samples, page.pyramid, start, (1, 0)) for start in starts)
         best = max([best, *(fit for fit in fits if _is_upright(fit.matrix))], key=lambda fit: fit.score)
     if _HOPELESS < best.score < FAITHFUL:
-        others = _loosened(sheet, masked or page.pyramid, best), _without_border(sheet, page, best)
-        better = [fit for fit in others if fit and 1 - fit.score < _LEFT_UNEXPLAINED * (1 - best.score)]
-        best = max([best, *better], key=lambda fit: fit.score)
+        supple = _loosened(sheet, masked or page.pyramid, best)
+        best = supple if supple and 1 - supple.score < _LEFT_UNEXPLAINED * (1 - best.score) else best
     return Alignment(best, found)
 
 
@@ -121,13 +118,6 @@ def _loosened(sheet: Sheet, pyramid: list[Array], stiff: Fit) -> Fit | None:
     for level in (2, 1, 0):
         fit = fit_bend(sheet.samples(level), pyramid, fit, _SUPPLE_KNOTS)
     return None if any(sheet.periods) and fit.score < _FLAWLESS else fit  # It may have swallowed a whole row.
-
-
-def _without_border(sheet: Sheet, page: Page, first: Fit) -> Fit | None:
-    """Fit the inside of a puzzle with a printed border, which the output may have left out."""
-    border, samples = ~sheet.canvas.fill(sheet.canvas.frame.grown(-WHITE_RIM)), sheet.samples(0)
-    framed = len(samples.outside(border).values) < (1 - _BORDER) * len(samples.values)
-    return align_around(sheet, page, first, border) if framed else None
 
 
 def may_have_slipped(sheet: Sheet, score: float) -> bool:

@@ -18,7 +18,7 @@ FAINT_CHANGE = 17  # Visible, and more than compression leaves on flat print.
 OPPONENT_GAIN = 1.4  # The opponent planes are halved to fit a byte; this gives most of that back.
 _MIN_STRONG_PIXELS = 5  # Fewer is a speck.
 _RIM = 4  # Pixels inside the puzzle's frame that may blend with the padding.
-WHITE_RIM = 20  # Pixels inside it that a slight zoom may crop and replace with white.
+_WHITE_RIM = 20  # Pixels inside it that a slight zoom may crop and replace with white.
 _LEAST_SHADE = 0.05  # Share of the puzzle. A translucent disc on an option covers less.
 
 _BROAD = np.ones((11, 11), np.uint8)  # Wider than a pen.
@@ -38,7 +38,7 @@ class Envelope:
         pairs = list(zip(_planes(picture), (_WIDE, _WIDE, _WIDE, _NARROW, _NARROW), strict=True))
         envelope = cls(tuple(cv2.erode(*pair) for pair in pairs), tuple(cv2.dilate(*pair) for pair in pairs))
         # Round the puzzle, white paper is as likely as more of its edge.
-        for strip in _border_strips(canvas, WHITE_RIM):
+        for strip in _border_strips(canvas, _WHITE_RIM):
             for low, high, white in zip(envelope.low, envelope.high, (255, 255, 255, 128, 128), strict=True):
                 low[strip], high[strip] = np.minimum(low[strip], white), np.maximum(high[strip], white)
         return envelope
