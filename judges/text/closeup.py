@@ -7,14 +7,14 @@ import numpy as np
 
 from babygen_eval.judges.text import pixels
 from babygen_eval.judges.text.pixels import Piece, dilated, distance, eroded, filled, index, pieces_of, thicker_than
-from babygen_eval.judges.vision.ink import WEAK_CHANGE
+from babygen_eval.judges.vision.ink import FAINT_CHANGE, STRONG_CHANGE, WEAK_CHANGE
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.pictures import Array, Mask, Picture
 
 # Lengths are shares of the blank's shorter side.
-_REACH = 1.0  # How far round a blank is searched: writing spills, and a second answer may stand next to the first.
-_RIM = 0.11  # How far repainted print strays from where it was.
+_REACH = (1.5, 0.7)  # Searched beside and above a blank: writing spills, and a second answer may follow the first.
+_RIM = 0.09  # How far repainted print strays from where it was.
 _CORE = 0.2  # Inset of the part of a blank that even a round frame leaves free.
 _GRAIN = 0.02  # Half the widest gap that a crayon leaves in a stroke.
 _ALONG_FRAME = 0.75  # Ink that follows print for this long may be the frame, repainted.
@@ -33,7 +33,9 @@ class CloseUp:
 
     def __init__(self, seen: Observation, blank: Box, others: Sequence[Box]) -> None:
         size = min(blank.width, blank.height)
-        reach = pixels.clipped(blank.grown(_REACH * size), seen.canvas.shape)
+        across, down = (share * size for share in _REACH)
+        reach = Box(blank.left - across, blank.top - down, blank.right + across, blank.bottom + down)
+        reach = pixels.clipped(reach, seen.canvas.shape)
         allowed = filled(reach, seen.canvas.shape)
         for other in others:
             allowed[index(other.grown(min(pixels.gap(other, blank) / 2, _RIM * size)))] = False
@@ -41,15 +43,19 @@ class CloseUp:
         used = pixels.extent(allowed & (seen.ink | filled(blank, allowed.shape)))
         self._window = pixels.clipped(used.grown(_CORE * size), seen.canvas.shape)
         self.zoom = float(np.clip(_SIDE / size, 1, _MAX_ZOOM))
-        self.picture = _sharpened(seen, self._window, self.zoom)
+        self.picture = seen.close_up(self._window, self.zoom)
         self.blank, self.reach, self.size = self._from_canvas(blank), self._from_canvas(reach), size * self.zoom
         self.within = filled(self.blank, self.picture.shape)
         self.core = filled(self.blank.grown(-_CORE * self.size), self.picture.shape)
         self.new = self._enlarged(seen.ink.view(np.uint8)) > 0
         self._allowed = self._enlarged(allowed.view(np.uint8)) > 0
-        self._changed = self._enlarged(seen.change) > WEAK_CHANGE
+        self._change = self._enlarged(seen.change)
         self._puzzle = self._enlarged(seen.puzzle)
         self.paper = pixels.median_colour(self._puzzle[self.core])
+        self._bare = distance(self._puzzle, self.paper) <= WEAK_CHANGE
+        if (untouched := self._bare & (self._change < FAINT_CHANGE)).any():  # The output's own pixels keep its tint.
+            tint = pixels.median_colour(self.picture[untouched]).astype(float) - self.paper
+            self.picture = cv2.subtract(self.picture, np.array([*tint, 0]))
         self.painted = self._allow_for_paint()
         self._find_ink()
 
@@ -61,10 +67,10 @@ class CloseUp:
         return (255 * self._contrast.astype(np.float32) / self._strength).clip(1, 255).astype(np.uint8) * ink
 
     def is_like_print(self, piece: Piece) -> bool:
-        """Whether the piece has the colour of some print near it, and not the pen's."""
+        """Whether the piece has the colour of some print near it."""
         nearby = self._puzzle[index(piece.box.grown(_CORE * self.size))]
         colour = pixels.median_colour(self.picture[piece.mask])
-        return piece.share_in(self.like_pen) < 0.5 and bool(distance(nearby, colour).min() < _OTHER_HUE)
+        return bool(distance(nearby, colour).min() < _OTHER_HUE)
 
     def _from_canvas(self, box: Box) -> Box:
         return Box(*((edge - self._window[side % 2]) * self.zoom for side, edge in enumerate(box)))
@@ -74,23 +80,24 @@ class CloseUp:
 
     def _allow_for_paint(self) -> bool:
         """In a blank that was filled with a colour, that colour is the paper, and nothing beyond it counts."""
-        border = self.within & ~self.core & (distance(self._puzzle, self.paper) <= WEAK_CHANGE)
+        border = self.within & ~self.core & self._bare
         if not border.any():
             return False
         colour = pixels.median_colour(self.picture[border])
         paint = self.within & (distance(self.picture, colour) <= WEAK_CHANGE)
         if paint[border].mean() < _PAINTED or np.abs(colour.astype(int) - self.paper).max() <= WEAK_CHANGE:
             return False
-        self.paper, self._allowed = colour, eroded(pixels.hull(paint), self.zoom)
+        self.paper, self._allowed = colour, eroded(pixels.hull(paint), _RIM * self.size / 2)
         self._puzzle[:] = self.paper
-        self._changed = self.new = self._allowed
+        self._change[:], self.new = 255, self._allowed
         return True
 
     def _find_ink(self) -> None:
         """Ink is measured against the pen: the strongest new colour in the blank, or failing that round it."""
         self._contrast = distance(self.picture, self.paper)
         print_contrast = distance(self._puzzle, self.paper)
-        fresh = self._allowed & self._changed & (self._contrast > WEAK_CHANGE)
+        changed = self._change > WEAK_CHANGE
+        fresh = self._allowed & changed & (self._contrast > WEAK_CHANGE)
         off_print = fresh & (print_contrast < _INKED * self._contrast)
         least = round(_LEAST_WRITING * self.size**2) + 1
         choices = (off_print & self.core, off_print & self.within, off_print)
@@ -104,22 +111,25 @@ class CloseUp:
         marked = self._contrast > level
         self.other_hue = _off_line(self.picture, self.paper, pen) > _OTHER_HUE
         self.like_pen = marked & ~self.other_hue & (distance(self.picture, pen) < self._strength - level)
-        printed = self._without_placeholder(print_contrast > _BOLD * level, marked)
+        printed = print_contrast > _BOLD * level
+        marked &= dilated(changed | printed, 3 * self.zoom)  # Elsewhere it is a change to the whole page.
+        printed = self._without_placeholder(printed, marked)
         by_print = dilated(printed, self.zoom)
-        ink = self._allowed & np.where(by_print, self.like_pen & self._changed, marked)
-        ink = pixels.closed(ink, _GRAIN * self.size)
-        self.rim = dilated(printed | ~self.within, _RIM * self.size) & dilated(printed | self.within, _RIM * self.size)
-        self.rim &= ~self.core | by_print
-        self.ink = self._across_print(ink, printed, by_print)
+        ink = self._allowed & marked & (~by_print | (self.like_pen & changed) | (self._change > STRONG_CHANGE))
+        self.ink, self._printed, self._by_print = pixels.closed(ink, _GRAIN * self.size), printed, by_print
+        edges = (
+            cv2.morphologyEx(print_contrast, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > WEAK_CHANGE / self.zoom
+        )
+        self.rim = dilated(edges & ~self.core, _RIM * self.size) & ~self.core
 
     def _without_placeholder(self, printed: Mask, marked: Mask) -> Mask:
         """The print, less a question mark or the like that the writing has replaced."""
-        for piece in pieces_of(printed) if (printed & self.core).any() else ():
-            if piece.share_in(self.within) == 1 and piece.share_in(self.core) and piece.share_in(marked) < _KEPT:
-                printed = printed & ~piece.mask
-        return printed
+        pieces = pieces_of(printed) if (printed & self.core).any() else []
+        inner = [piece for piece in pieces if piece.extent < self.size and piece.share_in(self.core)]
+        erased = inner and pixels.joined(inner).share_in(marked) < _KEPT
+        return printed & ~pixels.joined(inner).mask if erased else printed
 
-    def _across_print(self, ink: Mask, printed: Mask, by_print: Mask) -> Mask:
+    def across_print(self, ink: Mask) -> Mask:
         """Where writing meets print: take away the repainted frame, and add the strokes that the print hides."""
         clear = ink & self.within & ~self.rim
         if not clear.any() or not (ink & self.rim).any():
@@ -129,19 +139,11 @@ class CloseUp:
         for run in pieces_of(ink & self.rim):
             if run.extent > _ALONG_FRAME * self.size:
                 ink = ink & (bold | ~run.mask)
-        hidden = self.like_pen & by_print & self._allowed
+        hidden = self.like_pen & self._by_print & self._allowed
         if (hidden & bold).sum() < hidden.sum() / 2:  # Otherwise the print is as bold as the pen.
-            ink = ink | (hidden & bold & ~dilated(thicker_than(printed & hidden, _BOLD * width), 2 * self.zoom))
+            ink = ink | (hidden & bold & ~dilated(thicker_than(self._printed & hidden, _BOLD * width), 2 * self.zoom))
         radius = _RIM * self.size
         return ink | (hidden & eroded(dilated(ink, radius), radius - self.zoom))
-
-
-def _sharpened(seen: Observation, window: Box, zoom: float) -> Picture:
-    """The aligned picture, which has the puzzle's colours, with the finer detail of the output's own pixels."""
-    aligned, close = seen.aligned[index(window)], seen.close_up(window, zoom)
-    coarse = cv2.resize(close, aligned.shape[1::-1], interpolation=cv2.INTER_AREA)
-    tint = cv2.resize(cv2.subtract(aligned, coarse, dtype=cv2.CV_16S), close.shape[1::-1])
-    return cv2.add(close, tint, dtype=cv2.CV_8U)
 
 
 def _off_line(picture: Picture, start: Array, end: Array) -> Array:

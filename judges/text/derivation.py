@@ -6,16 +6,15 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.judgement import UnusableAnswerError
-from babygen_eval.judges.text.pixels import gap
-from babygen_eval.judges.text.reading import Reading, read
-from babygen_eval.judges.text.writing import find_writing
+from babygen_eval.judges.text.pixels import gap, index, span
+from babygen_eval.judges.text.reading import Reading, read_blanks, read_cell
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.keys.text import Alphabet, Blank, TextKey
-from babygen_eval.tasks.pictures import Array, Mask
+from babygen_eval.tasks.pictures import Array
 
 # Lengths are shares of the puzzle's longer side.
-_MARK_SIZES = (0.014, 0.35)  # Smaller is a speck, and larger a drawing.
+_MARK_SIZES = (0.012, 0.35)  # Smaller is a speck, and larger a drawing.
 _BLANK_SIZES = (0.035, 0.4)
 _DASH_GAPS = (0, 0.006, 0.012, 0.02)  # Half the gap between a frame's dashes; tried in turn until the frame closes.
 
@@ -24,50 +23,60 @@ _EDGE = 18  # Colour levels across a frame, which may be a hairline or white aga
 _MIN_FILL = 0.72  # Of its bounding box: a circle fills 0.785.
 _MIN_CONVEXITY = 0.94  # Boxes and circles have 1; the patches of a drawing seldom come near.
 _LIKE_HEIGHT = 0.65  # One writer's characters differ by less.
-_MAX_ROOM = 5  # A blank is at most this many times as high as the writing in it.
+_LIKE_CELL = 0.15  # The cells of one grid differ in size by less.
+_SPACING = (0.8, 0.3)  # In heights: marks this near a word, beside it and above it, belong to it.
+_ROOM = (0.55, 5)  # A blank is this many times as high as the writing in it is large.
 
 
 def derive(answer: Observation, prompt: str) -> TextKey:
     """Where some writing is framed, writing that is out of line with it is taken for captions and working."""
     marks = _marks(answer)
-    if not marks:
-        raise UnusableAnswerError("it shows no writing")
     if len(marks) > _MAX_MARKS:
         raise UnusableAnswerError("it is marked all over")
     alphabet = _alphabet(prompt)
-    frames = _frames(answer, marks)
-    found = _read_boxes(answer, frames + _unframed(marks, frames), alphabet)
-    if any(box in frames for box, _ in found):
-        found = [(box, reading) for box, reading in found if box in frames or "?" not in reading.text]
+    frames, cells = _frames(answer, marks)
+    printed = {cell: read_cell(answer.puzzle[index(cell)], alphabet) for cell in cells}
+    givens = {cell: reading for cell, reading in printed.items() if reading.sure}
+    # A given that the answer image draws anew is no blank.
+    marks = [mark for mark in marks if not any(_holds(cell, mark) for cell in givens)]
+    frames = [frame for frame in frames if frame not in givens]
+    found = _read_boxes(answer, frames + _unframed(marks, frames), alphabet, [*givens])
+    if any(frame in found for frame in frames):
+        found = {box: reading for box, reading in found.items() if box in frames or "?" not in reading.text}
     else:
-        found = _read_boxes(answer, _words(marks), alphabet)
+        found = _read_boxes(answer, _words(marks), alphabet, [*givens])
     if not found:
         raise UnusableAnswerError("it shows no writing")
-    if not all(reading.sure for _, reading in found):
+    if not all(reading.sure for reading in found.values()):
         raise UnusableAnswerError("some of its writing cannot be read with confidence")
-    blanks = tuple(
-        Blank(name=str(number), box=box, answer=reading.text) for number, (box, reading) in enumerate(found, 1)
-    )
-    return TextKey(size=answer.sheet.size, derived=True, alphabet=alphabet, blanks=blanks)
+    size = answer.sheet.size
+    return TextKey(size=size, derived=True, alphabet=alphabet, blanks=_numbered(found), givens=_numbered(givens))
 
 
 def _alphabet(prompt: str) -> Alphabet:
     words = prompt.casefold()
     if re.search(r"<.*>|>.*<|\b(greater|less)[ -]than\b|大于|小于", words):
         return "signs"
-    numeric = re.search(r"\b(numbers?|digits?|count|how many|sum|total)\b|数", words)
+    numeric = re.search(r"\b(numbers?|digits?|count|how many|sum|total|angles?|value|result|sudoku)\b|数", words)
     if re.search(r"\bletters?\b|字母", words):
         return "alphanumeric" if numeric else "letters"
     return "digits" if numeric else "alphanumeric"
 
 
-def _read_boxes(answer: Observation, boxes: list[Box], alphabet: Alphabet) -> list[tuple[Box, Reading]]:
-    """The boxes that hold writing, in reading order."""
-    rows = {box: min(other.top for other in boxes if other.top <= box.centre.y <= other.bottom) for box in boxes}
-    boxes = sorted(boxes, key=lambda box: (rows[box], box.left))
-    writings = {box: find_writing(answer, box, [other for other in boxes if other != box]) for box in boxes}
-    found = {box: writing for box, writing in writings.items() if writing and not (writing.beside or writing.faint)}
-    return [(box, read(writing.coverage, alphabet)) for box, writing in found.items()]
+def _read_boxes(answer: Observation, boxes: list[Box], alphabet: Alphabet, givens: list[Box]) -> dict[Box, Reading]:
+    """The boxes that hold writing."""
+    return {
+        box: reading
+        for box, (writing, reading) in zip(boxes, read_blanks(answer, boxes, alphabet, givens), strict=True)
+        if writing and reading and not (writing.beside or writing.faint)
+    }
+
+
+def _numbered(found: dict[Box, Reading]) -> tuple[Blank, ...]:
+    """In reading order."""
+    rows = {box: min(other.top for other in found if other.top <= box.centre.y <= other.bottom) for box in found}
+    boxes = sorted(found, key=lambda box: (rows[box], box.left))
+    return tuple(Blank(name=str(number), box=box, answer=found[box].text) for number, box in enumerate(boxes, 1))
 
 
 def _marks(answer: Observation) -> list[Box]:
@@ -76,40 +85,37 @@ def _marks(answer: Observation) -> list[Box]:
     return [Box(x, y, x + w, y + h) for x, y, w, h, _ in stats[1:].tolist() if least < max(w, h) < most]
 
 
-def _frames(answer: Observation, marks: list[Box]) -> list[Box]:
-    """For each mark, the smallest printed box or circle that it is centred in."""
+def _frames(answer: Observation, marks: list[Box]) -> tuple[list[Box], list[Box]]:
+    """For each mark, the smallest printed box or circle that it is centred in; and all unbroken ones of those sizes."""
     gradient = cv2.morphologyEx(answer.puzzle, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
-    edges = cv2.inRange(gradient, (0, 0, 0), (_EDGE,) * 3)
-    room = cv2.distanceTransform(edges, cv2.DIST_L2, 3)
+    room = cv2.distanceTransform(cv2.inRange(gradient, (0, 0, 0), (_EDGE,) * 3), cv2.DIST_L2, 3)
+    found = [_cells(room, closing * answer.canvas.side, answer.canvas.side) for closing in _DASH_GAPS]
     frames: list[Box] = []
-    for closing in _DASH_GAPS:
-        marks = [mark for mark in marks if not any(_holds(frame, mark) for frame in frames)]
-        if not marks:
-            break
-        cells = _cells(room, closing * answer.canvas.side, answer.canvas.side)
+    for cells in found:
         for mark in marks:
             size = max(mark.width, mark.height)
-            fitting = [cell for cell in cells if _holds(cell, mark) and size / 1.8 < cell.height < _MAX_ROOM * size]
+            fitting = [cell for cell in cells if _holds(cell, mark) and _ROOM[0] < cell.height / size < _ROOM[1]]
             if fitting and not any(_holds(frame, mark) for frame in frames):
                 frames.append(min(fitting, key=lambda cell: cell.width * cell.height))
-    return frames
+    return frames, [cell for cell in found[0] if any(_alike(cell, frame) for frame in frames)]
 
 
 def _cells(room: Array, closing: float, side: int) -> list[Box]:
     """Plain areas shaped like a blank, once gaps of twice `closing` in the print are closed."""
-    free: Mask = room > closing
-    contours, tree = cv2.findContours(free.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    contours, tree = cv2.findContours((room > closing).view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     cells = []
     for contour, links in zip(contours, tree[0] if contours else (), strict=True):
         x, y, width, height = cv2.boundingRect(contour)
         box = Box(x, y, x + width, y + height).grown(round(closing) + 1)
-        if links[3] < 0 and all(
-            _BLANK_SIZES[0] < extent / side < _BLANK_SIZES[1] for extent in (box.width, box.height)
-        ):
+        if links[3] < 0 and all(_BLANK_SIZES[0] < each / side < _BLANK_SIZES[1] for each in (box.width, box.height)):
             hull = cv2.contourArea(cv2.convexHull(contour))
             if hull > _MIN_FILL * (width - 1) * (height - 1) and cv2.contourArea(contour) > _MIN_CONVEXITY * hull:
                 cells.append(box)
     return cells
+
+
+def _alike(one: Box, other: Box) -> bool:
+    return max(abs(one.width / other.width - 1), abs(one.height / other.height - 1)) < _LIKE_CELL
 
 
 def _holds(frame: Box, mark: Box) -> bool:
@@ -131,11 +137,12 @@ def _unframed(marks: list[Box], frames: list[Box]) -> list[Box]:
 def _words(marks: list[Box]) -> list[Box]:
     """Boxes round writing that has no frame, with room for another hand's."""
     words: list[Box] = []
-    for mark in sorted(marks):
-        for index, word in enumerate(words):
-            if _holds(word.grown(0.5 * max(word.height, mark.height) + mark.width / 2), mark):
-                words[index] = Box(*map(min, word[:2], mark[:2]), *map(max, word[2:], mark[2:]))
-                break
-        else:
-            words.append(mark)
-    return [word.grown(round(0.5 * word.height)) for word in words]
+    for mark in sorted(marks, key=lambda mark: -mark.height):
+        near = [word for word in words if gap(_with_spacing(word), mark) == 0]
+        words = [*(word for word in words if word not in near), span([*near, mark])]
+    return [word.grown(round(word.height / 2)) for word in words]
+
+
+def _with_spacing(word: Box) -> Box:
+    across, down = (share * word.height for share in _SPACING)
+    return Box(word.left - across, word.top - down, word.right + across, word.bottom + down)

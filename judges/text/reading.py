@@ -4,6 +4,7 @@ import re
 import string
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -13,8 +14,12 @@ import numpy as np
 from babygen_eval.judges.text import pixels, shapes
 from babygen_eval.judges.text.pixels import Piece
 from babygen_eval.judges.text.recogniser import LINE_HEIGHT, Odds, recognise
+from babygen_eval.judges.text.writing import Writing, find_writing
+from babygen_eval.judges.vision.ink import STRONG_CHANGE
+from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.keys.text import Alphabet
-from babygen_eval.tasks.pictures import Array, resize
+from babygen_eval.tasks.pictures import Array, Picture, resize
 
 _CLEAR = 0.97  # Probability at the first look from which the others are spared.
 _SURE = 0.7  # Probability from which one reading is taken as the only one.
@@ -22,7 +27,9 @@ _POSSIBLE = 0.15  # Probability from which a reading cannot be ruled out.
 _FOREIGN = 0.1  # How likely a character outside the alphabet is, beforehand, against one in it.
 _MAX_CHARACTERS = 10  # More pieces, or a line that is more heights long, is a scribble or a sentence.
 _MAX_ASPECT = 1.7  # Width over height of one character.
+_MAX_OUTLINE, _LONG = 6.2, "EHKMNW"  # In heights, for one character; these have twice as much. More is a scribble.
 _TONES = (0.35, 0.85)  # Coverage that is shown as white and as black, which keeps blurred counters open.
+_FRAME = 0.14  # Of a cell's side: how far inside it its frame, or the corner of a round one, may show.
 _HEIGHT = 34  # Pixels of a character in the recogniser's line.
 
 _ALPHABETS: dict[Alphabet, str] = {
@@ -42,10 +49,13 @@ _CONTEXTS: dict[Alphabet, tuple[str, ...]] = {
 # Shapes that nobody could tell apart when they stand alone.
 _TWINS = {"0": "Oo○〇◯ОоΟο", "1": "Il|丨ⅠІ", "<": "‹〈⟨く", ">": "›〉⟩", "=": "二", "X": "×", "T": "丅", "3": "Зз"}  # noqa: RUF001
 _FOLD = str.maketrans({twin: plain for plain, twins in _TWINS.items() for twin in twins})
-# Round an answer: "x =" before it, and a unit, a word or a tick after it. "or" brings a second answer; "oo" is 00.
-_TRIMMING = re.compile(r"^[a-z]?=(?=\d)|(?<=[\dA-Z])(?:(?!or$|[ol]+$)[a-z]{2,}|CM|[°%✓√])?\.?$")
+# What may stand round an answer: a label or "x =" before it; a unit, a word or a tick after it; the blank's own "?".
+# "or" brings a second answer, and "oo" is 00.
+_TRIMMING = re.compile(
+    r"^(?:[a-z?]?=|\?|[A-Za-z]*[a-z]{3}[:=]?)(?=\d)|(?<=[\dA-Z])(?:(?!or$|[ol]+$)[a-z]{2,}|CM|[°%✓√?])?\.?$"
+)
 _LIKE_DIGITS = ("b", "g", "q")  # Answers are seldom in lower case, so these are more likely a 6 or a 9.
-_CROSSED = ("4", "N", "X")  # Their own strokes look like a line struck through.
+_CROSSED = ("N", "X")  # Their own diagonals look like a line struck through.
 _HOLES = Counter("8B8B0469ADPQR")  # A loop or a slash may add one.
 
 
@@ -62,6 +72,20 @@ ILLEGIBLE = Reading("?")
 def fold(text: str) -> str:
     """One spelling for texts that differ only in case, width or twin shapes such as O and 0."""
     return unicodedata.normalize("NFKC", text).translate(_FOLD).upper().translate(_FOLD)
+
+
+def read_blanks(
+    seen: Observation, blanks: Sequence[Box], alphabet: Alphabet, givens: Sequence[Box] = ()
+) -> list[tuple[Writing | None, Reading | None]]:
+    """What each blank holds. Ink beside the writing is part of it if it has characters of the alphabet."""
+    found: list[tuple[Writing | None, Reading | None]] = []
+    for blank in blanks:
+        if writing := find_writing(seen, blank, [box for box in (*blanks, *givens) if box != blank]):
+            carries_on = read(writing.margin, alphabet).text != ILLEGIBLE.text
+            found.append((writing, read(writing.coverage + writing.margin * carries_on, alphabet)))
+        else:
+            found.append((None, None))
+    return found
 
 
 def read(coverage: Array, alphabet: Alphabet) -> Reading:
@@ -81,14 +105,27 @@ def read(coverage: Array, alphabet: Alphabet) -> Reading:
         odds[_trimmed(spelling)] += probability
     text = max(odds, key=odds.__getitem__, default="")
     possible = frozenset(each for each in odds if odds[each] >= _POSSIBLE and _spells(alphabet, each))
+    if text == "?":  # The blank's own, drawn again.
+        return ILLEGIBLE
     if text not in possible:
         known = "".join(each if _spells(alphabet, each) else "?" for each in text)
         return Reading(known if odds[text] >= _SURE and known.strip("?") else "?", possible=possible)
     whole = max((spelling for spelling in spellings if _trimmed(spelling) == text), key=spellings.__getitem__)
-    explained = max(len(characters), line.shape[1] / len(line) / _MAX_ASPECT) <= len(whole)
+    unread = max(len(characters), line.shape[1] / len(line) / _MAX_ASPECT) - len(whole.rstrip("."))
+    if unread > 1:
+        return ILLEGIBLE
     # Only its geometry vouches for a sign.
-    sure = odds[text] >= _SURE and alphabet != "signs" and explained and _is_tidy(line, fold(whole))
+    sure = odds[text] >= _SURE and alphabet != "signs" and unread <= 0 and _is_tidy(line, fold(whole))
     return Reading(text, sure, frozenset({text}) if sure else possible)
+
+
+def read_cell(cell: Picture, alphabet: Alphabet) -> Reading:
+    """Read all that a framed cell holds, be it print or ink."""
+    inset = int(_FRAME * min(cell.shape[:2]))
+    inside = cell[inset : len(cell) - inset, inset : cell.shape[1] - inset]
+    contrast = pixels.distance(inside, pixels.median_colour(inside))
+    coverage = cv2.convertScaleAbs(contrast, alpha=255 / max(int(contrast.max()), 2 * STRONG_CHANGE))
+    return read(coverage * (coverage > 255 * _TONES[0]), alphabet)
 
 
 def _trimmed(spelling: str) -> str:
@@ -106,7 +143,7 @@ def _spellings(line: Array, alphabet: Alphabet) -> Odds:
     if not any(odds[each] >= _CLEAR and _spells(alphabet, _trimmed(each)) for each in odds):
         for context in others:
             odds.update(_look(shapes.upright(line), context))
-    likely = {each for each in odds if _spells(alphabet, _trimmed(each)) and each not in _LIKE_DIGITS}
+    likely = {"?", *(each for each in odds if _spells(alphabet, _trimmed(each)) and each not in _LIKE_DIGITS)}
     weighed = {each: odds[each] * (1 if each in likely else _FOREIGN) for each in odds}
     total = sum(weighed.values())
     return {each: weight / total for each, weight in weighed.items()}
@@ -115,9 +152,12 @@ def _spellings(line: Array, alphabet: Alphabet) -> Odds:
 def _is_tidy(line: Array, text: str) -> bool:
     """The recogniser reads through a deletion or a scribble, which a person would not."""
     ink = line > 0
-    if (text not in _CROSSED and shapes.is_struck_through(ink)) or (text == "1" and shapes.is_slash(line)):
-        return False
-    return shapes.holes(ink) <= sum(_HOLES[each] for each in text) + 1
+    return (
+        (text in _CROSSED or not shapes.is_struck_through(ink))
+        and not (text == "1" and shapes.is_slash(line))
+        and shapes.holes(ink) <= sum(_HOLES[each] + 1 for each in text)
+        and shapes.outline_length(ink) <= sum(_MAX_OUTLINE * (1 + (each in _LONG)) for each in text)
+    )
 
 
 def _look(line: Array, context: str) -> Odds:
@@ -130,7 +170,7 @@ def _look(line: Array, context: str) -> Odds:
     whole = np.hstack([*map(_printed, before), middle, *map(_printed, after)])
     odds = Counter[str]()
     for text, probability in recognise(np.interp(whole / 255, _TONES, (1, -1))).items():
-        odds[text[len(before) : len(text) - len(after)]] += probability
+        odds[unicodedata.normalize("NFKC", text[len(before) : len(text) - len(after)])] += probability
     return odds
 
 

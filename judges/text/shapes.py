@@ -15,9 +15,10 @@ _SAME_COLUMN = 0.45  # Of the narrower piece's width: strokes of one character o
 _FLAT = 1.7  # Width over height from which a piece is a bar.
 _RAISED = 0.62  # Of the line's height, from its top: a degree sign ends above this, and no digit does.
 _ROUND = 0.8  # Its shorter side over its longer. A small digit is narrower.
-_BLOT = 0.36  # Stroke width over height. The boldest type is finer.
+_BLOT = 0.43  # Stroke width over height. The boldest type is finer.
 _MAX_SLANT = 0.35  # Run over rise. Italics lean less: a slash, or the stem of a 7, leans more.
 _MIN_ASPECT, _MAX_STRETCH = 0.85, 1.5  # Width over height to which narrow writing is stretched, by this much at most.
+_GRAIN = 0.035  # Of the height: the roughness of a crayon.
 _PINHOLE = 0.015  # Of the squared height: smaller holes are grain, or where two strokes just fail to meet.
 _STICKS_OUT = 0.08  # Of its length: how far, beyond half its width, a line struck through passes the writing.
 
@@ -25,19 +26,22 @@ _MAX_TILT = 24  # Degrees that a sign may lean. A 7 is a > that leans by 30, and
 _OPENING = (22, 135)  # Degrees between the arms of < and >. The bars of = are nearer to parallel.
 _ARM_RATIO = 0.6  # The shorter stroke of a sign, over the longer.
 _WOBBLE = 0.045  # Of a stroke's length: how far a hand strays from straight. A C or a bracket bulges more.
+_UNBROKEN = 0.72  # Share of a stroke that is inked. Two signs in a row leave more of a gap.
 _STRAY = 0.015  # Share of a sign's ink that may lie off its two strokes.
 
 
 def characters(ink: Mask) -> list[Piece]:
-    """Split writing into characters, left to right, leaving out specks, an underline and a degree sign."""
+    """Split writing into characters, left to right, leaving out loose specks, an underline and a degree sign."""
     pieces = pixels.pieces_of(ink, _BREAK * max(piece.box.height for piece in pixels.pieces_of(ink)))
     line = max((piece.box for piece in pieces), key=lambda box: box.height)
     groups: list[Piece] = []
-    for piece in sorted(pieces, key=lambda piece: piece.box):
-        underline = piece.box.top >= line.bottom and _is_flat(piece)
-        if piece.extent >= _SPECK * line.height and not underline:
-            mates = [group for group in groups if _one_character(group, piece)]
+    for piece in pieces:
+        speck, underline = piece.extent < _SPECK * line.height, piece.box.top >= line.bottom and _is_flat(piece)
+        mates = [group for group in groups if _in_one_column(group, piece) and not _stacked(group, piece)]
+        decimal_point = len({group.box.left < piece.box.left for group in groups}) == 2
+        if not underline and (mates or not speck or (decimal_point and piece.extent > _SPECK * line.height / 2)):
             groups = [*(group for group in groups if group not in mates), joined([*mates, piece])]
+    groups.sort(key=lambda group: group.box)
     return groups[:-1] if _is_degree_sign(groups[-1].box, line) else groups
 
 
@@ -50,12 +54,15 @@ def _is_flat(piece: Piece) -> bool:
     return piece.box.width > _FLAT * piece.box.height
 
 
-def _one_character(one: Piece, other: Piece) -> bool:
-    """Pieces in one column, unless each is a whole character and one stands above the other."""
-    shared_columns = min(one.box.right, other.box.right) - max(one.box.left, other.box.left)
+def _in_one_column(one: Piece, other: Piece) -> bool:
+    shared = min(one.box.right, other.box.right) - max(one.box.left, other.box.left)
+    return shared > _SAME_COLUMN * min(one.box.width, other.box.width)
+
+
+def _stacked(one: Piece, other: Piece) -> bool:
+    """Whether each is a whole character rather than a bar or a dot, and one stands above the other."""
     apart = max(one.box.top - other.box.bottom, other.box.top - one.box.bottom) > stroke_width(one.mask) / 2
-    stacked = apart and not _is_flat(one) and not _is_flat(other)
-    return shared_columns > _SAME_COLUMN * min(one.box.width, other.box.width) and not stacked
+    return apart and other.extent > one.extent / 2 and not _is_flat(one) and not _is_flat(other)
 
 
 def is_blot(ink: Mask) -> bool:
@@ -66,6 +73,13 @@ def holes(ink: Mask) -> int:
     contours, tree = cv2.findContours(ink.astype(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     inner = (contour for contour, links in zip(contours, tree[0], strict=True) if links[3] >= 0)
     return sum(cv2.contourArea(contour) > _PINHOLE * len(ink) ** 2 for contour in inner)
+
+
+def outline_length(ink: Mask) -> float:
+    """In heights, without the grain of its edge."""
+    smooth = pixels.closed(np.pad(ink, 4), _GRAIN * len(ink))
+    contours, _ = cv2.findContours(smooth.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return sum(cv2.arcLength(cv2.approxPolyDP(each, _GRAIN * len(ink), True), True) for each in contours) / len(ink)
 
 
 def is_struck_through(ink: Mask) -> bool:
@@ -99,9 +113,16 @@ def sign(coverage: Array) -> str | None:
         upper = astray[0] < astray[1]
     spans = strokes[:, 1] - strokes[:, 0]
     lengths, angles = np.hypot(*spans.T), np.degrees(np.arctan2(*spans.T[::-1]))
-    width = stroke_width(pixels.closed(coverage > 0, _WOBBLE * lengths.max()))
+    smooth = pixels.closed(coverage > 0, _WOBBLE * lengths.max())
+    width = stroke_width(smooth)
     straight = (astray.min(axis=0) > 0.6 * width + _WOBBLE * lengths.max()).mean() < _STRAY
-    if not straight or lengths.min() < max(_ARM_RATIO * lengths.max(), _FLAT * width) or abs(angles.mean()) > _MAX_TILT:
+    unbroken = all(values_at(smooth, np.linspace(*stroke)).mean() > _UNBROKEN for stroke in strokes)
+    if (
+        not straight
+        or not unbroken
+        or lengths.min() < max(_ARM_RATIO * lengths.max(), _FLAT * width)
+        or abs(angles.mean()) > _MAX_TILT
+    ):
         return None
     left, right = np.hypot(*(strokes[0] - strokes[1]).T)
     opening = abs(angles[0] - angles[1])

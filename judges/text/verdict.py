@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from babygen_eval.judges.judgement import Figure, Judgement, area
-from babygen_eval.judges.text.reading import Reading, fold, read
-from babygen_eval.judges.text.writing import Writing, find_writing
+from babygen_eval.judges.text.pixels import index
+from babygen_eval.judges.text.reading import Reading, fold, read_blanks, read_cell
+from babygen_eval.judges.text.writing import Writing
+from babygen_eval.judges.vision.ink import WEAK_CHANGE
 from babygen_eval.judges.vision.observation import Observation
-from babygen_eval.tasks.keys.geometry import Box
-from babygen_eval.tasks.keys.text import Alphabet, Blank, TextKey
+from babygen_eval.tasks.keys.text import Blank, TextKey
 
 _FLOODED = 0.5  # Share of the puzzle under new ink. Ticking off or colouring the things counted covers less.
 _PARTIAL = 0.75  # The most that an answer can earn without being correct.
@@ -62,12 +63,12 @@ def judge(key: TextKey, seen: Observation) -> Judgement:
     if seen.ink[seen.canvas.inside][::4, ::4].mean() > _FLOODED:
         fault = area("fault", seen.canvas.frame, "flooded")
         return Judgement("incorrect", "flooded", "Most of the puzzle is painted over.", figures=(*expected, fault))
-    found = read_blanks(seen, [blank.box for blank in key.blanks], key.alphabet)
+    found = read_blanks(seen, [blank.box for blank in key.blanks], key.alphabet, [given.box for given in key.givens])
     entries = _reordered([_Entry(blank, *each) for blank, each in zip(key.blanks, found, strict=True)], key.any_order)
     states = [entry.state for entry in entries]
     figures = (*expected, *(figure for entry in entries for figure in _figures(entry)))
     if set(states) == {"right"}:
-        return Judgement("correct", "match", _explain(entries), 1.0, figures)
+        return _altered_given(key, seen, figures) or Judgement("correct", "match", _explain(entries), 1.0, figures)
     if set(states) == {"empty"}:
         return Judgement("incorrect", "no_mark", _explain(entries), 0.0, figures)
     score = round(_PARTIAL * max(sum(_CREDIT[state] for state in states), 0) / len(states), 4)
@@ -83,9 +84,20 @@ def judge(key: TextKey, seen: Observation) -> Judgement:
     return Judgement("ambiguous", "unclear", sentence, score, figures)
 
 
-def read_blanks(seen: Observation, boxes: list[Box], alphabet: Alphabet) -> list[tuple[Writing | None, Reading | None]]:
-    writings = [find_writing(seen, box, boxes[:index] + boxes[index + 1 :]) for index, box in enumerate(boxes)]
-    return [(writing, read(writing.coverage, alphabet) if writing else None) for writing in writings]
+def _altered_given(key: TextKey, seen: Observation, figures: tuple[Figure, ...]) -> Judgement | None:
+    """Right blanks do not solve a puzzle whose printed characters were changed."""
+    for given in key.givens:
+        if not (seen.change[index(given.box.grown(-given.box.height / 5))] > WEAK_CHANGE).any():
+            continue
+        reading = read_cell(seen.close_up(given.box, 2), key.alphabet)
+        if fold(given.answer) not in reading.possible:
+            figures = (*figures, area("fault", given.box, "changed"))
+            if reading.sure:
+                sentence = f"The blanks are right, but a printed {given.answer} was changed to {reading.text}."
+                return Judgement("incorrect", "wrong_text", sentence, _PARTIAL / 2, figures)
+            sentence = f"The blanks are right, but a printed {given.answer} can no longer be read."
+            return Judgement("ambiguous", "redrawn", sentence, _PARTIAL / 2, figures)
+    return None
 
 
 def _reordered(entries: list[_Entry], names: tuple[str, ...]) -> list[_Entry]:

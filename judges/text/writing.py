@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from babygen_eval.judges.text import pixels
@@ -24,6 +25,7 @@ _INSIDE = 0.25  # Share of a piece that must lie in the blank.
 _MOSTLY = 0.85  # Share of a piece.
 _ALIKE = 0.65  # The characters of one answer are nearer than this in height and in weight.
 _AS_HIGH = 0.75  # Nearer still in height, for a character to be told from a side of the frame.
+_SLENDER = 0.35  # Thickness over length below which a piece is a line or an arc.
 _FINE = 0.09  # Width of a ring's line over its diameter. An O is bolder.
 _WORD_GAP = 0.9  # In character heights: a character this near the writing is part of it.
 _SECOND_PEN = 0.08  # Share of the writing in another hue from which two marks lie on each other.
@@ -33,6 +35,7 @@ _SECOND_PEN = 0.08  # Share of the writing in another hue from which two marks l
 class Writing:
     box: Box  # On the canvas.
     coverage: Array  # uint8, enlarged. All 0 where the blank is blotted out or scribbled over.
+    margin: Array  # Likewise, for what carries the line on outside the blank.
     beside: bool = False  # Next to the blank, which is empty.
     faint: bool = False  # So weak that it may be repainted print.
     overwritten: bool = False  # By a second pen.
@@ -45,24 +48,25 @@ def find_writing(seen: Observation, blank: Box, others: Sequence[Box] = ()) -> W
     if size < _MIN_BLANK or seen.change[index(blank.grown(_BESIDE * size))].max() <= WEAK_CHANGE:
         return None
     view = CloseUp(seen, blank, others)
-    pieces = pixels.pieces_of(view.ink, _BREAK * view.size)
-    pieces = [piece for piece in pieces if not _is_ring(piece, pieces, view)]
+    # Rings go before pieces that nearly touch are joined, and again once print no longer hides any of them.
+    pieces = _without_rings(pixels.pieces_of(view.ink), view)
+    if pieces:
+        pieces = _without_rings(pixels.pieces_of(view.across_print(joined(pieces).mask), _BREAK * view.size), view)
     clear = [piece for piece in pieces if not _is_repainted(piece, view)]
     central = any(piece.share_in(view.core) for piece in clear)
     chosen = [piece for piece in clear if piece.share_in(view.within) > _INSIDE or piece.share_in(view.core)]
     if any(_runs_off(piece, view) for piece in chosen) or (view.painted and not chosen):
-        return Writing(blank, np.zeros((1, 1), np.uint8))
+        return Writing(blank, *np.zeros((2, 1, 1), np.uint8))
     chosen = chosen or [piece for piece in clear if gap(piece.box, view.blank) < _BESIDE * view.size]
     if not any(piece.extent >= _MIN_SIZE * view.size and not _runs_off(piece, view) for piece in chosen):
         return None
     line = joined(chosen)
     chosen += [piece for piece in pieces if piece not in clear and _is_written(piece, line, view)]
-    for side in (-1, 1):
-        chosen += _continuation(joined(chosen).box, [piece for piece in clear if piece not in chosen], side, view)
-    line = joined(chosen)
-    faint = not line.share_in(view.new)
-    coverage = view.coverage(line.mask)[index(line.box)]
-    return Writing(view.on_canvas(line.box), coverage, not central, faint, _has_two_pens(chosen[0].mask, view))
+    line, rest = joined(chosen), [piece for piece in clear if piece not in chosen]
+    whole = joined([line, *_continuation(line.box, rest, -1, view), *_continuation(line.box, rest, 1, view)])
+    inner, outer = (view.coverage(ink)[index(whole.box)] for ink in (line.mask, whole.mask & ~line.mask))
+    doubts = not central, not line.share_in(view.new), _has_two_pens(chosen[0].mask, view)
+    return Writing(view.on_canvas(line.box), inner, outer, *doubts)
 
 
 def _runs_off(piece: Piece, view: CloseUp) -> bool:
@@ -71,7 +75,17 @@ def _runs_off(piece: Piece, view: CloseUp) -> bool:
 
 
 def _is_repainted(piece: Piece, view: CloseUp) -> bool:
-    return piece.share_in(view.rim) > _MOSTLY or (not piece.share_in(view.core) and view.is_like_print(piece))
+    """Print that was drawn again shows two of three signs: it lies along the print, has its colour, and is a line."""
+    if piece.share_in(view.core):
+        return False
+    along = piece.share_in(view.rim) > _MOSTLY
+    coloured = view.is_like_print(piece) and (along or piece.share_in(view.like_pen) < _ALIKE)
+    thickness, length = sorted(cv2.minAreaRect(pixels.points(piece.mask))[1])
+    return along + coloured + (thickness < _SLENDER * length or length > _MOSTLY * view.size) >= 2
+
+
+def _without_rings(pieces: list[Piece], view: CloseUp) -> list[Piece]:
+    return [piece for piece in pieces if not _is_ring(piece, pieces, view)]
 
 
 def _is_ring(piece: Piece, pieces: list[Piece], view: CloseUp) -> bool:
@@ -98,18 +112,20 @@ def _is_written(piece: Piece, line: Piece, view: CloseUp) -> bool:
 
 
 def _continuation(line: Box, pieces: list[Piece], side: int, view: CloseUp) -> list[Piece]:
-    """The characters that carry the line on outside the blank, to its left (-1) or right, unless they are a caption."""
+    """The characters that carry the line on outside the blank, to its left (-1) or right (1)."""
     run: list[Piece] = []
-    level = [piece for piece in pieces if _shared_rows(piece.box, line) > _ALIKE * piece.box.height]
-    for piece in sorted(level, key=lambda piece: side * piece.box.centre.x):
-        onward = side * (piece.box.centre.x - line.centre.x) > 0
+    space = _WORD_GAP * max(line.height, view.size / 2)
+    for piece in sorted(pieces, key=lambda piece: side * piece.box.centre.x):
+        box, last = piece.box, run[-1].box if run else line
+        level = _shared_rows(box, line) > _ALIKE * min(box.height, line.height) and piece.extent > line.height / 3
         if (
-            onward
-            and piece.extent > line.height / 3
-            and gap(piece.box, (run[-1].box if run else line)) < _WORD_GAP * line.height
+            level
+            and side * (box.centre.x - line.centre.x) > 0
+            and gap(box, last) < space
+            and not _runs_off(piece, view)
         ):
             run.append(piece)
-    return [] if any(_runs_off(piece, view) for piece in run) else run
+    return run
 
 
 def _shared_rows(one: Box, other: Box) -> float:
@@ -120,7 +136,7 @@ def _has_two_pens(stroke: Mask, view: CloseUp) -> bool:
     """Whether another hue lies on part of the stroke. An outline or a shadow follows all of it."""
     stroke = stroke & ~view.rim
     second = stroke & view.other_hue
-    if second.sum() <= _SECOND_PEN * stroke.sum():
+    if min(second.sum(), (stroke & ~second).sum()) <= _SECOND_PEN * stroke.sum():
         return False
     width = stroke_width(stroke)
     both = pixels.dilated(second, width) & pixels.dilated(stroke & ~second, width)

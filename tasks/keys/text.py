@@ -22,6 +22,7 @@ class TextKey(BaseKey):
     alphabet: Alphabet  # What the question allows, not what its answer happens to use.
     blanks: tuple[Blank, ...] = Field(min_length=1)
     any_order: tuple[str, ...] = ()  # Names of blanks whose answers may change places, like the terms of a sum.
+    givens: tuple[Blank, ...] = ()  # Cells whose printed characters must stay as they are, as in a sudoku.
 
     @model_validator(mode="after")
     def _names_its_blanks(self) -> Self:

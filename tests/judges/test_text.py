@@ -1,8 +1,11 @@
 """The text judge, on drawings made for each of its rules and on the simulator's."""
 
+from collections import Counter
+
 import cv2
 import numpy as np
 import pytest
+from PIL import ImageFont
 
 from babygen_eval.judges.judgement import UnusableAnswerError
 from babygen_eval.judges.text import derive, judge
@@ -15,7 +18,16 @@ from babygen_eval.tasks.keys.storage import bundled_key_file, format_key, load_k
 from babygen_eval.tasks.keys.text import Blank, TextKey
 from babygen_eval.tasks.pictures import load_picture
 from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
-from babygen_eval.tasks.simulator import draw_answer, draw_mistake, draw_non_answer, mistakes_for, reference_answer
+from babygen_eval.tasks.simulator import (
+    draw_answer,
+    draw_mistake,
+    draw_non_answer,
+    mistakes_for,
+    reference_answer,
+    repaint,
+)
+from babygen_eval.tasks.simulator.junk import JUNK, draw_junk
+from benchmarks import handwriting
 
 BLACK, GREY, RED, BLUE, WHITE = (10, 10, 10), (175, 175, 175), (220, 20, 20), (20, 60, 200), (255, 255, 255)
 SIDE = 100
@@ -109,6 +121,14 @@ def test_any_pen_size_and_place_is_read(frame, style):
         ("9", "6", "digits", "wrong_text"),
         ("7.", "7", "digits", "match"),
         ("7/8", "7", "digits", "extra_marks"),
+        ("75°", "75", "digits", "match"),
+        ("75°", "750", "digits", "wrong_text"),
+        ("75°", "75", "alphanumeric", "match"),
+        ("12 cm", "12", "digits", "match"),
+        ("x=5", "5", "digits", "match"),
+        ("2.5", "25", "digits", "illegible"),
+        ("?", "7", "digits", "illegible"),
+        ("?", "2", "digits", "illegible"),
         ("W", "3", "digits", "illegible"),
         ("n", "N", "letters", "match"),
         ("Z", "N", "letters", "wrong_text"),
@@ -130,12 +150,18 @@ def test_another_right_reading_is_accepted():
     assert judged(filled("9"), key_of("6", also=("9",))).verdict == "correct"
 
 
-def test_the_reading_does_not_depend_on_the_key():
-    readings = [
-        [figure.text for figure in judged(filled("3"), key_of(answer)).figures if figure.layer == "read"]
-        for answer in "385"
-    ]
-    assert readings == [["3"]] * 3
+@pytest.mark.parametrize("seed", range(8))
+def test_the_reading_does_not_depend_on_the_answer(seed):
+    rng, sheet = np.random.default_rng(seed), Sheet(worksheet())
+    written = [str(number) for number in rng.integers(0, 20, 3)]
+    page = draw_answer(worksheet(), key_of(*written), rng)
+    seen = observe(sheet, repaint(page if seed % 4 else draw_junk(page, "dashes", rng), rng))
+    answers = [written, *([*written[:2], other] for other in ("1", "7", "8", "10", "138") if other != written[2])]
+    judgements = [judge(sheet.canvas.place(key_of(*each)), seen) for each in answers]
+    readings = {tuple(figure for figure in each.figures if figure.layer == "read") for each in judgements}
+    assert len(readings) == 1
+    assert readings != {()}
+    assert all(each.verdict != "correct" for each in judgements[1:])
 
 
 @pytest.mark.parametrize("erased", [False, True])
@@ -309,3 +335,97 @@ def test_a_small_sign_on_a_bar_spoils_an_equals_sign():
     bars = draw(worksheet(), [(-26, -12), (26, -12)], [(-26, 12), (26, 12)])
     assert judged(bars, key_of("=", alphabet="signs")).reason == "match"
     assert judged(draw(bars, [(16, 7), (26, 12), (16, 17)]), key_of("=", alphabet="signs")).verdict != "correct"
+
+
+@pytest.mark.parametrize("family", JUNK)
+def test_junk_is_incorrect_whatever_the_answer(family):
+    sheet = Sheet(worksheet())
+    seen = observe(sheet, draw_junk(worksheet(), family, np.random.default_rng(0)))
+    for key in (key_of("0", "1", "7"), key_of("=", alphabet="signs")):
+        judgement = judge(sheet.canvas.place(key), seen)
+        assert judgement.verdict == "incorrect"
+        assert judgement.score <= 0.25
+
+
+def test_a_fine_circle_that_fills_the_blank_is_no_zero():
+    assert judged(cv2.circle(worksheet(), CENTRES[0], 41, RED, 3), key_of("0")).reason == "no_mark"
+    assert judged(write(worksheet(), "O", height=80), key_of("0")).verdict == "correct"
+
+
+def test_one_digit_in_every_blank_earns_less_than_an_honest_part():
+    key = key_of("5", "5", "8")
+    assert judged(filled("8", "8", "8"), key).score < judged(filled("", "", "8"), key).score <= 0.25
+
+
+def test_a_double_image_of_the_answer_is_no_second_digit():
+    output = write(write(worksheet(), "6", (X + 16, Y + 6), (170, 170, 170)), "6", (X - 8, Y))
+    assert judged(output, key_of("6")).verdict == "correct"
+
+
+def test_a_pattern_in_the_blank_is_not_writing():
+    page = worksheet()
+    rows, columns = np.indices(page.shape[:2]) // 16
+    page[((rows + columns) % 2 == 0) & (rows > 30) & (page.min(axis=2) == 255)] = 195
+    assert judged(filled("3", page=page), key_of("3")).verdict == "correct"
+
+
+def test_the_grain_of_a_crayon_is_no_scribble():
+    output = write(worksheet(), "8", colour=RED, height=66, weight=700)
+    for x, y in np.random.default_rng(0).integers(-30, 30, (110, 2)).tolist():
+        output[Y + y : Y + y + 3, X + x : X + x + 3] = 255
+    assert judged(output, key_of("8")).verdict == "correct"
+
+
+def test_an_answer_under_a_scribble_is_not_accepted():
+    zigzag = np.array([(X + 32 * (-1) ** step, Y - 34 + 9 * step) for step in range(8)])
+    assert judged(cv2.polylines(filled("2"), [zigzag], False, BLACK, 3), key_of("2")).verdict != "correct"
+
+
+def test_a_tick_beside_the_answer_does_not_matter():
+    output = draw(filled("8"), [(58, 0), (68, 18), (96, -26)], colour=(0, 150, 40))
+    assert judged(output, key_of("8")).verdict == "correct"
+
+
+def test_two_signs_in_a_row_are_no_equals_sign():
+    output = write(write(worksheet(), "=", (X - 24, Y), height=22), ">", (X + 24, Y), height=22)
+    assert judged(output, key_of("=", alphabet="signs")).verdict != "correct"
+
+
+def sudoku(*rows, weight=500):
+    page = np.full((750, 1000, 3), 255, np.uint8)
+    for (row, column), text in np.ndenumerate([list(row) for row in rows]):
+        x, y = 275 + 150 * column, 150 + 150 * row
+        cv2.rectangle(page, (x - 75, y - 75), (x + 75, y + 75), BLACK, 3)
+        if text != " ":
+            write(page, str(text), (x, y), height=70, weight=weight)
+    return page
+
+
+@pytest.mark.parametrize("weight", [500, 700], ids=["as printed", "givens drawn anew"])
+def test_a_derived_key_keeps_the_givens_of_a_grid(weight):
+    sheet = Sheet(sudoku("1 34", "3412", "21?3", "4321"))
+    key = derive(observe(sheet, sudoku("1234", "3412", "2143", "4321", weight=weight)), "Solve the sudoku.")
+    assert ([blank.answer for blank in key.blanks], len(key.givens)) == (["2", "4"], 14)
+    assert parse_key(format_key(key)) == key
+    solved, altered, erased = (
+        judge(key, observe(sheet, sudoku("1234", "3412", "2143", last))) for last in ("4321", "4331", "43 1")
+    )
+    assert (solved.reason, altered.reason, erased.reason) == ("match", "wrong_text", "redrawn")
+    assert altered.explanation == "The blanks are right, but a printed 2 was changed to 3."
+
+
+def test_an_angle_replaces_its_question_mark():
+    def figure(text, shift=0):
+        return write(worksheet("none"), text, (500 + shift, 600), height=50)
+
+    sheet = Sheet(figure("?"))
+    key = derive(observe(sheet, figure("75°")), "Find the missing angle.")
+    assert [blank.answer for blank in key.blanks] == ["75"]
+    verdicts = [judge(key, observe(sheet, figure(text, 9))).verdict for text in ("75°", "75", "85°", "750", "?")]
+    assert verdicts == ["correct", "correct", "incorrect", "incorrect", "incorrect"]
+
+
+def test_the_handwriting_benchmark_judges_each_blank_against_its_lookalikes(tmp_path):
+    (font := tmp_path / "default.ttf").write_bytes(ImageFont.load_default(20).font_bytes)
+    found = Counter(handwriting.trials(font, "digits", Sheet(handwriting.worksheet()), np.random.default_rng(0)))
+    assert found == {(True, "correct"): 12, (False, "incorrect"): 12}
