@@ -5,7 +5,8 @@ import numpy as np
 from babygen_eval.judges.path.derivation import read_line, with_route
 from babygen_eval.judges.path.probes import STEP, in_pixels
 from babygen_eval.judges.path.route import Break, Match
-from babygen_eval.judges.path.terrain import near, playing_field, printed_edges, same_pictures, wall_crossings
+from babygen_eval.judges.path.terrain import near, printed_edges, same_pictures
+from babygen_eval.judges.path.walls import wall_crossings
 from babygen_eval.judges.strokes import length, nearest, resample, simplify, values_at
 from babygen_eval.tasks.keys import PathKey
 from babygen_eval.tasks.pictures import Array
@@ -14,8 +15,7 @@ from babygen_eval.tasks.pictures import Array
 _ABOUT_EQUAL = {"maze": 0.08, "cells": 0.06, "metro": 0.25}
 _NEAR_AN_END = (3, 30)  # Either line may run on, or begin after a printed beginning.
 _BARE = 3  # Probes in a row with no print round them: the line has left the tracks or the maze.
-# How far the answer's line may have run on into a figure. A maze's was cut at its mouth.
-_RUN_ON = {"maze": (2.5, 24), "cells": (4.5, 0), "line": (4.5, 36), "metro": (0, 0)}
+_RUN_ON = (4.5, 36)  # How far the answer's line may have run on into a figure.
 _RUN_ON_SHARE = 0.12  # Of the route, at most.
 _INTO_A_FIGURE = (8, 90)  # How far from the end of the answer's line the middle of a large figure may be.
 
@@ -49,7 +49,7 @@ def _is_allowed(match: Match, line: Array, aside: Array) -> bool:
     if match.key.terrain == "maze":
         if wall_crossings(match.walls, resample(line, 0.5), match.route, reach):
             return False
-        bare = ~values_at(playing_field(seen, reach), line) & (not match.key.shortest)
+        bare = ~values_at(match.maze, line)
     else:
         bare = ~values_at(near(printed_edges(seen), reach / 2), line)
     return bool(np.convolve(bare & aside, np.ones(_BARE), "same").max() < _BARE)
@@ -58,9 +58,11 @@ def _is_allowed(match: Match, line: Array, aside: Array) -> bool:
 def differs_only_at_the_ends(match: Match, breaks: list[Break], strays: list[Array]) -> bool:
     """Whether every fault is a short piece at an end, which either line may have drawn on into a figure."""
     key, ends = match.key, match.route[[np.argmax(match.along >= 0), -1]]
-    longest = min(in_pixels(_RUN_ON[key.terrain], key), _RUN_ON_SHARE * match.along[-1])
+    if key.terrain in ("maze", "metro"):  # These end at a mouth, a marker or a station.
+        return False
+    longest = min(in_pixels(_RUN_ON, key), _RUN_ON_SHARE * match.along[-1])
     short = all(nearest(match.route[first : last + 1], ends)[0].max() <= longest for first, last, _ in breaks)
     close, far = match.probes.tolerance + 2 * STEP, in_pixels(_INTO_A_FIGURE, key)
     distances = [nearest(stray, ends)[0] for stray in strays]
     run_on = all(each.min() < close and each.max() < far and len(each) < np.ptp(each) for each in distances)
-    return short and not strays if breaks else bool(strays) and run_on and key.terrain in ("cells", "line")
+    return short and not strays if breaks else bool(strays) and run_on

@@ -1,6 +1,5 @@
 """A key from an answer image: the one line drawn on it, in order."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
@@ -9,8 +8,9 @@ import numpy as np
 
 from babygen_eval.judges.judgement import UnusableAnswerError
 from babygen_eval.judges.path.drawing import Drawing, is_writing, read_drawing
-from babygen_eval.judges.path.ordering import bridged, direct_line, farthest_ends, whole_line
-from babygen_eval.judges.path.terrain import asks_for_any_route, find_walls, survey, terrain_of
+from babygen_eval.judges.path.ordering import bridged, direct_line, farthest_ends, whole_line, without_arrowheads
+from babygen_eval.judges.path.terrain import asks_for_the_shortest, names_a_maze, pitch, terrain_of
+from babygen_eval.judges.path.walls import find_walls, into_a_marker, survey_corridors
 from babygen_eval.judges.strokes import length, nearest, resample, simplify, stroke_graph, thin, values_at
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.judges.vision.pens import Pen
@@ -19,6 +19,7 @@ from babygen_eval.tasks.keys.geometry import polyline
 from babygen_eval.tasks.keys.path import Edge, Terrain
 from babygen_eval.tasks.pictures import Array
 
+_USUAL_REACH, _LINE_REACH = 14.0, 8.0  # Pixels, where the print does not say: of a corridor or cell, and of a line.
 _MOST_INK = 0.4  # Of the page. More is no drawn line.
 _MOST_BRANCHES = 1500
 _SHORTEST_ROUTE = 40.0  # Pixels. Less is a tick or a dot.
@@ -43,10 +44,16 @@ def derive(answer: Observation, prompt: str) -> PathKey:
     terrain = terrain_of(prompt)
     if (line := read_line(answer, drawing, terrain)) is None:
         raise UnusableAnswerError("it shows no single line")
-    route, reach = survey(answer, terrain, resample(line, 2))
-    route, given = _from_the_start(route, prompt), None
-    if terrain == "cells":  # Elsewhere, a printed line of that colour is a wall or a track.
+    route, given = resample(line, 2), None
+    if terrain == "maze":
+        route, reach = _survey_maze(answer, route, prompt)
+    elif terrain == "cells":  # Elsewhere, a printed line of the pen's colour is a wall or a track.
+        left, top, width, height = cv2.boundingRect(route)
+        around = answer.puzzle[top : top + height, left : left + width]
+        reach = (pitch(around) or pitch(answer.puzzle[answer.canvas.inside])) / 2 or _USUAL_REACH
         route, given = _after_the_given(answer, drawing.pen, route, reach)
+    else:
+        reach = _LINE_REACH
     return PathKey(
         size=answer.sheet.size,
         derived=True,
@@ -55,9 +62,21 @@ def derive(answer: Observation, prompt: str) -> PathKey:
         start="start",
         end="end",
         given=() if given is None else polyline(simplify(given)),
-        shortest=not (terrain == "maze" and asks_for_any_route(prompt)),
+        shortest=terrain != "maze" or not names_a_maze(prompt) or asks_for_the_shortest(prompt),
         **_graph(route),
     )
+
+
+def _survey_maze(answer: Observation, route: Array, prompt: str) -> tuple[Array, float]:
+    """The route from marker to marker, and the reach: of the corridors, else of the tiles of an open field."""
+    walls = find_walls(answer.puzzle, route)
+    if surveyed := survey_corridors(walls, route):
+        route, reach = surveyed
+    else:
+        reach = (pitch(answer.puzzle[answer.canvas.inside]) / 2 if names_a_maze(prompt) else 0) or _USUAL_REACH
+    for _ in range(2):
+        route = into_a_marker(answer.puzzle, walls, route[::-1], reach)
+    return route, reach
 
 
 def with_route(key: PathKey, route: Array) -> PathKey:
@@ -84,13 +103,16 @@ def _without_captions(seen: Observation, drawing: Drawing) -> Drawing:
     words = cv2.connectedComponents(cv2.dilate(drawing.ink.view(np.uint8), _WORD_SPACE))[1]
     owners = values_at(words, drawing.tips)
     written = [word for word in np.unique(owners) if is_writing(seen, drawing, drawing.tips[owners == word])]
-    return replace(drawing, ink=drawing.ink & ~np.isin(words, written)) if written else drawing
+    rest = drawing.pieces[~np.isin(owners, written)]
+    solid = 2 * np.bincount(rest, minlength=1).max() > len(rest)  # Else the words may be rows of dots.
+    return replace(drawing, ink=drawing.ink & ~np.isin(words, written)) if written and solid else drawing
 
 
 def _line(drawing: Drawing, terrain: Terrain) -> Array | None:
     if not 0 < len(drawing.graph.branches) <= _MOST_BRANCHES:
         return None
-    if not (pieces := bridged(drawing.graph, _LONGEST_GAP + 2 * drawing.radius).pieces()[0].pruned(_BARB).pieces()):
+    graph = bridged(without_arrowheads(drawing.graph, _END_MARK), _LONGEST_GAP + 2 * drawing.radius)
+    if not (pieces := graph.pieces()[0].pruned(_BARB).pieces()):
         return None
     graph = pieces[0]
     start, end = farthest_ends(graph, free_only=terrain == "line")
@@ -140,11 +162,3 @@ def _after_the_given(answer: Observation, pen: Pen, route: Array, reach: float) 
                 merit = places * (offsets < reach) - offsets  # The printed line ends where it is farthest along.
                 return turned, given if merit[1] > merit[0] else given[::-1]
     return route, None
-
-
-def _from_the_start(route: Array, prompt: str) -> Array:
-    """Starting at the side that the prompt names first, else at the top left. Only the wording depends on it."""
-    named = re.search(r"\b(top|bottom)?[ -]?(left|right)\b(?! one)", prompt.casefold())
-    row, column = named.groups() if named else ("top", "left")
-    toward = np.array([1 if column == "right" else -1, {"top": -1, "bottom": 1}.get(row, 0)])
-    return route if route[0] @ toward >= route[-1] @ toward else route[::-1]

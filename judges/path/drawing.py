@@ -12,7 +12,7 @@ from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.judges.vision.pens import Pen
 from babygen_eval.tasks.pictures import Array, Mask
 
-LETTER = 30  # Pixels: the height of a large caption.
+_LOWEST_LETTER, LETTER = 5, 30  # Pixels: the heights of captions. A level row of dashes is lower.
 _WORD = 3  # Times as wide as high.
 _STEMS = 0.8  # Pixels of ink by which each column of a word differs from the next.
 _LEAST_INK = 25  # Pixels. A pen with fewer has left a speck.
@@ -93,7 +93,7 @@ def could_hide(seen: Observation, drawing: Drawing) -> Mask:
 def is_writing(seen: Observation, drawing: Drawing, points: Array) -> bool:
     """Whether the points span a row of letters: a low, level band whose ink, unlike a stroke's, comes and goes."""
     left, top, width, height = cv2.boundingRect(points)
-    if height > LETTER or width < max(_WORD * height, LETTER):
+    if not _LOWEST_LETTER <= height <= LETTER or width < max(_WORD * height, LETTER):
         return False
     band = np.s_[max(top - _DRIFT, 0) : top + height + _DRIFT, left : left + width]
     change = seen.change[band] * drawing.ink[band]

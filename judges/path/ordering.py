@@ -9,6 +9,8 @@ from babygen_eval.tasks.pictures import Array
 
 _STRAIGHT = 0.3  # A turn of 45 degrees.
 _SPECK = 20  # Pixels of centre line: a letter, or a crumb of repainted print.
+_ALIKE = 0.6  # The least ratio of an arrowhead's two barbs.
+_LONG_GAP = 0.3  # Of the usual piece's length: large dashes and arrows have large gaps.
 _HEADING = 14  # Pixels over which a direction is taken: more than thinning bends a line at a crossing.
 
 
@@ -21,9 +23,9 @@ def bridged(graph: StrokeGraph, longest: float) -> StrokeGraph:
     nodes = list(owner)
     places = np.array([graph.place(node) for node in nodes])
     apart = np.linalg.norm(places[:, None] - places, axis=2)
-    pairs = np.argwhere(np.triu(apart <= longest, 1))
-    pairs = pairs[np.argsort(apart[pairs[:, 0], pairs[:, 1]], kind="stable")].tolist()
     lengths = [sum(branch.length for branch in piece.branches) for piece in pieces]
+    pairs = np.argwhere(np.triu(apart <= np.clip(_LONG_GAP * np.median(lengths), longest, 2 * longest), 1))
+    pairs = pairs[np.argsort(apart[pairs[:, 0], pairs[:, 1]], kind="stable")].tolist()
     speck = _SPECK if lengths[0] > np.maximum(lengths, _SPECK).sum() / 3 else 0  # A dotted line is nothing but specks.
     merged, free, bridges = np.arange(len(pieces)), set(graph.ends), []
     for facing_only in (True, False):  # Dashes first, so that a loop closes before its neighbours are joined to it.
@@ -31,7 +33,7 @@ def bridged(graph: StrokeGraph, longest: float) -> StrokeGraph:
             bridge = Branch(nodes[a], nodes[b], places[[a, b]])
             ours, theirs = merged[owner[bridge.a]], merged[owner[bridge.b]]
             if facing_only:
-                wanted = {bridge.a, bridge.b} <= free and _continues(graph, bridge)
+                wanted = {bridge.a, bridge.b} <= free and apart[a, b] <= longest and _continues(graph, bridge)
             else:
                 wanted = ours != theirs and min(lengths[owner[bridge.a]], lengths[owner[bridge.b]]) >= speck
             if wanted:
@@ -47,6 +49,17 @@ def _continues(graph: StrokeGraph, bridge: Branch) -> bool:
         _turn([bridge.leaving(bridge.a + bridge.b - node)], graph.meeting[node][0].leaving(node)) < _STRAIGHT
         for node in (bridge.a, bridge.b)
     )
+
+
+def without_arrowheads(graph: StrokeGraph, longest: float) -> StrokeGraph:
+    """Without each pair of free branches, alike in length, that leave one fork."""
+    free, barbs = set(graph.ends), set()
+    for branches in graph.meeting.values():
+        spurs = [branch for branch in branches if branch.length < longest and free & {branch.a, branch.b}]
+        lengths = sorted(spur.length for spur in spurs)
+        if len(branches) > len(spurs) == 2 and lengths[0] > _ALIKE * lengths[1]:
+            barbs.update(spurs)
+    return StrokeGraph(tuple(branch for branch in graph.branches if branch not in barbs))
 
 
 def farthest_ends(graph: StrokeGraph, free_only: bool) -> tuple[int, int]:

@@ -9,8 +9,9 @@ import numpy as np
 
 from babygen_eval.judges.path.drawing import Drawing, could_hide
 from babygen_eval.judges.path.probes import GUESSED, STEP, Coverage, Probes, in_pixels
-from babygen_eval.judges.path.terrain import find_walls, near
-from babygen_eval.judges.strokes import distances_along, length, nearest, normals, resample, values_at
+from babygen_eval.judges.path.terrain import near, playing_field
+from babygen_eval.judges.path.walls import find_walls, inside_the_maze
+from babygen_eval.judges.strokes import distances_along, length, nearest, normals, values_at
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys import PathKey
 from babygen_eval.tasks.keys.geometry import bounds, outline
@@ -21,8 +22,7 @@ _DASHES = 4  # Gaps that make a line a dashed one...
 _UNEVEN = 1.6  # ...whose gaps may be this many times their median.
 # How short of an end the line may stop. It must enter the last cell and come to the last station, but a maze's mouth
 # and a line's tip are less sharply placed.
-_SHORTFALL = {"maze": (1.6, 16), "cells": (1.15, 0), "line": (2.4, 18), "metro": (1.4, 11)}
-_ROOM = 3  # Reaches from the middle of a maze's room to its side.
+_SHORTFALL = {"maze": (1.5, 12), "cells": (1.15, 0), "line": (2.4, 18), "metro": (1.4, 11)}
 _HIDDEN = 0.85  # Of a stretch, for print to hide it: stations and crossings interrupt a track.
 _SOLID = 0.05  # The share of the route that the gaps of a solid line add up to.
 
@@ -109,7 +109,16 @@ class Match:
     @cached_property
     def walls(self) -> Mask:
         """Of a maze."""
-        return find_walls(self.seen.puzzle, self.probes.points)
+        return find_walls(self.seen.puzzle, self.route)
+
+    @cached_property
+    def maze(self) -> Mask:
+        inside = inside_the_maze(self.walls, self.route, self.key.reach)
+        return self.seen.canvas.fill(self.seen.canvas.frame) if inside is None else inside
+
+    @cached_property
+    def playing_field(self) -> Mask:
+        return playing_field(self.seen, self.key.reach)
 
     @cached_property
     def breaks(self) -> list[Break]:
@@ -117,7 +126,7 @@ class Match:
         key, along = self.key, self.along
         lacking = ~self.followed | (self.gaps > max(in_pixels(_GAP, key), self.dash_gap))
         # At the ends it is the distance along the route that counts, so that a line may run beside it.
-        shortfall = in_pixels(_SHORTFALL[key.terrain], key) * (GUESSED if key.derived else 1)
+        shortfall = in_pixels(_SHORTFALL[key.terrain], key) * (GUESSED if key.derived and key.terrain != "maze" else 1)
         needed = (along >= 0) & ~(self.in_zones(self.route, 0) & (key.terrain in ("maze", "line")))
         first, last = along[needed][[0, -1]] if needed.any() else along[[0, -1]]
         abreast = along[self.projection[1][self.on_route]]
@@ -126,11 +135,7 @@ class Match:
         lacking[along > min(stops, last)] = stops < last - shortfall
         lacking &= along >= 0
         runs = np.flatnonzero(np.diff(lacking, prepend=False, append=False)).reshape(-1, 2).tolist()
-        return [
-            Break(first, after - 1, self._is_hidden(first, after))
-            for first, after in runs
-            if not self._crosses_a_room(first, after)
-        ]
+        return [Break(first, after - 1, self._is_hidden(first, after)) for first, after in runs]
 
     @cached_property
     def from_line(self) -> tuple[Array, Array]:
@@ -147,7 +152,8 @@ class Match:
         passed, aside = near(self.seen.ink, tolerance), normals(route) * 3 * tolerance
         shares = []
         for controls in (self.probes.points[::2], np.vstack([route + aside, route - aside])):
-            met = values_at(passed, controls[nearest(controls, route)[0] > 2.5 * tolerance])
+            on_the_page = ((controls > 0) & (controls < passed.shape[::-1])).all(axis=1)
+            met = values_at(passed, controls[on_the_page & (nearest(controls, route)[0] > 2.5 * tolerance)])
             shares.append(met.sum() / max(len(met), len(route) / 2))  # A few stubs are no sample.
         return float(max(shares))
 
@@ -175,14 +181,3 @@ class Match:
 
     def _is_hidden(self, first: int, after: int) -> bool:
         return not self.goes_round(first, after) and bool(self._hiding[first:after].mean() >= _HIDDEN)
-
-    def _crosses_a_room(self, first: int, after: int) -> bool:
-        """Whether the line keeps to the same open floor as the route, with no wall on it or between the two."""
-        stretch = np.s_[max(first - 1, 0) : after + 1]
-        if self.key.terrain != "maze" or self.missed_by[stretch].max() > _ROOM * self.key.reach:
-            return False
-        if not self.goes_round(first, after):
-            return False
-        tips, shares = self.drawing.tips[self.passed_at[stretch]], np.linspace(0, 1, 64)[:, None, None]
-        between = tips + shares * (self.route[stretch] - tips)
-        return not values_at(self.walls, np.vstack([resample(tips, 0.5), between.reshape(-1, 2)])).any()

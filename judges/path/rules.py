@@ -10,7 +10,8 @@ from babygen_eval.judges.path.drawing import Drawing, read_drawing
 from babygen_eval.judges.path.probes import STEP, Probes, in_pixels, measure
 from babygen_eval.judges.path.route import Break, Match
 from babygen_eval.judges.path.strays import find_shortcut, find_strays
-from babygen_eval.judges.path.terrain import is_heavier, wall_crossings
+from babygen_eval.judges.path.terrain import is_heavier
+from babygen_eval.judges.path.walls import wall_crossings
 from babygen_eval.judges.strokes import length, nearest, resample, simplify
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys import PathKey
@@ -26,6 +27,7 @@ _SHORT_STRETCH = 40  # Pixels. A label or an arrow hides no more.
 _BEST_WRONG = 0.9  # The score of a line that fails at the very end.
 _UNSURE = 0.5  # The most that a line earns when it may be right.
 _HEDGED = 0.2  # The most that a whole route earns with more besides.
+_UNSEEN = ("no_mark", "incomplete")
 _MOST_FIGURES = 36  # Enough evidence to show what happened.
 
 
@@ -33,7 +35,7 @@ def judge(key: PathKey, seen: Observation) -> Judgement:
     """Correct when one line runs the whole of a valid route, and nowhere else."""
     drawing = read_drawing(seen)
     judgement = _judge_drawing(key, seen, drawing)
-    unseen = drawing is None or (drawing.printlike and judgement.reason in ("no_mark", "incomplete"))
+    unseen = drawing is None or (drawing.printlike and judgement.reason in _UNSEEN and judgement.score < _HEDGED)
     if (
         unseen
         and key.terrain == "line"
@@ -51,7 +53,7 @@ def _judge_drawing(key: PathKey, seen: Observation, drawing: Drawing | None) -> 
         return _without_a_line(key, "flooded", "The puzzle is covered in ink.")
     match = _match(key, seen, drawing)
     judgement = _decide(match)
-    if key.derived and match.breaks and (other := other_route(match)):
+    if key.derived and judgement.verdict != "correct" and (other := other_route(match)):
         second = _decide(_match(other, seen, drawing))
         if second.verdict == "correct" and key.shortest:
             sentence = "The line takes another route than the answer image, which may be equally short."
@@ -112,7 +114,7 @@ def _broken(match: Match, breaks: list[Break], strays: list[Array]) -> Judgement
     score = _BEST_WRONG * max((drawn & side & (shares > 0)).sum() for side in (from_start, ~from_start))
     score /= np.count_nonzero(shares)
     gap = max(breaks, key=lambda each: each.last - each.first) if not strays else breaks[0]
-    begins, ends = shares[gap.first], shares[gap.last]
+    begins, ends = shares[[gap.first, gap.last]].round(2)
     place = match.drawing.tips[match.passed_at[gap.first - 1 if begins else min(gap.last + 1, len(shares) - 1)]]
     if match.key.terrain == "maze" and (crossing := _wall_crossing(match, place)) is not None:
         sentence = "The line crosses a wall."
@@ -120,6 +122,8 @@ def _broken(match: Match, breaks: list[Break], strays: list[Array]) -> Judgement
     if not match.followed.any():
         reason, sentence = ("wrong_route", "The line never follows the route.") if strays else ("no_mark", _NO_LINE)
         return _judgement(match, "incorrect", reason, sentence, 0, *map(_stray, strays[:3]))
+    if match.key.derived and not match.key.given and not begins:  # An answer image does not say which end is the start.
+        begins, ends = 1 - ends, 1
     first, last = f"{begins:.0%}", f"{ends:.0%}"
     missing = f"from {first} to {last} of the way along" if first != last else f"{first} of the way along"
     if _goes_astray(match, gap, place, strays):

@@ -6,14 +6,12 @@ import numpy as np
 from babygen_eval.judges.path.drawing import LETTER, beside_its_colour, is_writing
 from babygen_eval.judges.path.probes import STEP, in_pixels
 from babygen_eval.judges.path.route import Match
-from babygen_eval.judges.path.terrain import in_corridors, playing_field
 from babygen_eval.judges.strokes import nearest, resample, values_at
 from babygen_eval.tasks.keys.geometry import Box, bounds, outline
 from babygen_eval.tasks.pictures import Array, Mask
 
-_BRANCH = (1.85, 21)  # How far a stroke may leave the route: less than to the middle of the next cell or station.
-_SPUR = (1.6, 26)  # How far it may spread outside the tolerance: an arrowhead does less.
-_SECOND_LINE = (3, 50)  # The same for a stroke that does not touch the line: longer than a legend's sample.
+_BRANCH = 1.55  # Tolerances that a stroke may stray or spread: less than to the middle of the next cell or station.
+_SECOND_LINE = 50  # Pixels: the least spread of a loose stroke, longer than a legend's sample.
 _END_MARK = (1.5, 28)  # The radius of a ring, dot or arrowhead at either end.
 _END_FIGURE = (2, 60)  # The same where a derived key does not know the figure that a stroke may run on into.
 _MOSTLY = 0.7  # The share of a stroke that decides where it lies, and of a circle that makes a ring.
@@ -24,8 +22,8 @@ _FAR_APART = 4  # Reaches along the route. Rounding the tip of a wall skips less
 def find_strays(match: Match) -> list[Array]:
     """The tips of each stroke that makes the answer wrong, largest first."""
     off = _unexcused(match, ~match.on_route & (match.from_line[0] > match.probes.tolerance / 2))
-    link = match.dash_gap + 2 * match.drawing.radius if match.dash_gap else 0
-    groups = sorted(_groups(match.drawing.tips, off, max(link, 2 * STEP)), key=len, reverse=True)
+    link = max(match.dash_gap + 2 * match.drawing.radius if match.dash_gap else 0, 2 * STEP)
+    groups = sorted(_groups(match.drawing.tips, off, link), key=len, reverse=True)
     return [match.drawing.tips[group] for group in groups if _is_stray(match, group, link)]
 
 
@@ -33,6 +31,7 @@ def find_shortcut(match: Match) -> Array | None:
     """Where a stroke beside the line leaps from one stretch of the route to another."""
     key, tips, (offsets, places) = match.key, match.drawing.tips, match.from_line
     beside = (offsets > match.drawing.radius + _BLUR) & (match.on_line | bool(match.dash_gap))
+    beside &= offsets < 2 * match.probes.tolerance  # Any farther, and it is a stray or a caption.
     if key.terrain == "line":  # A tangle's own crossings are leaps.
         beside &= ~match.on_route
     if not len(seeds := _unexcused(match, beside)):
@@ -56,21 +55,20 @@ def _unexcused(match: Match, chosen: Mask) -> Array:
 
 
 def _is_stray(match: Match, group: Array, link: float) -> bool:
-    key, points, offsets = match.key, match.drawing.tips[group], match.projection[0][group]
-    spread, tolerance = float(np.hypot(*np.ptp(points, axis=0))), match.probes.tolerance
-    if not match.on_line[group].any() and offsets.min() > tolerance + link:
-        return (
-            spread > in_pixels(_SECOND_LINE, key)
-            and values_at(playing_field(match.seen, key.reach), points).mean() > _MOSTLY
-            and not _is_an_ornament(match, points)
-        )
-    if max(offsets.max(), match.from_line[0][group].max()) < in_pixels(_BRANCH, key) and spread < in_pixels(_SPUR, key):
-        return False
-    if key.derived and key.terrain == "maze":  # Such a key has no edges but the route's.
-        on_a_way = in_corridors(match.walls, points, key.reach)
-    else:
-        on_a_way = nearest(points, match.probes.points)[0] < tolerance / 2
-    return bool(on_a_way.mean() > _MOSTLY) or not _is_an_ornament(match, points)
+    points, offsets, tolerance = match.drawing.tips[group], match.projection[0][group], match.probes.tolerance
+    size = float(np.hypot(*np.ptp(points, axis=0)))
+    if match.on_line[group].any() and values_at(match.drawing.pen.mask, points).mean() > 1 - _MOSTLY:
+        strays = max(size, offsets.max(), match.from_line[0][group].max()) > _BRANCH * tolerance
+    else:  # A loose stroke, or one of another colour, may be a frame or a watermark.
+        least = _SECOND_LINE if offsets.min() > tolerance + link else min(_BRANCH * tolerance, _SECOND_LINE)
+        strays = size > least and values_at(match.playing_field, points).mean() > _MOSTLY
+    return bool(strays) and (_follows_a_way(match, points) or not _is_an_ornament(match, points))
+
+
+def _follows_a_way(match: Match, points: Array) -> bool:
+    if match.key.derived and match.key.terrain == "maze":  # Such a key has no edges but the route's.
+        return bool(values_at(match.maze & ~match.walls, points).all())
+    return bool((nearest(points, match.probes.points)[0] < match.probes.tolerance / 2).mean() > _MOSTLY)
 
 
 def _is_an_ornament(match: Match, points: Array) -> bool:
@@ -86,7 +84,10 @@ def _is_in_a_word(match: Match, points: Array) -> bool:
 def _marks_an_end(match: Match, points: Array) -> bool:
     """Whether the points lie at one end of the route, or ring the figure there."""
     key, tips = match.key, match.drawing.tips
-    radius = in_pixels(_END_FIGURE if key.derived and key.terrain != "metro" else _END_MARK, key)
+    unknown_figure = key.derived and key.terrain != "metro"
+    if unknown_figure and key.terrain == "maze":
+        unknown_figure = not values_at(match.maze, points).all()
+    radius = in_pixels(_END_FIGURE if unknown_figure else _END_MARK, key)
     for end, zone in ((key.given[0] if key.given else match.route[0], key.start_zone), (match.route[-1], key.end_zone)):
         near = np.hypot(*(points - end).T) < radius
         if zone:
