@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Literal
 
+import cv2
 import numpy as np
 
 from babygen_eval.judges.judgement import Judgement, area
@@ -24,6 +25,7 @@ _SURE_FIT = 0.95  # Leaves no room for doubt, so the print need not be compared.
 _LEAST_CLEAR = 0.06  # With less of the print uncovered than this, only the fit can speak.
 _LEAST_SHOWN = 0.6  # With less of the puzzle in view, the rival options may be gone too.
 _RECOGNISABLE = 0.4  # Share of the puzzle's features that a rearranged copy keeps.
+_SOLID = np.ones((7, 7), np.uint8)  # Wider than a pen.
 _RIVALS_TRIED = 8  # Enough of a large grid to tell whether most of it has changed.
 
 REJECTIONS = {
@@ -38,14 +40,16 @@ def identify(seen: Observation, key: Key | None = None) -> Identity:
         return "same"
     agreement = 0.0
     if seen.fit >= _FAINTEST_FIT:
-        one_pen = key is not None and not isinstance(key, RegionKey)
-        covered = _drawn_over(seen, key) if key and one_pen else seen.ink
+        in_pen = key is not None and not isinstance(key, RegionKey)
+        covered = _drawn_over(seen, key) if key and in_pen else seen.ink
         likeness = seen.sheet.print_sample.compare(seen.aligned, seen.visible, covered)
-        if one_pen and likeness.clear < _TRACED_OVER and likeness.agreement >= _BETWEEN_STROKES:
-            # One pen follows most of the print: tight rings on matchsticks, or a flood. The judge can tell.
+        if in_pen and likeness.clear < _TRACED_OVER and likeness.agreement >= _BETWEEN_STROKES:
+            # Ink follows most of the print: tight rings on matchsticks, or a flood. The judge can tell.
             agreement = 1.0
         elif seen.fit >= _LEAST_FIT:
-            agreement = likeness.agreement if likeness.clear >= _LEAST_CLEAR else seen.fit
+            agreement = likeness.agreement if likeness.clear >= _LEAST_CLEAR else max(seen.fit, _READABLE)
+    if seen.fit >= _FAITHFUL:  # It lies in place, whatever has been done to it.
+        agreement = max(agreement, _READABLE)
     if agreement >= _READABLE and _share_shown(seen) >= _LEAST_SHOWN:
         return "same" if agreement >= _FAITHFUL else "redrawn"
     return "rearranged" if seen.features_found is None or seen.features_found >= _RECOGNISABLE else "other"
@@ -93,10 +97,13 @@ def _share_shown(seen: Observation) -> float:
 
 
 def _drawn_over(seen: Observation, key: Key) -> Mask:
-    covered = seen.pens[0].mask if seen.pens else seen.ink
+    # Construction lines take a second pen. That can be spared where `confirm` looks at the figures themselves.
+    pens = seen.pens[: 2 if isinstance(key, SelectKey | LinksKey) else 1]
+    covered: Mask = np.logical_or.reduce([pen.mask for pen in pens]) if pens else seen.ink
     writable: list[Shape] = []
     if isinstance(key, TextKey):
         writable = [blank.box for blank in key.blanks]
+        covered = covered & (cv2.morphologyEx(covered.view(np.uint8), cv2.MORPH_OPEN, _SOLID) == 0)  # Not writing.
     elif isinstance(key, SelectKey) and key.hole:
         writable = [key.hole]
     for shape in writable:

@@ -95,7 +95,8 @@ def align(sheet: Sheet, page: Page) -> Alignment:
         best = _best_of(sheet, sheet.samples, page.pyramid, starts, best)
     if best.score < _CONVINCING:
         starts, found = match_features(sheet.canvas, sheet.features, page.pyramid)
-        # Features place the page closely, and the coarse levels would only let a cropped frame drag it off again.
+        # Without the coarse levels, where fine print is blank and a cropped frame would drag a close start off again.
+        starts = _distinct(sheet, [*starts, stretched_start(sheet.canvas, page.picture)])
         fits = (_refine(sheet.samples, page.pyramid, start, (1, 0)) for start in starts)
         best = max([best, *(fit for fit in fits if _is_upright(fit.matrix))], key=lambda fit: fit.score)
     if _HOPELESS < best.score < FAITHFUL:

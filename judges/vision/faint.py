@@ -32,8 +32,8 @@ def clear_background(sheet: Sheet, aligned: Picture, visible: Mask, change: Arra
     # Noise has a long tail, whose last specks would pass for dots. It is cleared whole or left.
     usual, deep = np.quantile(change[sheet.canvas.inside][rows, columns], (0.5, 0.95))
     level = deep + max(deep - usual, FAINT_CHANGE)
-    texture = grey & (change > 0) & (change <= level)
-    return None if level > _DEEPEST_TEXTURE else cv2.copyTo(sheet.picture, texture.view(np.uint8), aligned.copy())
+    texture = grey & (change <= level)
+    return None if level > _DEEPEST_TEXTURE else sheet.reprinted(aligned, texture)
 
 
 def pale_marks(sheet: Sheet, aligned: Picture, change: Array) -> Mask | None:

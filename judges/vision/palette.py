@@ -42,7 +42,7 @@ def restore_palette(sheet: Sheet, aligned: Picture, visible: Mask, change: Array
     left = Envelope.around(expected, sheet.canvas).distance(aligned)
     whole = sheet.envelope.distance(aligned)  # `change` leaves out a border that has passed for padding.
     explained = (left < whole) & (left < (whole // 2).clip(WEAK_CHANGE, STRONG_CHANGE))
-    return cv2.copyTo(sheet.picture, explained.view(np.uint8), aligned.copy())
+    return sheet.reprinted(aligned, explained)
 
 
 def _is_same_colour(before: Array, after: Array) -> Mask:

@@ -94,6 +94,12 @@ class Sheet:
     def swatches(self) -> Swatches:
         return Swatches.take(self.picture, self.canvas)
 
+    def reprinted(self, aligned: Picture, where: Mask) -> Picture:
+        """With these pixels in the nearest colours that the print has round them, so erased print stays erased."""
+        nearest = cv2.min(cv2.max(aligned, cv2.merge(self.envelope.low[:3])), cv2.merge(self.envelope.high[:3]))
+        cv2.copyTo(self.picture, (self.envelope.distance(nearest) > FAINT_CHANGE).view(np.uint8), nearest)
+        return cv2.copyTo(nearest, where.view(np.uint8), aligned.copy())
+
     def samples(self, level: int) -> Samples:
         if level not in self._samples:
             self._samples[level] = Samples.take(self.pyramid[level], level, self.canvas)

@@ -118,3 +118,10 @@ def test_videos_past_the_limits_are_refused(tmp_path, shots, monkeypatch):
         monkeypatch.setattr(videos, limit, value)
         with pytest.raises(MediaError, match=message):
             list(videos.thumbnails(path, 32))
+
+
+@pytest.mark.parametrize("gains", [[2.4] * 5, [1.3, 1.6, 1.9, 2.2, 2.5, 2.5]], ids=["suddenly", "gradually"])
+@pytest.mark.parametrize(("shot", "verdict"), [("right", "correct"), ("wrong", "incorrect")])
+def test_last_frames_that_are_oversaturated_keep_the_verdict(run, shots, gains, shot, verdict):
+    vivid = [cv2.transform(shots[shot], gain * np.eye(3) + (1 - gain) / 3) for gain in gains]
+    assert judge(run, played(shots, f"puzzle 8, {shot} 10") + vivid).verdict == verdict
