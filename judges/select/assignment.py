@@ -1,14 +1,12 @@
 """Say which option each mark is on."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from babygen_eval.judges.select.marks import Mark
+from babygen_eval.judges.select.layout import Layout, Target
+from babygen_eval.judges.select.mark import AREAS, SIGNS, Mark
 from babygen_eval.judges.select.patches import area_of, centre_of, convex, distance_to, overlap, sides_of
-from babygen_eval.tasks.keys.geometry import Shape, bounds, outline
-from babygen_eval.tasks.keys.select import Option
 from babygen_eval.tasks.pictures import Array
 
 _ENCLOSED = 0.45  # Share of a part inside a mark, or of a mark inside a part, that puts the one on the other.
@@ -19,43 +17,29 @@ _OFF_CENTRE = 0.55  # Ratio of the ring's distances from those two, above which 
 _PEER = 0.3  # Of the largest figure in a ring: anything smaller is caught by accident.
 _RIVAL = 0.7  # An option that fits a mark this nearly as well as the best one may be the one meant.
 _SWEEPING = 9  # A ring with this many times an option's area, and far off its centre, is round something else.
+_STRAIGHT = 6  # Length over width of a construction line or an underline, which marks nothing.
 _ARROW_REACH = 0.15  # Of the puzzle's side: how far short of its target an arrow may stop.
-
-
-@dataclass(frozen=True, eq=False)
-class Target:
-    """An option's parts as convex polygons, the figure first."""
-
-    option: Option
-
-    @cached_property
-    def parts(self) -> list[Array]:
-        return [convex(outline(part)) for part in _parts(self.option)]
 
 
 @dataclass(frozen=True, eq=False)
 class Placement:
     mark: Mark
-    options: tuple[Option, ...] = ()  # None for a stray mark; several for one ring round them all.
-    rivals: tuple[Option, ...] = ()  # Others that the mark may be meant for.
+    targets: tuple[Target, ...] = ()  # None for a stray mark; several for one ring round them all.
+    rivals: tuple[Target, ...] = ()  # Others that the mark may be meant for.
+
+    @property
+    def encloses(self) -> bool:
+        """Whether the mark takes in the whole of a figure, label or tick box."""
+        parts = [part for target in self.targets for part in target.parts if self.mark.form in SIGNS]
+        return any(overlap(self.mark.outline, part) > _STRADDLED * area_of(part) for part in parts)
 
 
-def place_marks(marks: list[Mark], options: list[Option], side: float) -> list[Placement]:
-    if not marks:
-        return []
-    boxes = [(target, bounds(part)) for target in map(Target, options) for part in _parts(target.option)]
-    extents = np.array([box[:] for _, box in boxes])
-    placements = []
-    for mark in marks:
-        left, top, right, bottom = mark.box.grown(_reach(mark, side))
-        touched = (extents[:, :2] <= (right, bottom)).all(axis=1) & (extents[:, 2:] >= (left, top)).all(axis=1)
-        near = list(dict.fromkeys(boxes[index][0] for index in np.flatnonzero(touched)))
-        placements.append(_place_arrow(mark, near, side) if mark.form == "arrow" else _place(mark, near))
-    return placements
-
-
-def _parts(option: Option) -> list[Shape]:
-    return [part for part in (option.figure, option.label, option.tick) if part]
+def place(mark: Mark, layout: Layout) -> Placement:
+    side = mark.seen.canvas.side
+    if mark.form == "blot" and not mark.is_small and mark.sides[1] > _STRAIGHT * mark.sides[0]:
+        return Placement(mark)
+    near = layout.touching(mark.box.grown(_reach(mark, side)))
+    return _place_arrow(mark, near, side) if mark.form == "arrow" else _place(mark, near)
 
 
 def _reach(mark: Mark, side: float) -> float:
@@ -64,8 +48,10 @@ def _reach(mark: Mark, side: float) -> float:
 
 def _place(mark: Mark, near: list[Target]) -> Placement:
     covers = {target: [overlap(mark.outline, part) / area_of(part) for part in target.parts] for target in near}
-    if mark.form in ("ring", "disc") and len(group := _enclosed_together(mark, covers)) > 1:
-        return Placement(mark, tuple(target.option for target in group))
+    if mark.form in AREAS and len(group := _enclosed_together(mark, covers)) > 1:
+        return Placement(mark, tuple(group))
+    if mark.form not in AREAS:  # Construction lines make large ticks and blots round whatever they happen to pass.
+        near = [target for target in near if mark.area < _SWEEPING * area_of(target.parts[0])]
     fits: dict[Target, float] = {}
     grazed = []
     for target in near:
@@ -78,12 +64,10 @@ def _place(mark: Mark, near: list[Target]) -> Placement:
                 centred = index > 0 and distance_to(part, mark.centre) < 0 and fit > _GRAZED / 2
                 fits[target] = max(fits.get(target, 0.0), fit + 0.25 * centred)
             elif share >= _GRAZED:
-                grazed.append(target.option)
+                grazed.append(target)
     if fits:
         best, *others = sorted(fits, key=lambda target: -fits[target])
-        return Placement(
-            mark, (best.option,), tuple(each.option for each in others if fits[each] > _RIVAL * fits[best])
-        )
+        return Placement(mark, (best,), tuple(each for each in others if fits[each] > _RIVAL * fits[best]))
     if mark.form == "tick":
         return _place_beside(mark, mark.centre, near, mark.size)
     return Placement(mark, rivals=tuple(grazed))
@@ -111,8 +95,8 @@ def _sweeps_past(mark: Mark, target: Target) -> bool:
 def _place_beside(mark: Mark, point: Array, near: list[Target], reach: float) -> Placement:
     gaps = {target: max(min(distance_to(part, point) for part in target.parts), 0) for target in near}
     ranked = sorted((target for target in near if gaps[target] <= reach), key=lambda target: gaps[target])
-    rivals = tuple(each.option for each in ranked[1:] if _RIVAL * gaps[each] <= gaps[ranked[0]])
-    return Placement(mark, tuple(each.option for each in ranked[:1]), rivals)
+    rivals = tuple(each for each in ranked[1:] if _RIVAL * gaps[each] <= gaps[ranked[0]])
+    return Placement(mark, tuple(ranked[:1]), rivals)
 
 
 def _place_arrow(mark: Mark, near: list[Target], side: float) -> Placement:
@@ -120,6 +104,6 @@ def _place_arrow(mark: Mark, near: list[Target], side: float) -> Placement:
     tail, tip = mark.outline
     heading = (tip - tail) / np.hypot(*(tip - tail))
     for ahead in np.arange(0, _ARROW_REACH * side, 3):
-        if (placement := _place_beside(mark, tip + ahead * heading, near, 0.25 * ahead)).options:
+        if (placement := _place_beside(mark, tip + ahead * heading, near, 0.25 * ahead)).targets:
             return placement
     return Placement(mark)

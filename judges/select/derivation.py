@@ -1,6 +1,5 @@
 """Derive a key from an answer image: what its marks enclose is right, and the like things round it are wrong."""
 
-import math
 import re
 from statistics import median
 
@@ -8,10 +7,20 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.judgement import UnusableAnswerError
-from babygen_eval.judges.select.intent import deliberate
 from babygen_eval.judges.select.labels import LARGEST_OPTION, figures_for, is_label, label_of
-from babygen_eval.judges.select.marks import Mark, read_marks
-from babygen_eval.judges.select.patches import Patch, distance_to, gap_between, sides_of, window_round
+from babygen_eval.judges.select.mark import LETTER, SIGNS, Mark, usual_mark
+from babygen_eval.judges.select.patches import (
+    Patch,
+    box_of,
+    convex,
+    distance_to,
+    gap_between,
+    overlap,
+    sides_of,
+    window_round,
+)
+from babygen_eval.judges.select.repainting import is_repainting
+from babygen_eval.judges.select.search import find_marks
 from babygen_eval.judges.select.segments import (
     FRAME,
     box_area,
@@ -25,23 +34,29 @@ from babygen_eval.judges.select.segments import (
 )
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.judges.vision.sheet import Sheet
-from babygen_eval.tasks.keys.geometry import Box, Point, Polyline, outline, polyline
+from babygen_eval.tasks.keys.geometry import Box, Polyline, outline, polyline
 from babygen_eval.tasks.keys.select import Option, SelectKey
 from babygen_eval.tasks.pictures import Array, Mask
 
 _STICKS = re.compile(r"\b(all the|each|every) (match|matches|(match)?sticks?|toothpicks?)\b|火柴|小棒", re.IGNORECASE)
 _MANY = 8  # Marks from which the puzzle is one of counting, whose things have no labels.
+_COMPARABLE = 0.45  # Of the usual mark's size. Anything smaller is writing.
 _INSIDE = 0.6  # Share of a segment's edges within a ring that is drawn round it.
-_DETAIL = 0.12  # Of a ring's area. Less print than this, inside a larger thing, is a detail of that thing.
+_DETAIL = 0.25  # Of a ring's area. Less print than this, inside a larger thing, is a detail of that thing.
 _KERNING = 0.25  # Of their height: how far the letters of one word stand apart, or out of line.
 _LABEL_PARTS = 0.06  # Of the puzzle's side: the letter, bracket and badge of one label lie within this.
 _LABEL_PIECES = 5
 _OFF_PAPER = 50  # Colour levels between a pale matchstick and the paper.
-_BUSY = 0.5  # Of the right figure's density of edges, that a box beside it needs to pass for an option.
+_ON = 0.9  # Share of a mark that lies on a larger figure, which it then stands for.
+_ALIKE = 0.55  # Correlation with a right figure. Lettered discs that overlap each other keep about 0.6.
+_PLAIN = 8  # Standard deviation of grey below which a figure has nothing to be known by.
+_TOUCHING = 0.4  # Share of an option's box that a neighbour's may overlap.
+_MOST_ALIKE = 600  # More than the largest grid has cells.
+_LABEL_REACH = 0.15  # Of the puzzle's side: how far from its figure a label or tick box stands.
 
 
 def derive(answer: Observation, prompt: str) -> SelectKey:
-    marks = deliberate(read_marks(answer).marks, answer)
+    marks = _answer_marks(answer)
     if not marks:
         raise UnusableAnswerError("it shows no mark")
     marks.sort(key=lambda mark: (round(mark.centre[1] / mark.size), mark.centre[0]))
@@ -55,46 +70,62 @@ def derive(answer: Observation, prompt: str) -> SelectKey:
         beyond = tuple(_strip(stick, longer=1.8, wider=3) for stick in sticks)  # Where each stick ends is a guess.
         return SelectKey(size=answer.sheet.size, derived=True, options=tuple(counted), unsure=beyond)
 
-    side, segments = answer.canvas.side, find_segments(edges)
-    right = [_figure_of(mark, marks, segments, side) for mark in marks]
-    labelled = len(marks) < _MANY
+    side, segments, labelled = answer.canvas.side, find_segments(edges), len(marks) < _MANY
+    right = [_figure_of(mark, segments, side, labelled) for mark in marks]
     if labelled:
         right = [_behind_label(box, segments, side) for box in right]
     wrong, small = _surroundings(right, segments, side)
+    if labelled and len(wrong) < _MANY and box_size(right[0]) < LETTER * side:
+        alike = _lookalikes(right, answer.sheet)
+        wrong = alike + [box for box in wrong if not _touches(box, alike)]
+        small = [box for box in small if not any(share_in(box, each) > 0.9 for each in alike)]
     options, unsure = [], []
     for name, box in zip(names, right, strict=True):
         label, doubtful = label_of(box, right + wrong, small) if labelled else (None, [])
         options.append(Option(name=name, figure=box, label=label, role="right"))
-        unsure += doubtful + (figures_for(box, [each.box for each in segments], side) if labelled else [])
-    if not labelled:
-        wrong += _lattice(right, wrong)
-    elif sum(is_like(box, right[0]) for box in wrong) < 2:
-        wrong += _tiles(right, wrong, edges)
+        if labelled:
+            figures = figures_for(box, [each.box for each in segments], side)
+            unsure += doubtful + [figure for figure in figures if _is_one_of_a_set(figure, segments)]
+            unsure += [] if label else _margins(box, side)
     options += [Option(name=f"other {number}", figure=box) for number, box in enumerate(wrong, 1)]
     return SelectKey(size=answer.sheet.size, derived=True, options=tuple(options), unsure=tuple(unsure))
 
 
-def _figure_of(mark: Mark, marks: list[Mark], segments: list[Patch], side: float) -> Box:
-    """The print that the mark is round; else the one thing that it is on; else just the mark's middle."""
+def _answer_marks(answer: Observation) -> list[Mark]:
+    """The largest kind of mark in the answer image, and the red ones of that kind, if any are."""
+    found = [each for each in find_marks(answer) if each.form in SIGNS]
+    found = [each for each in found if not is_repainting(each)]
+    large = [each for each in found if each.form == "ring" and each.size > LETTER / 2 * answer.canvas.side]
+    new = [each for each in found if each.is_foreign or each.form == "tint"]
+    marks = [each for each in found if each.is_red] or new or large
+    if not marks:
+        return []
+    usual = usual_mark(marks)
+    return [each for each in marks if each.form == usual.form and each.size > _COMPARABLE * usual.size]
+
+
+def _figure_of(mark: Mark, segments: list[Patch], side: float, may_be_larger: bool) -> Box:
+    """The things that the mark is round; or the one that it lies on; or what it cuts out of things that touch."""
     near = [each for each in segments if gap_between(each.box, mark.box) == 0]
-    enclosed = [each for each in near if each.size < FRAME * mark.size and _share_enclosed(each, mark) > _INSIDE]
+    enclosed = [each for each in near if each.size < FRAME * mark.size and _enclosed(each, mark).mean() > _INSIDE]
     enclosed += _rest_of_word(enclosed, near, mark)
-    holders = [
-        each.box
-        for each in near
-        if each.size < min(LARGEST_OPTION * side, 4 * mark.size)
-        and share_in(mark.box, each.box) > 0.8
-        and distance_to(each.hull, mark.centre) < 0
-        # Among many marks, anything that is off centre is a fragment of the grid.
-        and (len(marks) < _MANY or math.dist(each.box.centre, mark.centre) < mark.size / 3)
-        and not any(other is not mark and gap_between(each.box, _middle(other)) == 0 for other in marks)
-    ]
-    if enclosed:
-        largest = max((each.box for each in enclosed), key=box_area)
-        box = joined([each.box for each in enclosed if not is_label(each.box, largest, side)])
-        if box_area(box) > _DETAIL * mark.area or len(marks) >= _MANY or not holders:
-            return box
-    return min(holders, key=box_area, default=_middle(mark))
+    largest = max((each.box for each in enclosed), key=box_area, default=None)
+    held = [each.box for each in enclosed if largest and not is_label(each.box, largest, side)]
+    if held and box_area(joined(held)) > _DETAIL * mark.area:
+        return joined(held)
+    under = [each for each in near if each not in enclosed and distance_to(each.hull, mark.centre) < 0]
+    for each in sorted(under, key=lambda each: each.mask.size) if may_be_larger else ():
+        lies_on = overlap(mark.outline, each.hull) > _ON * mark.area and each.size < 4 * mark.size
+        if lies_on and each.size < LARGEST_OPTION * side and _is_one_of_a_set(each.box, segments):
+            return each.box
+    cuts = [convex(cut) for each in under if len(cut := each.points[_enclosed(each, mark)])]
+    held += [box_of(cut) for cut in cuts if distance_to(cut, mark.centre) < 0]
+    return joined(held) if held else _middle(mark)
+
+
+def _is_one_of_a_set(box: Box, segments: list[Patch]) -> bool:
+    """Options come in threes or more. A chart, or a chain of options that touch, has nothing like it."""
+    return sum(is_like(each.box, box) and share_in(each.box, box) < 0.5 for each in segments) > 1
 
 
 def _rest_of_word(enclosed: list[Patch], near: list[Patch], mark: Mark) -> list[Patch]:
@@ -112,9 +143,13 @@ def _rest_of_word(enclosed: list[Patch], near: list[Patch], mark: Mark) -> list[
     ]
 
 
-def _share_enclosed(segment: Patch, mark: Mark) -> float:
-    points = segment.points[:: segment.area // 40 + 1].tolist()
-    return sum(cv2.pointPolygonTest(mark.outline, point, False) >= 0 for point in points) / len(points)
+def _enclosed(segment: Patch, mark: Mark) -> Mask:
+    """Which of the segment's points lie in the mark. A fill ends where its figure does, so it is taken as wider."""
+    inside = np.zeros(segment.mask.shape, np.uint8)
+    corners = [mark.outline.round().astype(np.int32) - (segment.left, segment.top)]
+    cv2.fillPoly(inside, corners, 1)
+    cv2.polylines(inside, corners, True, int(mark.form == "fill"), 3 if mark.form == "fill" else 1)
+    return inside.view(bool)[segment.mask]
 
 
 def _middle(mark: Mark) -> Box:
@@ -161,34 +196,34 @@ def _surrounds(large: Patch, small: Patch) -> bool:
     return share_in(small.box, large.box) > 0.9 and distance_to(large.hull, np.array(small.box.centre)) < 0
 
 
-def _tiles(right: list[Box], wrong: list[Box], edges: Mask) -> list[Box]:
-    """Where options hang together, their neighbours are taken to be the like-sized boxes of print beside them."""
-    tiles: list[Box] = []
-    for box in right:
-        for across, down in ((1, 0), (-1, 0), (0, 1), (0, -1)):
-            tile = Box(*np.add(box, (1.1 * across * box.width, 1.1 * down * box.height) * 2).tolist())
-            free = not any(share_in(tile, each) > 0.25 for each in right + wrong + tiles)
-            if free and _busyness(edges, tile) > _BUSY * _busyness(edges, box) > 0:
-                tiles.append(tile)
-    return tiles
-
-
-def _lattice(right: list[Box], wrong: list[Box]) -> list[Box]:
-    """Where the marks stand in rows and columns, the unmarked places beside them are options, even if blank."""
-    centres = np.array([box.centre for box in right])
-    steps = np.abs(centres[:, None] - centres).reshape(-1, 2)
-    pitch = float(np.median(np.sort(np.hypot(*steps.T).reshape(len(right), -1), axis=1)[:, 1]))
-    if np.count_nonzero((steps.min(axis=1) < pitch / 6) & (abs(steps.max(axis=1) - pitch) < pitch / 6)) < len(right):
+def _lookalikes(right: list[Box], sheet: Sheet) -> list[Box]:
+    """The other places that look like a right figure. This finds options even where they touch."""
+    like = sorted(right, key=box_area)[len(right) // 2]
+    grey = cv2.GaussianBlur(cv2.cvtColor(sheet.picture, cv2.COLOR_RGB2GRAY), (3, 3), 0)
+    template = grey[window := window_round(outline(like), 1, grey.shape)]
+    if template.std() < _PLAIN:
         return []
-    half, places = median(box_size(box) for box in right) / 2, [box.centre for box in right + wrong]
-    for place in (centres[:, None] + pitch * np.array(((1, 0), (-1, 0), (0, 1), (0, -1)))).reshape(-1, 2).tolist():
-        if all(math.dist(place, other) > 0.6 * pitch for other in places):
-            places.append(Point(*place))
-    return [Box(*place, *place).grown(half) for place in places[len(right + wrong) :]]
+    likeness = cv2.matchTemplate(grey, template, cv2.TM_CCOEFF_NORMED)
+    ys, xs = np.nonzero((likeness > _ALIKE) & (likeness == cv2.dilate(likeness, np.ones((5, 5), np.uint8))))
+    found: list[Box] = []
+    for index in np.argsort(-likeness[ys, xs], kind="stable")[:_MOST_ALIKE]:
+        box = Box(*np.add(like, (xs[index] - window[1].start, ys[index] - window[0].start) * 2).tolist())
+        if all(share_in(box, other) < _TOUCHING for other in right + found):
+            found.append(box)
+    return found
 
 
-def _busyness(edges: Mask, box: Box) -> float:
-    return np.count_nonzero(edges[window_round(outline(box), 0, edges.shape)]) / box_area(box)
+def _margins(figure: Box, side: float) -> list[Box]:
+    """Above and below a figure whose label was not found, where a tick box may be too faint to find."""
+    reach = min(box_size(figure), _LABEL_REACH * side)
+    return (
+        [
+            Box(figure.left, figure.top - reach, figure.right, figure.top),
+            Box(figure.left, figure.bottom, figure.right, figure.bottom + reach),
+        ]
+        if box_size(figure) > LETTER * side
+        else []
+    )
 
 
 def _sticks(marks: list[Mark], sheet: Sheet) -> list[Array]:

@@ -11,10 +11,11 @@ from itertools import combinations_with_replacement
 import cv2
 import numpy as np
 
-from babygen_eval.judges.select.patches import convex, sides_of
+from babygen_eval.judges.select.patches import convex, sides_of, window_round
 from babygen_eval.tasks.pictures import Array, Mask
 
 _SAMPLES = 40
+_MARGIN = 30  # Pixels round the ink, into which a broken ring may reach.
 _MOST_GUESSES = 700  # Several for each cell of the largest grid; only scribbles have more.
 _SMALLEST_RADIUS = 2.5  # Pixels, to the inner edge.
 _MOST_SLENDER = 12  # Length over width of a ring round a matchstick.
@@ -48,11 +49,15 @@ class _Trace:
     offsets: Array  # (n, samples) from the ellipse to that edge.
 
 
-def fit_rings(ink: Mask, origin: Array, showing: Mask, width: float, hints: Sequence[Array]) -> list[Array]:
-    """The centre lines of the rings in `ink`, which is cut from the canvas at `origin`.
+def fit_rings(points: Array, showing: Mask, width: float, hints: Sequence[Array]) -> list[Array]:
+    """The centre lines of the rings that these pixels of ink draw.
 
     `showing` is where on the canvas ink would be seen, and `width` is the pen's.
     """
+    rows, columns = window_round(points, _MARGIN, showing.shape)
+    origin = np.array((columns.start, rows.start), np.int32)
+    ink = np.zeros(showing[rows, columns].shape, bool)
+    ink[points[:, 1] - rows.start, points[:, 0] - columns.start] = True
     soft = cv2.GaussianBlur(ink.astype(np.float32), (7, 7), 1.0)
     slopes = cv2.merge([cv2.Sobel(soft, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1))])
     spaces = _spaces(ink)

@@ -1,4 +1,4 @@
-"""What one connected piece of ink looks like: a loop, discs, a tick, a cross, an arrow or a line."""
+"""What one connected piece of ink looks like: a loop, paint, a tick, a cross, an arrow or a line."""
 
 import cv2
 import numpy as np
@@ -13,17 +13,24 @@ from babygen_eval.judges.select.patches import (
     sides_of,
     split,
 )
-from babygen_eval.judges.strokes import nearest, resample, values_at
+from babygen_eval.judges.strokes import resample, values_at
 from babygen_eval.tasks.pictures import Array, Mask
 
 SMALLEST_MARK = 6  # Pixels across. Less cannot be told from a speck.
 _PLUMP = 0.66  # Between a triangle, which construction lines and arrowheads make, and a lopsided ellipse.
+_SQUARE = 0.92  # The same for a box with rounded corners.
 _WOBBLE = 0.24  # Of the radius: how far a wobbly or doubled stroke strays inside its own hull.
 _CLOSED = 0.8  # Of the turn. Three sides of a box make 0.75; rings more open than this are found by fitting.
 _SECTORS = 24
 _SLIVER = 7  # Pixels within the edge of a hole that is more than a flaw in the stroke.
 _MOST_GAPS = 4  # Holes in a doubled ring. More are a chain of slender rings, as round a figure made of sticks.
 _SOLID = 0.72  # Of its hull, that a disc fills although a letter shows through it.
+_CONVEX = 0.85  # Of its hull, that a shape fills if it has no bay.
+_CORE = 0.8  # Of a disc's radius: the depth inside it that a line, or the neck between two discs, does not reach.
+_STAR = 7  # Span of a star, in radii of its body. Anything longer has lines attached.
+_WIDER = 1.25  # A disc's radius over the width of those lines, and that of a circle just outside it over its own.
+_SPOKES = 0.4  # Share of that circle which they cross.
+_LETTER_AREA = 150  # Pixels within a letter that shows through paint.
 _CORNER = 0.03  # Of a box's shorter side: how far a rounded corner or a wobble strays. An ellipse strays 0.15.
 _SHOWN = 0.6  # Of a broken box. Two sides make half.
 _ALONG_ARMS = 0.9  # Of a tick's, cross's or box's ink, that lies on its straight strokes.
@@ -59,26 +66,32 @@ def _is_a_second_ring(contour: Array, centre: Array) -> bool:
     if area_of(contour) < SMALLEST_MARK**2 or distance_to(hull := convex(contour), centre) < 0:
         return False
     short, long = sides_of(hull)
-    return short > SMALLEST_MARK and long < 2.5 * short and area_of(contour) > 0.85 * area_of(hull)
+    return short > SMALLEST_MARK and long < 2.5 * short and area_of(contour) > _CONVEX * area_of(hull)
+
+
+def only_hole(patch: Patch) -> Array | None:
+    """The inner edge of a stroke that closes round one area, of any shape, and goes nowhere else."""
+    holes = _holes(patch)
+    return holes[0] if len(holes) == 1 and cv2.arcLength(holes[0], True) > _CLOSED * patch.length else None
 
 
 def enclosed_loops(patch: Patch) -> list[Array]:
     """The plump, convex spaces that the patch closes in: boxes and odd rings that touch other ink."""
-    found, family = cv2.findContours(
-        patch.mask.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE, offset=(patch.left, patch.top)
-    )
-    holes = [contour for contour, links in zip(found, family[0], strict=True) if links[3] >= 0]
-    return [
-        hull
-        for hole in holes
-        if area_of(hole) > (2 * SMALLEST_MARK) ** 2
-        and area_of(hole) > 0.85 * area_of(hull := convex(hole))
-        and plumpness(hull) > _PLUMP
-    ]
+    hulls = [hull for hole in _holes(patch) if area_of(hole) > _CONVEX * area_of(hull := convex(hole))]
+    return [hull for hull in hulls if plumpness(hull) > _PLUMP]
 
 
-def as_box(points: Array, width: float, showing: Mask) -> Array | None:
-    """The upright box that these pieces of a stroke draw, if it lacks only sides or gaps that could not show."""
+def _holes(patch: Patch) -> list[Array]:
+    return sorted((each for each in patch.contours if area_of(each) > _LETTER_AREA), key=area_of)[:-1]
+
+
+def closed_boxes(patch: Patch) -> list[Array]:
+    """The spaces that the patch closes in with four straight sides, as boxes that share a side do."""
+    return [convex(hole) for hole in _holes(patch) if plumpness(hole) > _SQUARE]
+
+
+def as_box(points: Array, ink: Mask, showing: Mask, width: float) -> Array | None:
+    """The upright box round these pieces of a stroke, if `ink` lacks only sides or gaps that could not show."""
     low, high = points.min(axis=0) + width / 2, points.max(axis=0) - width / 2
     slack = width + _CORNER * (high - low).min()
     inward = np.minimum(points - low, high - points).min(axis=1)
@@ -86,29 +99,37 @@ def as_box(points: Array, width: float, showing: Mask) -> Array | None:
         return None
     corners = convex(np.array([low, (high[0], low[1]), high, (low[0], high[1])]))
     sides = resample(np.vstack([corners, corners[:1]]), 3)
-    inked = nearest(sides, points[:: len(points) // 600 + 1].astype(np.float32))[0] < slack
-    beyond = sides + np.sign(sides - (low + high) / 2) * slack  # A side that the page cuts off lies further out.
-    needed = values_at(showing, sides) & values_at(showing, beyond)
+    across = np.sign(sides - (low + high) / 2) * slack * np.linspace(-1, 1, 9)[:, None, None]
+    inked = values_at(ink, sides + across).any(axis=0)
+    needed = values_at(showing, sides) & values_at(showing, sides + across[-1])  # The page may cut a side off.
     return corners if inked.mean() > _SHOWN and (inked | ~needed).mean() > _ALONG_ARMS else None
 
 
-def as_discs(patch: Patch) -> list[Array]:
-    """One solid, compact shape; or several discs that touch each other or a line."""
+def is_solid(patch: Patch) -> bool:
+    """Whether it is one convex area of paint, through which a letter may show."""
+    outer, hull = max(map(area_of, patch.contours)), area_of(patch.hull)
+    return patch.area > _SOLID * hull and outer > _CONVEX * hull
+
+
+def as_fills(patch: Patch) -> list[Array]:
+    """One area of paint; or the discs and stars in it, where they touch each other or a line."""
     short, long = sides_of(patch.hull)
-    if short < SMALLEST_MARK - 1:
+    if short < SMALLEST_MARK - 1 or (is_line(patch) and short < 2 * SMALLEST_MARK):
         return []
-    filled = np.zeros(np.add(patch.mask.shape, 2), np.uint8)
-    outer = max(patch.contours, key=area_of)
-    cv2.fillPoly(filled, [outer], 1, offset=(1 - patch.left, 1 - patch.top))
-    if patch.area > _SOLID * area_of(patch.hull) and area_of(outer) > 0.88 * area_of(patch.hull):
-        return [patch.hull] if plumpness(patch.hull) > _PLUMP and long < 5 * short else []
-    solid = filled if patch.area > _SOLID * area_of(outer) else np.pad(patch.mask, 1).view(np.uint8)
-    depth = cv2.distanceTransform(solid, cv2.DIST_L2, 5)
+    filled = np.pad(patch.mask, 1).view(np.uint8)
+    flaws = [each for each in patch.contours if area_of(each) < min(patch.area, _LETTER_AREA)]
+    cv2.drawContours(filled, flaws, -1, (1,), -1, offset=(1 - patch.left, 1 - patch.top))
+    depth = cv2.distanceTransform(filled, cv2.DIST_L2, 5)
     radius = float(depth.max())
-    cores = split(depth > 0.65 * radius, origin=(patch.left - 1, patch.top - 1))
-    if radius < SMALLEST_MARK / 2 + 0.5 or any(core.size > 1.2 * radius + 1 for core in cores):
-        return []
-    return [circle(core.points.mean(axis=0), radius) for core in cores]
+    cores = split(depth > _CORE * radius, origin=(patch.left - 1, patch.top - 1))
+    compact = radius > SMALLEST_MARK / 2 + 0.5 and all(core.size < 1.2 * radius + 1 for core in cores)
+    if compact and long > 3 * radius:
+        centres, corner = [core.points.mean(axis=0) for core in cores], (patch.left - 1, patch.top - 1)
+        if long > _STAR * radius:  # Where lines meet, ink is as deep as in a small disc, but spreads all round.
+            spread = (values_at(filled, circle(each - corner, _WIDER * radius)).mean() for each in centres)
+            centres = [each for each, share in zip(centres, spread, strict=True) if share < _SPOKES]
+        return [circle(each, radius) for each in centres if long < _STAR * radius or radius > _WIDER * patch.width]
+    return [patch.hull] if compact or is_solid(patch) or radius > 2 * SMALLEST_MARK else []
 
 
 def is_tick(patch: Patch) -> bool:
@@ -120,7 +141,7 @@ def is_tick(patch: Patch) -> bool:
     rises = corner[1] - left[1] > 0.15 * short_arm + patch.width / 2 and right[1] < left[1] + patch.width / 2
     if not (rises and left[0] < corner[0] < right[0] and 0.2 * long_arm < short_arm < 1.1 * long_arm):
         return False
-    notched = _notches(patch) == 1 and patch.width < 0.3 * patch.size
+    notched = _notches(patch) == 1 and patch.width < 0.15 * patch.size + 2
     return notched and patch.size > SMALLEST_MARK and _lies_along(patch, (left, corner), (corner, right))
 
 
@@ -129,7 +150,7 @@ def is_cross(patch: Patch) -> bool:
     xs, ys = ((points - points.min(axis=0)) / patch.mask.shape[::-1]).T
     falling, rising = xs + ys, xs - ys
     arms = (points[falling.argmin()], points[falling.argmax()]), (points[rising.argmin()], points[rising.argmax()])
-    return _notches(patch) == 4 and _lies_along(patch, *arms)
+    return patch.size > max(2 * SMALLEST_MARK, 4.5 * patch.width) and _notches(patch) == 4 and _lies_along(patch, *arms)
 
 
 def is_line(patch: Patch) -> bool:
@@ -151,7 +172,7 @@ def as_arrow(patch: Patch) -> tuple[Array, Array] | None:
         shaft, point = aside[along < 0.4 * length], aside[along > length - max(0.03 * length, 1.5)]
         barbs = along[[aside.argmin(), aside.argmax()]]
         spread = min(-aside.min(), aside.max())
-        level = barbs.min() > 0.45 * length and np.ptp(barbs) < 1.5 * spread
+        level = barbs.min() > max(0.45 * length, length - 2.8 * spread) and np.ptp(barbs) < 1.5 * spread
         slim = np.ptp(shaft) < min(np.ptp(aside) / 1.8 - 1, 0.3 * length)
         if level and slim and spread > 2 and np.ptp(point) < 0.6 * np.ptp(aside):
             return tail, tip
@@ -159,7 +180,7 @@ def as_arrow(patch: Patch) -> tuple[Array, Array] | None:
 
 
 def circle(centre: Array, radius: float) -> Array:
-    turn = np.linspace(0, 2 * np.pi, 16, endpoint=False)
+    turn = np.linspace(0, 2 * np.pi, 32, endpoint=False)
     return convex(centre + radius * np.stack((np.cos(turn), np.sin(turn)), axis=1))
 
 

@@ -66,16 +66,17 @@ class Patch:
         mask[self.window] &= ~self.mask
 
 
-def split(mask: Mask, smallest: int = 1, origin: tuple[int, int] = (0, 0)) -> list[Patch]:
-    """The connected pieces of at least `smallest` pixels. `origin` is where the mask lies on the canvas."""
+def split(mask: Mask, smallest: int = 1, origin: tuple[int, int] = (0, 0), most: int | None = None) -> list[Patch]:
+    """The connected pieces of at least `smallest` pixels, the widest first. `origin` is where the mask lies."""
     x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
     if not width:
         return []
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask[y : y + height, x : x + width].view(np.uint8))
+    order = np.argsort(-stats[:, cv2.CC_STAT_WIDTH] * stats[:, cv2.CC_STAT_HEIGHT], kind="stable")
+    order = order[(order > 0) & (stats[order, cv2.CC_STAT_AREA] >= smallest)][:most]
     return [
         Patch(origin[0] + x + left, origin[1] + y + top, labels[top : top + down, left : left + across] == label)
-        for label, (left, top, across, down, area) in enumerate(stats.tolist())
-        if label and area >= smallest
+        for label, (left, top, across, down, _) in zip(order.tolist(), stats[order].tolist(), strict=True)
     ]
 
 
@@ -133,8 +134,3 @@ def gap_between(first: Box, second: Box) -> float:
     across = max(first.left - second.right, second.left - first.right, 0)
     down = max(first.top - second.bottom, second.top - first.bottom, 0)
     return float((across * across + down * down) ** 0.5)
-
-
-def holds(outer: Box, inner: Box) -> bool:
-    across = outer.left <= inner.left and inner.right <= outer.right
-    return across and outer.top <= inner.top and inner.bottom <= outer.bottom

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from babygen_eval.judges.select.layout import Layout, Target
 from babygen_eval.judges.select.patches import box_of
 from babygen_eval.judges.vision.observation import Observation
-from babygen_eval.tasks.keys.geometry import Box, bounds
-from babygen_eval.tasks.keys.select import Option, SelectKey
+from babygen_eval.tasks.keys.geometry import Box, Shape, bounds
+from babygen_eval.tasks.keys.select import SelectKey
 from babygen_eval.tasks.pictures import Array, Mask, Picture, resize
 
 _PAINTED = 0.06  # Share of the hole that a line drawing covers. Less is a stray stroke.
@@ -22,19 +23,18 @@ _FOREIGN = 0.6  # Share of the paint in colours that no option has, from which i
 
 @dataclass(frozen=True)
 class Piece:
-    option: Option | None  # The one that it copies, if that is plain.
+    target: Target | None  # The one that it copies, if that is plain.
     foreign: bool = False  # Plainly none of them.
 
 
-def match_piece(key: SelectKey, seen: Observation, paint: Mask) -> Piece | None:
-    """What the `paint` in the hole shows; None if the hole is not painted in. The key is in canvas pixels."""
-    framings = _framings(key, seen, paint)
-    if not framings or not key.hole:
+def match_piece(layout: Layout, seen: Observation, paint: Mask) -> Piece | None:
+    """What the `paint` in the hole shows; None if there is no hole, or it is not painted in."""
+    if not layout.hole or not (framings := _framings(layout.hole, seen, paint)):
         return None
-    hole = seen.canvas.fill(key.hole)
-    options = [option for option in key.all_options() if option.role != "neutral"]
-    pictures = [_crop(seen.puzzle, bounds(option.figure)) for option in options]
-    if _foreign_share(seen.aligned[paint & hole], [*pictures, _crop(seen.puzzle, bounds(key.hole))]) > _FOREIGN:
+    hole = seen.canvas.fill(layout.hole)
+    options = [target for target in layout.targets if not target.is_example]
+    pictures = [_crop(seen.puzzle, option.figure) for option in options]
+    if _foreign_share(seen.aligned[paint & hole], [*pictures, _crop(seen.puzzle, bounds(layout.hole))]) > _FOREIGN:
         return Piece(None, foreign=True)
     differences = [
         min(_difference(_crop(seen.aligned, box), _crop(hole, box), picture) for box in framings)
@@ -50,8 +50,7 @@ def piece_crops(key: SelectKey, seen: Observation) -> tuple[Picture, Picture] | 
 
     The key is in canvas pixels. Whatever lies outside an irregular hole is made the same in both.
     """
-    framings = _framings(key, seen, seen.ink)
-    if not framings or not key.hole:
+    if not key.hole or not (framings := _framings(key.hole, seen, seen.ink)):
         return None
     hole = seen.canvas.fill(key.hole)
     right = _crop(seen.puzzle, bounds(next(option for option in key.all_options() if option.role == "right").figure))
@@ -61,16 +60,14 @@ def piece_crops(key: SelectKey, seen: Observation) -> tuple[Picture, Picture] | 
     return np.where(_crop(hole, box)[..., None], painted, right), right
 
 
-def _framings(key: SelectKey, seen: Observation, paint: Mask) -> list[Box]:
+def _framings(gap: Shape, seen: Observation, paint: Mask) -> list[Box]:
     """A piece fills its hole, or stands inside it with a margin."""
-    if not key.hole:
-        return []
-    hole = seen.canvas.fill(key.hole)
+    hole = seen.canvas.fill(gap)
     inside = paint & hole
     if np.count_nonzero(inside) <= max(_PAINTED * np.count_nonzero(hole), _OF_ALL_INK * np.count_nonzero(paint)):
         return []
     tight = box_of(np.argwhere(inside)[:, ::-1])
-    return [bounds(key.hole), Box(tight.left, tight.top, tight.right + 1, tight.bottom + 1)]
+    return [bounds(gap), Box(tight.left, tight.top, tight.right + 1, tight.bottom + 1)]
 
 
 def _crop(array: Array, box: Box) -> Array:

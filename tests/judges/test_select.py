@@ -10,7 +10,6 @@ import pytest
 from babygen_eval.judges.dispatch import judge_observation
 from babygen_eval.judges.judgement import UnusableAnswerError
 from babygen_eval.judges.select import derive, judge
-from babygen_eval.judges.select.marks import read_marks
 from babygen_eval.judges.select.piece import piece_crops
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
@@ -126,7 +125,11 @@ def test_rejects(choice, name):
 def test_says_what_it_saw_and_where(choice):
     judgement = choice.judge(ring(C))
     assert judgement.explanation == "Ringed C; the answer is B."
-    assert {(figure.layer, figure.text) for figure in judgement.figures} == {("expected", "B"), ("fault", "C")}
+    assert {(figure.layer, figure.text) for figure in judgement.figures} == {
+        ("expected", "B"),
+        ("read", "C"),
+        ("fault", ""),
+    }
 
 
 @pytest.mark.parametrize(
@@ -200,7 +203,7 @@ def test_the_slit_between_a_rings_ends_is_no_second_ring(choice):
         cv2.ellipse(page, (400, 610), (215, 215), 0, 0, 360, RED, 5, cv2.LINE_AA)
         cv2.ellipse(page, (400, 610), (229, 229), 0, 255, 285, RED, 5, cv2.LINE_AA)
 
-    assert [mark.form for mark in read_marks(choice.seen(overshoot)).marks] == ["ring"]
+    assert choice.judge(overshoot).reason == "match"
 
 
 def test_bridges_red_print_and_the_frame_but_ignores_a_printed_ring():

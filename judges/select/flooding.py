@@ -1,0 +1,68 @@
+"""Recognise a page that is scribbled or painted over, on which a mark in the right place would be luck."""
+
+import cv2
+import numpy as np
+
+from babygen_eval.judges.select.colours import is_printed
+from babygen_eval.judges.select.layout import Layout
+from babygen_eval.judges.select.mark import LETTER, Mark, ink_besides, usual_mark
+from babygen_eval.judges.select.patches import Patch, split, window_round
+from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.keys.geometry import outline
+from babygen_eval.tasks.pictures import Mask
+
+_TILES = 8  # Across and down the puzzle.
+_INKED = 0.004  # Share of a tile. Less is specks.
+_SPREAD = 0.5  # Share of the tiles. A caption or three construction lines reach fewer.
+_SCRIBBLE = 0.8  # Length of unexplained curves, in sides of the puzzle. An arrow to the gap is shorter.
+_SAME_INK = 70  # Colour levels between the pixels of one pen.
+_NOISE = 600  # Pieces of ink. A hundred numbered rings in crayon make fewer.
+
+
+def is_noise(seen: Observation) -> bool:
+    """Whether new colours lie all over the page in more pieces than any answer has. It is not worth searching."""
+    if np.count_nonzero(seen.ink) < _NOISE * 8:
+        return False
+    foreign = _foreign(seen.ink, seen)
+    stats = cv2.connectedComponentsWithStats(foreign.view(np.uint8))[2]
+    return np.count_nonzero(stats[:, cv2.CC_STAT_AREA] >= 8) > _NOISE and _is_spread(foreign, seen)
+
+
+def is_flooded(marks: list[Mark], layout: Layout, seen: Observation) -> bool:
+    """Whether much ink is neither a mark, nor beside one, nor in the gap, nor in the colours of repainting."""
+    loose, letter = ink_besides(seen, marks), LETTER * seen.canvas.side
+    if layout.hole:
+        loose[window_round(outline(layout.hole), 8, loose.shape)] = False
+    if np.count_nonzero(loose) < seen.canvas.side:
+        return False
+    penned = np.zeros(loose.shape, bool)
+    if marks:
+        colour = np.array(usual_mark(marks).colour)
+        penned = loose & (cv2.inRange(seen.aligned, colour - _SAME_INK, colour + _SAME_INK) > 0)
+    curves = sum(_curved_length(piece, letter) for piece in split(penned, round(letter)))
+    if curves > _SCRIBBLE * seen.canvas.side + sum(mark.size for mark in marks) / 2:
+        return True
+    loose = penned | _foreign(loose, seen)
+    for mark in marks:  # Its number may stand there.
+        loose[window_round(mark.outline, min(mark.size, letter), loose.shape)] = False
+    return _is_spread(loose, seen)
+
+
+def _foreign(ink: Mask, seen: Observation) -> Mask:
+    foreign = ink.copy()
+    foreign[ink] = ~is_printed(seen.aligned[ink], seen)
+    return foreign
+
+
+def _is_spread(ink: Mask, seen: Observation) -> bool:
+    tiles = cv2.resize(ink[seen.canvas.inside].astype(np.float32), (_TILES, _TILES), interpolation=cv2.INTER_AREA)
+    return bool((tiles > _INKED).mean() > _SPREAD)
+
+
+def _curved_length(piece: Patch, letter: float) -> float:
+    """Of a stroke that is neither writing nor paint, without the straight stretches that construction lines have."""
+    if min(piece.mask.shape) < letter or piece.width > letter / 4:
+        return 0
+    corners = [cv2.approxPolyDP(contour, 1.5, True)[:, 0] for contour in piece.contours]
+    edges = np.concatenate([np.hypot(*(each - np.roll(each, 1, axis=0)).T) for each in corners])
+    return float(edges[edges < letter].sum() / 2)

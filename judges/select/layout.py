@@ -1,0 +1,70 @@
+"""All that reading may know of a key: where the options are, and not which of them are right."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from babygen_eval.judges.select.patches import convex, sides_of
+from babygen_eval.tasks.keys.geometry import Box, Shape, bounds, outline
+from babygen_eval.tasks.keys.select import SelectKey
+from babygen_eval.tasks.pictures import Array
+
+_SLENDER = 4.0  # Length over width from which a figure is a stick.
+_THICKEST_STICK = 28  # Pixels. The bars of a chart are wider.
+_FEWEST_STICKS = 5  # Fewer long figures than this are ordinary options.
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """An option without its role."""
+
+    name: str
+    shapes: tuple[Shape, ...]  # The figure, then its label and tick box, if it has them.
+    is_example: bool = False
+
+    @property
+    def figure(self) -> Box:
+        return bounds(self.shapes[0])
+
+    @cached_property
+    def parts(self) -> list[Array]:
+        """The shapes as convex polygons."""
+        return [convex(outline(shape)) for shape in self.shapes]
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    targets: tuple[Target, ...]
+    hole: Shape | None
+    unsure: tuple[Shape, ...]
+    derived: bool
+
+    @classmethod
+    def of(cls, key: SelectKey) -> Self:
+        targets = (
+            Target(each.name, tuple(filter(None, (each.figure, each.label, each.tick))), each.role == "neutral")
+            for each in key.all_options()
+        )
+        return cls(tuple(targets), key.hole, key.unsure, key.derived)
+
+    @cached_property
+    def sticks(self) -> list[Array]:
+        """The figures, if they are sticks such as matches; else none."""
+        if len(self.targets) < _FEWEST_STICKS or any(len(target.shapes) > 1 for target in self.targets):
+            return []
+        sample = [sides_of(target.parts[0]) for target in self.targets[:: len(self.targets) // _FEWEST_STICKS]]
+        slender = [long > _SLENDER * short and short < _THICKEST_STICK for short, long in sample]
+        return [target.parts[0] for target in self.targets] if np.mean(slender) > 0.5 else []
+
+    def touching(self, box: Box) -> list[Target]:
+        """The targets with a part whose bounds meet the box."""
+        owners, extents = self._extents
+        met = (extents[:, :2] <= box[2:]).all(axis=1) & (extents[:, 2:] >= box[:2]).all(axis=1)
+        return list(dict.fromkeys(owners[index] for index in np.flatnonzero(met)))
+
+    @cached_property
+    def _extents(self) -> tuple[list[Target], Array]:
+        owners = [target for target in self.targets for _ in target.shapes]
+        return owners, np.array([bounds(shape)[:] for target in self.targets for shape in target.shapes])

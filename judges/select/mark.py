@@ -1,0 +1,104 @@
+"""One shape in the ink that may be a mark."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from babygen_eval.judges.select.colours import Colour, colours_at, is_neutral, is_printed, is_red, same_pen
+from babygen_eval.judges.select.patches import area_of, box_of, centre_of, plumpness, sides_of
+from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.keys.geometry import Box
+from babygen_eval.tasks.pictures import Array, Mask
+
+# A box or any other closed outline is a ring. A disc or star is a fill. A blot is any other squiggle.
+Form = Literal["ring", "fill", "tint", "tick", "arrow", "cross", "blot"]
+AREAS = ("ring", "fill", "tint")  # The forms that mark what lies within them.
+SIGNS = (*AREAS, "tick")  # The forms that choose.
+
+LETTER = 0.09  # Of the puzzle's side: the tallest letter of a caption.
+OVAL = 1.25  # Length over width from which a ring is no circle. The digit 0 has 1.4.
+BOXY = 0.83  # Share of the rectangle round it. An ellipse fills 0.79, and the letter D 0.87.
+_SECTORS = 36
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    form: Form
+    outline: Array  # Convex, (n, 2) float32. An arrow's is its tail and its tip.
+    ink: Array  # (n, 2) pixels.
+    seen: Observation = field(repr=False)
+    is_loose: bool = False  # Whether it is a ring that touches no other ink.
+
+    @cached_property
+    def centre(self) -> Array:
+        return centre_of(self.outline)
+
+    @cached_property
+    def area(self) -> float:
+        return area_of(self.outline)
+
+    @cached_property
+    def box(self) -> Box:
+        return box_of(self.outline)
+
+    @cached_property
+    def sides(self) -> tuple[float, float]:
+        return sides_of(self.outline)
+
+    @cached_property
+    def size(self) -> float:
+        return max(self.box.width, self.box.height)
+
+    @cached_property
+    def drawn(self) -> float:
+        """The share of the turn round its centre in which its ink shows."""
+        xs, ys = ((self.ink - self.centre) / (self.box.width + 1, self.box.height + 1)).T
+        return len(np.unique(np.floor(np.arctan2(ys, xs) / (2 * np.pi) * _SECTORS) % _SECTORS)) / _SECTORS
+
+    @cached_property
+    def is_circle(self) -> bool:
+        return self.sides[1] < OVAL * self.sides[0] and plumpness(self.outline) < BOXY
+
+    @property
+    def is_small(self) -> bool:
+        """Whether it is no larger than a letter."""
+        return self.size < LETTER * self.seen.canvas.side
+
+    @cached_property
+    def colours(self) -> tuple[Colour, Colour]:
+        """As it shows, and as it would show if it were opaque."""
+        return colours_at(self.seen, self.ink)
+
+    @property
+    def colour(self) -> Colour:
+        return self.colours[0]
+
+    @cached_property
+    def is_red(self) -> bool:
+        return any(map(is_red, self.colours))
+
+    @cached_property
+    def is_foreign(self) -> bool:
+        """Whether the puzzle lacks its colour. Every puzzle has some black or grey."""
+        return not (is_neutral(self.colour) or is_printed(np.array([self.colour]), self.seen)[0])
+
+    def shares_pen(self, other: "Mark") -> bool:
+        return self.is_red == other.is_red and (self.is_red or same_pen(self.colour, other.colour))
+
+
+def usual_mark(marks: list[Mark]) -> Mark:
+    """The one of median width, each counting by its size, so that digits do not outvote the rings they number."""
+    ordered = sorted(marks, key=lambda mark: mark.sides[0])
+    weights = np.cumsum([mark.size**2 for mark in ordered])
+    return ordered[int(np.searchsorted(weights, weights[-1] / 2))]
+
+
+def ink_besides(seen: Observation, marks: Iterable[Mark]) -> Mask:
+    """The ink that belongs to none of these marks."""
+    rest = seen.ink.copy()
+    for mark in marks:
+        rest[mark.ink[:, 1], mark.ink[:, 0]] = False
+    return rest

@@ -1,0 +1,137 @@
+"""Read which options an output chooses. Nothing here can see which of them are right."""
+
+from dataclasses import dataclass, field, replace
+
+import cv2
+import numpy as np
+
+from babygen_eval.judges.select.assignment import Placement, place
+from babygen_eval.judges.select.colours import is_red, is_vivid
+from babygen_eval.judges.select.flooding import is_flooded, is_noise
+from babygen_eval.judges.select.layout import Layout, Target
+from babygen_eval.judges.select.mark import AREAS, SIGNS, Mark, ink_besides
+from babygen_eval.judges.select.patches import area_of, convex, distance_to, overlap, sides_of, window_round
+from babygen_eval.judges.select.piece import Piece, match_piece
+from babygen_eval.judges.select.repainting import follows_print, is_repainting, surely_drawn
+from babygen_eval.judges.select.search import find_marks
+from babygen_eval.judges.select.sticks import is_traced, match_sticks, place_on_stick
+from babygen_eval.judges.select.writing import COMPARABLE, HABIT, without_writing
+from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.keys.geometry import Shape, outline
+
+_ROOMY = 1.8  # A ring with this many times the area of its option has room for another.
+_OFF_CENTRE = 0.12  # Of the option's width: how far inside it such a ring's centre lies, if it is meant alone.
+_BUSY = 12  # Standard deviation of colour inside a ring that has print in it.
+_UNKNOWN = Target("another thing", ())  # What a derived key may have failed to find.
+
+
+@dataclass(frozen=True)
+class Reading:
+    choices: list[Placement] = field(default_factory=list)  # Surely marks, and on options.
+    strays: list[Mark] = field(default_factory=list)  # Surely meant as choices, but on no option.
+    doubts: list[Placement] = field(default_factory=list)  # May be choices; with no target or rival, of any option.
+    piece: Piece | None = None  # What is painted into the gap, if nothing is marked.
+    flooded: bool = False
+
+
+def read(layout: Layout, seen: Observation) -> Reading:
+    if is_noise(seen):
+        return Reading(flooded=True)
+    marks = find_marks(seen, layout.sticks)
+    if layout.sticks:
+        placed = [place_on_stick(mark, layout) for mark in marks if not is_traced(mark)]
+    else:
+        placed = [place(mark, layout) for mark in marks]
+    placed = without_writing([each for each in placed if not is_repainting(each.mark)], seen)
+    sure, doubts = _by_certainty([each for each in placed if not _is_on_example(each)], layout, seen)
+    if is_flooded([each.mark for each in sure], layout, seen):
+        return Reading(flooded=True)
+    sure = match_sticks(sure) if layout.sticks else sure
+    choices, strays = [each for each in sure if each.targets], []
+    if layout.derived and len(choices) < HABIT:
+        choices = [replace(each, rivals=(_UNKNOWN,)) if _is_lopsided(each) else each for each in choices]
+    for each in sure:
+        if each.targets or not _may_be_a_choice(each.mark, choices, layout):
+            continue
+        if _may_be_harmless(each.mark, choices, layout):
+            doubts.append(Placement(each.mark))
+        elif each.rivals and len(choices) < 2:
+            doubts.append(each)
+        else:
+            strays.append(each.mark)
+    return Reading(choices, strays, doubts, None if choices else _painted_piece(marks, layout, seen))
+
+
+def _by_certainty(
+    placed: list[Placement], layout: Layout, seen: Observation
+) -> tuple[list[Placement], list[Placement]]:
+    """The sure marks, and those near options that may be marks. Beside a sure one, crosses and arrows only comment."""
+    drawn = surely_drawn(placed, layout, seen)
+    sure = signs = [each for each in drawn if each.mark.form in SIGNS]
+    if chosen := [each.mark for each in signs if each.targets]:
+        main = max(chosen, key=lambda mark: (mark.is_red, mark.form == "ring", len(mark.ink)))
+        sure = [each for each in signs if each.mark.shares_pen(main) or _counts_in_another_pen(each, main)]
+        placed = [each for each in placed if each.mark.form not in ("cross", "arrow")]
+        placed = [each for each in placed if each.mark.shares_pen(main) or (each.mark.is_loose and each.mark.is_circle)]
+    elif any(each.targets for each in drawn):
+        sure = drawn
+    rest = [each for each in placed if (each.targets or each.rivals) and each not in sure]
+    return sure, [each for each in rest if _may_be_drawn(each.mark)]
+
+
+def _counts_in_another_pen(placement: Placement, main: Mark) -> bool:
+    mark = placement.mark
+    if mark.form == "fill":
+        return mark.is_foreign and (main.form == "fill" or (placement.encloses and is_vivid(mark.colour)))
+    plain = (mark.is_foreign and bool(placement.targets)) or (
+        mark.is_loose and (placement.encloses or mark.size > COMPARABLE * main.size)
+    )
+    return mark.form == "tint" or (plain and not follows_print(mark))
+
+
+def _may_be_drawn(mark: Mark) -> bool:
+    return mark.is_foreign or ((mark.form != "blot" or is_red(mark.colour)) and not follows_print(mark))
+
+
+def _is_on_example(placement: Placement) -> bool:
+    return len(placement.targets) == 1 and placement.targets[0].is_example
+
+
+def _is_lopsided(placement: Placement) -> bool:
+    """A mark with its option off to one side may be meant for something there, as well or instead."""
+    if len(placement.targets) != 1 or placement.mark.form not in AREAS:
+        return False
+    mark, whole = placement.mark, convex(np.concatenate(placement.targets[0].parts))
+    inset = _OFF_CENTRE * sides_of(whole)[0] if mark.area > _ROOMY * area_of(whole) else 0
+    return distance_to(whole, mark.centre) > -inset
+
+
+def _may_be_a_choice(stray: Mark, choices: list[Placement], layout: Layout) -> bool:
+    """Whether a mark on no option is meant as the others are. One in the gap or off the page only explains them."""
+    if not choices:
+        return stray.form == "ring" or (layout.derived and stray.form in AREAS)
+    if stray.form == "ring" and not (stray.is_loose or layout.sticks) and stray.sides[1] > 2 * stray.sides[0]:
+        return False  # The space between two construction lines.
+    aside = not _lies_in(stray, stray.seen.canvas.frame) or (layout.hole and _lies_in(stray, layout.hole))
+    return not aside and stray.form in (*AREAS, *(each.mark.form for each in choices))
+
+
+def _may_be_harmless(stray: Mark, choices: list[Placement], layout: Layout) -> bool:
+    """It may be on a label that a derived key missed, or point out the clue for a single choice."""
+    if stray.form == "arrow" or any(_lies_in(stray, shape) for shape in layout.unsure):
+        return True
+    inside = stray.seen.puzzle[window_round((stray.outline + stray.centre) / 2, 0, stray.seen.ink.shape)]
+    return len(choices) == 1 and not layout.derived and inside.size > 0 and cv2.meanStdDev(inside)[1].max() > _BUSY
+
+
+def _lies_in(mark: Mark, shape: Shape) -> bool:
+    return distance_to(convex(outline(shape)), mark.centre) < 0
+
+
+def _painted_piece(marks: list[Mark], layout: Layout, seen: Observation) -> Piece | None:
+    if not layout.hole or not seen.ink.any():
+        return None
+    hole = convex(outline(layout.hole))
+    rings = [mark for mark in marks if mark.form == "ring"]  # One round the question mark is not a piece.
+    drawn = (ring for ring in rings if is_red(ring.colour) or overlap(ring.outline, hole) < 0.9 * ring.area)
+    return match_piece(layout, seen, ink_besides(seen, drawn))

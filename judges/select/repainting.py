@@ -1,0 +1,124 @@
+"""Tell a pen's work from the shapes that a generator leaves when it repaints the print."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from babygen_eval.judges.select.assignment import Placement
+from babygen_eval.judges.select.colours import HUE_FIRST, SAME_PRINT, Colour, is_red, is_vivid
+from babygen_eval.judges.select.layout import Layout
+from babygen_eval.judges.select.mark import SIGNS, Mark, ink_besides
+from babygen_eval.judges.select.patches import Window, distance_to, window_round
+from babygen_eval.judges.strokes import values_at
+from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.keys.geometry import outline
+from babygen_eval.tasks.pictures import Array, Picture
+
+_DRIFT = 7  # Pixels that repainted print may have moved.
+_UNIFORM = 0.75  # Share of an area in one colour, when it is one printed shape or the paper round one.
+_SAME_HUE = 0.95  # Cosine between two colours, seen from their ground. Red and orange on white reach 0.94.
+_ADDED = 0.4  # Of a stroke's colour, that must be a net gain round it: 1 for a new stroke, 0 for a moved one.
+_UNBROKEN = 0.7  # Share of a ring that shows. Shifted print lines up into shorter arcs.
+_ALONE = 0.7  # Share of the new ink on the figures that one pen's marks make up, unless the figures were repainted.
+_SAMPLE = 200
+
+
+def is_repainting(mark: Mark) -> bool:
+    """Whether it is plainly print that was erased, given another shade, or moved."""
+    if mark.form == "tint":
+        return False
+    sheet, (under, beside) = mark.seen.sheet, _print_under_and_beside(mark)
+    ground, paper = np.median(beside, axis=0), sheet.picture[::32, ::32][sheet.paper[::32, ::32]]
+    if (np.abs(np.vstack([ground, paper]) - mark.colour).max(axis=1) < SAME_PRINT / 2).any():
+        return not is_red(mark.colour)
+    printed, pen = (under - ground) @ HUE_FIRST, (mark.colour - ground) @ HUE_FIRST
+    same_hue = printed @ pen > _SAME_HUE * np.linalg.norm(printed, axis=1) * np.linalg.norm(pen)
+    shaded = (same_hue & (np.abs(under - ground).max(axis=1) > SAME_PRINT)).mean() > _UNIFORM
+    return bool(shaded) or (not mark.is_foreign and _is_moved(mark))
+
+
+def surely_drawn(placements: list[Placement], layout: Layout, seen: Observation) -> list[Placement]:
+    """The marks that cannot be details of a figure that was redrawn or recoloured.
+
+    A clear new colour settles it, and so does a ring that leaves its figure. Any other mark must have a plain form,
+    cut across the print, and stand out from whatever else has changed on the figures.
+    """
+    marks = [each for each in placements if each.mark.form in (*SIGNS, "arrow")]
+    if not (suspects := {each for each in marks if not _is_plainly_drawn(each)}):
+        return marks
+    figures = np.zeros(seen.ink.shape, bool)
+    for target in layout.targets:
+        figures[window_round(outline(target.figure), 0, figures.shape)] = True
+    details = seen.ink & figures
+
+    @cache
+    def share_of(red: bool) -> float:
+        left = ink_besides(seen, (each.mark for each in marks if each.mark.is_red == red)) & figures
+        return 1 - np.count_nonzero(left) / max(np.count_nonzero(details), 1)
+
+    def stands_out(mark: Mark) -> bool:
+        plain = mark.drawn > _UNBROKEN if mark.form == "ring" else mark.form != "fill" or mark.is_circle
+        if not (plain or mark.is_foreign) or follows_print(mark):
+            return False
+        alone = len(mark.ink) > _ALONE * np.count_nonzero(details[window_round(mark.outline, _DRIFT, figures.shape)])
+        return mark.is_foreign or (alone and ((mark.is_red and mark.form == "ring") or share_of(mark.is_red) > _ALONE))
+
+    return [each for each in marks if each not in suspects or stands_out(each.mark)]
+
+
+def follows_print(mark: Mark) -> bool:
+    """Whether it is a printed shape in another colour: it fills one, or ends where the figure ends."""
+    under, beside = _print_under_and_beside(mark)
+    fills = _share_like(under, under) > _UNIFORM and _share_like(beside, under) < 0.5
+    ends = _share_like(beside, beside) > _UNIFORM and _share_like(under, beside) < 0.5
+    return fills or ends
+
+
+def _is_plainly_drawn(placement: Placement) -> bool:
+    mark, figures = placement.mark, [target.parts[0] for target in placement.targets]
+    if mark.form == "tint" or (mark.is_foreign and (mark.is_red or is_vivid(mark.colour))):
+        return True
+    if mark.form != "ring" or not (mark.is_foreign or is_red(mark.colour) or mark.drawn > _UNBROKEN):
+        return False
+    sample = mark.ink[:: len(mark.ink) // 24 + 1]
+    return all(np.mean([distance_to(figure, each) > 0 for each in sample]) > 1 - _UNIFORM for figure in figures)
+
+
+def _is_moved(mark: Mark) -> bool:
+    """Whether the colour that the mark's pixels gained was lost just beside them."""
+    seen, (window, stroke) = mark.seen, _surroundings(mark)
+    gain = _distance(seen.puzzle[window], mark.colour) - _distance(seen.aligned[window], mark.colour)
+    band = _grown(stroke, _DRIFT) & seen.visible[window]
+    return bool(gain[band > 0].sum() < _ADDED * gain[stroke > 0].sum() > 0)
+
+
+def _print_under_and_beside(mark: Mark) -> tuple[Array, Array]:
+    """Samples of its colours, each (n, 3)."""
+    window, stroke = _surroundings(mark)
+    band = cv2.findNonZero(_grown(stroke, _DRIFT - 1) - _grown(stroke, _DRIFT // 2))
+    beside = mark.ink if band is None else band.reshape(-1, 2) + np.array((window[1].start, window[0].start))
+    under, outside = (values_at(mark.seen.puzzle, each[:: len(each) // _SAMPLE + 1]) for each in (mark.ink, beside))
+    return under.astype(int), outside.astype(int)
+
+
+def _surroundings(mark: Mark) -> tuple[Window, Array]:
+    """A window round the mark, and its ink in that window."""
+    rows, columns = window = window_round(mark.ink, _DRIFT, mark.seen.ink.shape)
+    stroke = np.zeros(mark.seen.ink[window].shape, np.uint8)
+    stroke[mark.ink[:, 1] - rows.start, mark.ink[:, 0] - columns.start] = 1
+    return window, stroke
+
+
+def _grown(mask: Array, by: int) -> Array:
+    return cv2.dilate(mask, np.ones((2 * by + 1,) * 2, np.uint8))
+
+
+def _share_like(colours: Array, others: Array) -> float:
+    return float((np.abs(colours - np.median(others, axis=0)).max(axis=1) < SAME_PRINT).mean())
+
+
+def _distance(picture: Picture, colour: Colour) -> Array:
+    """Summed over the channels, which blur leaves nearly unchanged."""
+    away = cv2.absdiff(picture, np.array((*colour, 0), float)).astype(np.float32)
+    return cv2.transform(away, np.ones((1, 3), np.float32))

@@ -1,0 +1,208 @@
+"""Find the shapes in the ink that may be marks, without knowing where the options are.
+
+Each step takes the ink that it explains out of `unread`, so that the plainest reading of a stroke is its only one.
+"""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from babygen_eval.judges.select import forms
+from babygen_eval.judges.select.colours import is_red, is_vivid, same_pen
+from babygen_eval.judges.select.ellipses import fit_rings
+from babygen_eval.judges.select.mark import Form, Mark
+from babygen_eval.judges.select.patches import Patch, centre_of, overlap, sides_of, split, window_round
+from babygen_eval.judges.strokes import resample, values_at
+from babygen_eval.judges.vision.ink import FAINT_CHANGE, STRONG_CHANGE, WEAK_CHANGE
+from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.judges.vision.pens import Pen
+from babygen_eval.tasks.keys.geometry import polyline
+from babygen_eval.tasks.pictures import Array, Mask
+
+_LEAST_INK = 20  # Pixels: what shows of the smallest mark.
+_LEAST_TINT = 250  # Pixels.
+_WIDEST_PEN = 15  # Pixels. Anything thicker is paint.
+_MESH = 8  # Holes in a patch that is many rings run together.
+_HIDDEN = 9  # Pixels of a stroke that a printed line of its colour hides.
+_SHOWING = 5  # Pixels of a fill that a printed letter shows through.
+_AROUND = np.array([(0, 0), (4, 0), (0, 4), (-4, 0), (0, -4)])  # Pixels that an outline stands off the shape it hugs.
+_NEARLY_ALL = 0.88  # Of an outline that hugs print, or of the paper within a tint.
+_ON_PAPER = 0.15  # Share of a tint that is paper. A figure that comes back in another shade has less.
+_FRINGE = 0.7  # Share of a colour that touches another pen, when it is only the blurred edge of that pen.
+_SAME_RING = 0.55  # Share of the outer turn of a doubled ring that the inner turn takes in.
+_SAME_CENTRE = 0.14  # Of its size: how far apart their centres are. Rings on two adjacent match heads differ more.
+_LARGEST_SIGN = 0.45  # Of the puzzle's side. A larger tick, cross or blot is construction lines.
+_STAR = 1.3  # Of the width of a star's body: how far from its centre its points reach.
+_MOST_PENS = 2  # Searched one by one, before all together.
+_MOST_PIECES = 130  # In each search, the largest first: more than the largest grid has cells to mark.
+
+
+def find_marks(seen: Observation, hints: Sequence[Array] = ()) -> list[Mark]:
+    """`hints` are polygons round which to look for slender rings, which are hard to come upon unaided."""
+    unread = seen.ink.copy()
+    marks = _take_tints(seen, unread) + _take_loops(seen, unread, seen.ink)
+    for pen, layer in _layers(seen) if np.count_nonzero(unread) >= _LEAST_INK else ():
+        marks += _take_loops(seen, unread, layer) if layer is not seen.ink or len(seen.pens) > 1 else []
+        patches = [patch for patch in split(unread & layer, 3, most=4 * _MOST_PIECES) if _is_penned(patch)]
+        # Rings that run together are fitted first without the numbers in them, which would lead the guesses astray.
+        if meshes := [patch for patch in patches if len(patch.contours) > _MESH]:
+            marks += _take_tangled_rings(seen, unread, meshes, layer, pen, hints)
+            patches = [patch for patch in split(unread & layer, 3, most=_MOST_PIECES) if _is_penned(patch)]
+        marks += _take_tangled_rings(seen, unread, patches, layer, pen, hints)
+        if layer is seen.ink or is_red(pen.colour):
+            marks += _take_signs(seen, unread, layer, pen)
+    return _without_second_turns(marks)
+
+
+def _layers(seen: Observation) -> list[tuple[Pen, Mask]]:
+    """Each pen's ink, with the shades and the fringe that compression split off it; then all the ink.
+
+    The last finds a thin or translucent stroke, which takes on the colours beneath it and so falls to many pens.
+    """
+    layers: dict[Pen, Mask] = {}
+    for pen in seen.pens:
+        owners = (each for each, layer in layers.items() if same_pen(each.colour, pen.colour) or _fringes(pen, layer))
+        first = next(owners, pen)
+        layers[first] = layers[first] | pen.mask if first in layers else pen.mask
+    ranked = sorted(layers.items(), key=lambda each: (not is_red(each[0].colour), not is_vivid(each[0].colour)))
+    return [*(ranked[:_MOST_PENS] if len(ranked) > 1 else ()), (ranked[0][0], seen.ink)]
+
+
+def _fringes(pen: Pen, layer: Mask) -> bool:
+    beside = cv2.dilate(layer.view(np.uint8), np.ones((3, 3), np.uint8))
+    return cv2.countNonZero(beside & pen.mask) > _FRINGE * pen.area
+
+
+def _take_tints(seen: Observation, unread: Mask) -> list[Mark]:
+    """Highlights: a translucent colour on all the paper within its outline, though it may not show on the print."""
+    changed = np.zeros(unread.shape, bool)
+    changed[seen.canvas.inside] = seen.change[seen.canvas.inside] > FAINT_CHANGE
+    if np.count_nonzero(changed) < _LEAST_TINT:
+        return []
+    tints = []
+    for patch in split(_mended(changed, ~seen.sheet.flat, _HIDDEN), _LEAST_TINT, most=_MOST_PIECES):
+        tint = Mark("tint", patch.hull, patch.points, seen)
+        shown, opaque = np.array(tint.colours)
+        translucent = is_vivid(tint.colours[1]) and np.abs(opaque - shown).max() > STRONG_CHANGE
+        if translucent and not forms.is_line(patch) and _covers_paper(patch, seen):
+            printed = cv2.inRange(seen.puzzle, shown - FAINT_CHANGE, shown + FAINT_CHANGE)
+            if cv2.countNonZero(printed) < _ON_PAPER * tint.area:  # Else a figure has grown, in its own colour.
+                tints.append(tint)
+                cv2.fillPoly(unread.view(np.uint8), [patch.hull.round().astype(np.int32)], 0)
+    return tints
+
+
+def _covers_paper(patch: Patch, seen: Observation) -> bool:
+    rim = resample(np.vstack([patch.hull, patch.hull[:1]]), 4)
+    outward = np.sign(rim - centre_of(patch.hull)) * 3
+    paper = np.median(values_at(seen.puzzle, rim + outward), axis=0)
+    hull = seen.canvas.fill(polyline(patch.hull))[patch.window]
+    within = hull & (cv2.inRange(seen.puzzle[patch.window], paper - FAINT_CHANGE, paper + FAINT_CHANGE) > 0)
+    return bool((within & patch.mask).sum() > max(_NEARLY_ALL * within.sum(), _ON_PAPER * hull.sum()))
+
+
+def _take_loops(seen: Observation, unread: Mask, layer: Mask) -> list[Mark]:
+    """Rings that stand alone, and outlines of any shape whose inside runs along the print."""
+    marks = []
+    for patch in split(unread & layer, _LEAST_INK, most=_MOST_PIECES):
+        loop = forms.as_loop(patch)
+        if loop is None and (hole := forms.only_hole(patch)) is not None:
+            hugging = ~values_at(seen.sheet.flat, hole[:, None] + _AROUND).all(axis=1)
+            loop = patch.hull if hugging.mean() > _NEARLY_ALL else None
+        if loop is not None:
+            marks.append(Mark("ring", loop, patch.points, seen, is_loose=True))
+            patch.erase(unread)
+    return marks
+
+
+def _is_penned(patch: Patch) -> bool:
+    """Whether it is strokes rather than paint. In a mesh of rings, two strokes side by side look like a wider one."""
+    return patch.width < _WIDEST_PEN * (2 if len(patch.contours) > _MESH else 1)
+
+
+def _take_tangled_rings(
+    seen: Observation, unread: Mask, patches: list[Patch], layer: Mask, pen: Pen, hints: Sequence[Array]
+) -> list[Mark]:
+    """Boxes and rings that are broken or touch other ink."""
+    if sum(patch.area for patch in patches) < _LEAST_INK:
+        return []
+    points = np.concatenate([patch.points for patch in patches])
+    width = len(points) / sum(patch.length for patch in patches)
+    if pen.hidden[window_round(points, 2 * _WIDEST_PEN, unread.shape)].mean() > 0.5 and not is_red(pen.colour):
+        return []  # The colour of the paper: this is erased print.
+    outlines = [box for patch in patches for box in forms.closed_boxes(patch) if not hints][:_MOST_PIECES]
+    _erase_strokes(unread, outlines, 3 * width + 2)
+    if len(points := points[values_at(unread, points)]) >= _LEAST_INK:
+        showing = _showing(seen, pen)
+        box = None if hints else forms.as_box(points, layer, showing, width)
+        outlines += fit_rings(points, showing, width, hints) if box is None else [box]
+        _erase_strokes(unread, outlines, 1.5 * width + 4)
+    closed = [loop for patch in patches for loop in forms.enclosed_loops(patch)][:_MOST_PIECES]
+    closed = [each for each in closed if len(_ink_along(unread, each, width)) > width * cv2.arcLength(each, True) / 2]
+    _erase_strokes(unread, closed, 3 * width + 2)
+    strokes = ((outline, _ink_along(layer, outline, width)) for outline in outlines + closed)
+    return [Mark("ring", outline, stroke, seen) for outline, stroke in strokes if len(stroke)]
+
+
+def _showing(seen: Observation, pen: Pen) -> Mask:
+    """Where a stroke of this pen could not be overlooked."""
+    showing, inside = np.zeros(seen.ink.shape, np.uint8), seen.canvas.inside
+    showing[inside] = (seen.visible & ~pen.hidden & (seen.ink | (seen.change <= WEAK_CHANGE)))[inside]
+    return cv2.erode(showing, np.ones((3, 3), np.uint8)).view(bool)
+
+
+def _erase_strokes(ink: Mask, outlines: list[Array], width: float) -> None:
+    cv2.polylines(ink.view(np.uint8), [each.round().astype(np.int32) for each in outlines], True, 0, round(width))
+
+
+def _ink_along(ink: Mask, outline: Array, width: float) -> Array:
+    window = window_round(outline, width + 2, ink.shape)
+    origin = np.array((window[1].start, window[0].start), np.int32)
+    band = np.zeros(ink[window].shape, np.uint8)
+    cv2.polylines(band, [outline.round().astype(np.int32) - origin], True, 1, round(2 * width) + 1)
+    return np.asarray(np.argwhere(band & ink[window])[:, ::-1] + origin)
+
+
+def _take_signs(seen: Observation, unread: Mask, layer: Mask, pen: Pen) -> list[Mark]:
+    """Fills, ticks, crosses and arrows; and blots, once all the ink is searched together."""
+    marks = []
+    ink = unread & layer
+    mended = _mended(ink, pen.hidden, _HIDDEN) | _mended(ink, ~seen.sheet.flat, _SHOWING)
+    for piece in split(mended, _LEAST_INK, most=_MOST_PIECES):
+        for form, outline, points in _shapes_in(piece, seen.canvas.side):
+            if (form != "blot" or layer is seen.ink) and len(own := points[values_at(ink, points)]):
+                marks.append(Mark(form, outline, own, seen))
+                piece.erase(unread)
+    return marks
+
+
+def _mended(ink: Mask, where: Mask, gap: int) -> Mask:
+    closed = cv2.morphologyEx(ink.view(np.uint8), cv2.MORPH_CLOSE, np.ones((gap, gap), np.uint8)).view(bool)
+    return np.asarray(ink | (closed & where))
+
+
+def _shapes_in(patch: Patch, side: float) -> list[tuple[Form, Array, Array]]:
+    """Each with its outline and its pixels."""
+    small = patch.size < _LARGEST_SIGN * side
+    if small and forms.is_cross(patch):
+        return [("cross", patch.hull, patch.points)]
+    if arrow := forms.as_arrow(patch):
+        return [("arrow", np.array(arrow), patch.points)]
+    if small and forms.is_tick(patch):
+        return [("tick", patch.hull, patch.points)]
+    if fills := forms.as_fills(patch)[:_MOST_PIECES]:
+        near = (np.hypot(*(patch.points - centre_of(fill)).T) < _STAR * sides_of(fill)[1] for fill in fills)
+        return [("fill", fill, patch.points[own]) for fill, own in zip(fills, near, strict=True)]
+    return [("blot", patch.hull, patch.points)] if small and patch.size >= 2 * forms.SMALLEST_MARK else []
+
+
+def _without_second_turns(marks: list[Mark]) -> list[Mark]:
+    rings = sorted((mark for mark in marks if mark.form == "ring"), key=lambda mark: -mark.area)
+    centres, sizes = np.array([ring.centre for ring in rings]), np.array([ring.size for ring in rings])
+    kept = []
+    for index, ring in enumerate(rings):
+        near = np.flatnonzero(np.hypot(*(centres[:index] - ring.centre).T) < _SAME_CENTRE * sizes[:index])
+        if all(overlap(rings[other].outline, ring.outline) < _SAME_RING * rings[other].area for other in near):
+            kept.append(ring)
+    return kept + [mark for mark in marks if mark.form != "ring"]
