@@ -36,9 +36,9 @@ class Anchors:
         ]
         self._owners = [name for name, _ in parts]
         self._boxes = np.array([box for _, box in parts], np.float32).reshape(-1, 4)
-        sides = np.reshape([_sides(anchor) for anchor in anchors], (-1, 2))
-        self.radii = sides.min(axis=1) / 2
-        self.is_dot = sides.max(axis=1) <= LARGEST_DOT  # And nothing more, like the stops of a tour.
+        figures = np.reshape([bounds(each.figure or dot) for each, dot in zip(anchors, dots, strict=True)], (-1, 4))
+        self.radii = np.hstack([self.points - figures[:, :2], figures[:, 2:] - self.points]).min(axis=1).clip(DOT)
+        self.is_dot = (figures[:, 2:] - figures[:, :2]).max(axis=1) <= LARGEST_DOT  # And no more, like a tour's stops.
 
     def gaps(self, points: Array) -> Array:
         """(points, parts) distances to each dot, figure and label."""
@@ -49,7 +49,7 @@ class Anchors:
     def dots_on(self, line: Array) -> Array:
         """Where a line runs through an anchor that is only a dot. Passing over a figure joins nothing."""
         gaps, places = nearest(self.points, line)
-        stops: Array = places[self.is_dot & (gaps <= (self.radii + DOT) / 2)]
+        stops: Array = places[self.is_dot & (gaps <= self.radii)]
         return stops
 
     def meant_by(self, line: Array) -> tuple[str, ...]:
@@ -84,8 +84,3 @@ class Anchors:
         cv2.fillPoly(field, [hull], (1,))
         cv2.polylines(field, [hull], True, (1,), BESIDE)
         return field.view(bool) & ~self.mask(shape)
-
-
-def _sides(anchor: Anchor) -> tuple[float, float]:
-    box = bounds(anchor.figure) if anchor.figure else Box(0, 0, 2 * DOT, 2 * DOT)
-    return box.width, box.height

@@ -27,28 +27,27 @@ def find_chords(anchors: Anchors, ink: LineInk) -> tuple[list[tuple[int, int, Ar
     near_ink = cv2.dilate(ink.mask.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
     samples = starts + _COARSE * steps
     in_the_open = ~values_at(ink.anchored, samples)
-    inked = (values_at(near_ink, samples) & in_the_open).sum(axis=0) > VISIBLE * in_the_open.sum(axis=0)
+    inked = (values_at(near_ink, samples) & in_the_open).sum(axis=0) >= VISIBLE * in_the_open.sum(axis=0)
     chords, band = [], np.zeros(ink.mask.shape, np.uint8)
     # The longest go first, since a short chord can lie within the ink of a line that only passes by.
     for index in sorted(np.flatnonzero(inked), key=lambda index: -math.hypot(*steps[index])):
         line = resample(anchors.points[[first[index], second[index]]], 1)
-        if any(0 < stop < len(line) - 1 for stop in anchors.dots_on(line)):
+        if any(DOT < stop < len(line) - DOT for stop in anchors.dots_on(line)):
             continue
-        if width := _width(line[~values_at(ink.anchored, line)], normals(line)[0], ink.mask, band):
+        if width := _width(line, ink, band):
             chords.append((int(first[index]), int(second[index]), line))
             cv2.polylines(band, [line[[0, -1]].round().astype(np.int32)], False, (1,), width)
     return chords, band.view(bool)
 
 
-def _width(points: Array, normal: Array, ink: Mask, taken: Array) -> int:
-    """The width of the band that holds a line along these points, or 0 if there is none that is not yet `taken`."""
-    if len(points) < DOT:
-        return 0
-    across = values_at(ink, points[:, None] + _OFFSETS[:, None] * normal)
-    drawn = across[:, BESIDE - 1 : BESIDE + 2].any(axis=1)
+def _width(chord: Array, ink: LineInk, taken: Array) -> int:
+    """The width of the band that holds a line along the chord, or 0 if there is none that is not yet `taken`."""
+    across = values_at(ink.mask, chord[:, None] + _OFFSETS[:, None] * normals(chord)[0])
+    on_line = across[:, BESIDE - 1 : BESIDE + 2].any(axis=1)
+    drawn, own = on_line[~values_at(ink.anchored, chord)], on_line > values_at(taken, chord)
     widest_gap = np.diff(np.flatnonzero(np.concatenate([[True], drawn, [True]]))).max() - 1
-    own = drawn > values_at(taken, points)
-    if widest_gap > min(BREAK, _GAP_SHARE * len(points)) or drawn.mean() < VISIBLE or own.sum() < DOT:
+    shown = drawn if len(drawn) else own  # Between figures that touch, a line shows only on them.
+    if widest_gap > min(BREAK, _GAP_SHARE * len(drawn)) or shown.mean() < VISIBLE or own.sum() < DOT:
         return 0
     clear = (across[own].mean(axis=0) < VISIBLE) & (np.abs(_OFFSETS) > 1)
     left, right = _OFFSETS[clear & (_OFFSETS < 0)], _OFFSETS[clear & (_OFFSETS > 0)]

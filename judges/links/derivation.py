@@ -20,6 +20,8 @@ from babygen_eval.tasks.pictures import Array
 # Lengths are in canvas pixels, of which the puzzle's longer side has 512.
 _EDGE = 36  # Colour levels across the edge of a printed thing. Squared paper stays below it.
 _LARGEST_THING = 230  # Frames and banners are larger.
+_DISC = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * DOT - 1,) * 2)
+_ROUND = 0.7  # Of its box. A disc fills a little more.
 _FRAGMENTS = 4  # A faint dot falls apart into fragments this close together.
 _BELONGS = 60  # The furthest that a figure stands from its dot.
 _IN_LINE = 5  # Things in one row or column have their middles this well aligned.
@@ -29,23 +31,24 @@ _CAPTION = 0.35  # Of the longest line. A shorter stroke that does not join two 
 
 def derive(answer: Observation, prompt: str) -> LinksKey:
     ink, things = find_line_ink(answer, Anchors([])), _printed_things(answer)
-    dots = [thing for thing in things if _is_dot(thing)]
-    lines = trace_lines(ink, np.reshape([dot.centre for dot in dots], (-1, 2)))
+    lines = trace_lines(ink)
     if lines is None:
         raise UnusableAnswerError("it is covered in ink")
-    parts = [part for line in lines for part in split(line, _as_anchors(things))]
+    outermost = _as_anchors(_outermost(things))
+    parts = [part for line in lines for part in split(line, outermost)]
     longest = max(map(len, parts), default=0)
     # A drawing that holds both ends of a long line, such as a graph, is not what the line ends on.
-    things = [
-        thing
-        for thing in things
-        if not any(len(part) > longest / 2 and _holds(thing, part[0]) and _holds(thing, part[-1]) for part in parts)
-    ]
-    tour = [dot for line in lines for dot in _toured(line, dots)]
-    seeds = _ends(parts, things, _CAPTION * longest) + tour
-    seeds += [thing for thing in things if any(_are_siblings(thing, seed) for seed in seeds)]
+    ends = [part[[0, -1]] for part in parts if len(part) > longest / 2]
+    things = _outermost([thing for thing in things if not any(_holds(thing, a) and _holds(thing, b) for a, b in ends)])
+    seeds = _ends(parts, things, _CAPTION * longest)
+    # Where lines end only on like dots, they also join those on their way. If that is more than a hub, it is a tour.
+    alike = [dot for dot in things if _is_dot(dot) and all(_are_alike(dot, seed) for seed in seeds)]
+    passed = [dot for dot in alike if any(_passes(line, dot) for line in lines)]
+    seeds += passed
+    unclaimed = [thing for thing in things if not any(_belong_together(thing, seed) for seed in seeds)]
+    seeds += [thing for thing in unclaimed if any(_are_alike(thing, seed) and _in_line(thing, seed) for seed in seeds)]
     seeds = sorted(set(seeds), key=lambda seed: (round(seed.centre.y / LARGEST_DOT), seed.centre.x))
-    figures = _figures(seeds, [] if tour else things)
+    figures = _figures(seeds, [] if len(passed) > 1 else things)
     anchors = [Anchor(name=f"#{n}", point=seed.centre, figure=figures[seed]) for n, seed in enumerate(seeds, 1)]
     reading = read_links(Anchors(anchors), answer) if anchors else None
     order = [anchor.name for anchor in anchors]
@@ -62,7 +65,7 @@ def derive(answer: Observation, prompt: str) -> LinksKey:
 
 
 def _printed_things(answer: Observation) -> list[Box]:
-    """The boxes of separate pieces of print, leaving out those inside another."""
+    """The boxes of separate pieces of print."""
     inner, margin = answer.puzzle[answer.canvas.inside], answer.canvas.margin
     gradient = cv2.morphologyEx(inner, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     edges = cv2.bitwise_not(cv2.inRange(gradient, (0, 0, 0), (_EDGE,) * 3))
@@ -73,20 +76,26 @@ def _printed_things(answer: Observation) -> list[Box]:
                 boxes.remove(other)
                 box = both
         boxes.append(box)
-    # A solid dot is a thing even where it touches a frame, or the lines of a graph.
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * DOT + 1,) * 2)
-    solid = cv2.morphologyEx(find_print(answer)[answer.canvas.inside], cv2.MORPH_OPEN, disc, borderValue=(0,))
-    boxes += [box for box in _boxes(solid, margin) if _is_dot(box)]
-    things: list[Box] = []
-    for box in sorted(boxes, key=lambda box: -box.width * box.height):
-        if 2 * DOT - 1 <= _size(box) <= _LARGEST_THING and not any(_holds(each, box.centre, 0) for each in things):
-            things.append(box)
-    return things
+    # A disc of one colour is a thing even where it touches another, a frame, or the lines of a graph.
+    plain = cv2.morphologyEx(find_print(answer)[answer.canvas.inside] & ~edges, cv2.MORPH_OPEN, _DISC, borderValue=(0,))
+    boxes += [box.grown(2) for box in _boxes(plain, margin, _ROUND) if _is_square(box)]
+    return [box for box in boxes if 2 * DOT - 1 <= _size(box) <= _LARGEST_THING]
 
 
-def _boxes(mask: Array, margin: int) -> list[Box]:
-    stats = cv2.connectedComponentsWithStats(mask)[2][1:, :4] + (margin, margin, -1, -1)
-    return [Box(x, y, x + width, y + height) for x, y, width, height in stats.tolist()]
+def _outermost(things: list[Box]) -> list[Box]:
+    kept: list[Box] = []
+    for thing in sorted(things, key=lambda box: -box.width * box.height):
+        if not any(_holds(other, thing.centre, 0) for other in kept):
+            kept.append(thing)
+    return kept
+
+
+def _boxes(mask: Array, margin: int, least_filled: float = 0) -> list[Box]:
+    return [
+        Box(x + margin, y + margin, x + margin + width - 1, y + margin + height - 1)
+        for x, y, width, height, size in cv2.connectedComponentsWithStats(mask)[2][1:].tolist()
+        if size >= least_filled * width * height
+    ]
 
 
 def _as_anchors(things: list[Box]) -> Anchors:
@@ -112,15 +121,14 @@ def _ends(parts: list[Array], things: list[Box], shortest: float) -> list[Box]:
                 pairs.append((a, b))
     # Beside lines that end on printed things, one that ends on none is an underline or a redrawn rule.
     pairs = [pair for pair in pairs if pair[0] in things or pair[1] in things] or (pairs if len(pairs) > 1 else [])
-    return [end for pair in pairs for end in pair]
+    # A dot from which a line runs on to the figure beside it belongs to that figure.
+    passed = {min(pair, key=_size) for pair in pairs if _belong_together(*pair)}
+    return [end for pair in pairs for end in pair if end not in passed]
 
 
-def _toured(line: Array, dots: list[Box]) -> list[Box]:
-    """The dots that a line visits, if it is a tour: it closes or runs from dot to dot, through several."""
-    if not is_closed(line) and not all(any(_holds(dot, end) for dot in dots) for end in line[[0, -1]]):
-        return []
-    visited = [dot for dot in dots if nearest(np.array([dot.centre]), line)[0][0] <= _size(dot) / 2]
-    return visited if len(visited) > 3 else []  # Two lines from one hub visit three.
+def _passes(line: Array, dot: Box) -> bool:
+    (gap,), (at,) = nearest(np.array([dot.centre]), line)
+    return bool(gap <= _size(dot) / 2 and (is_closed(line) or BESIDE < at < len(line) - BESIDE))
 
 
 def _figures(seeds: list[Box], things: list[Box]) -> dict[Box, Box | None]:
@@ -139,15 +147,28 @@ def _figures(seeds: list[Box], things: list[Box]) -> dict[Box, Box | None]:
     return figures
 
 
-def _are_siblings(a: Box, b: Box) -> bool:
-    """Alike and in line, as an option that the answer leaves out is with one that it joins."""
+def _are_alike(a: Box, b: Box) -> bool:
     small, large = sorted((_size(a), _size(b)))
-    in_line = min(abs(a.centre.x - b.centre.x), abs(a.centre.y - b.centre.y)) <= _IN_LINE
-    return large < _ALIKE * small and in_line and _is_dot(a) == _is_dot(b) and _gap(a, b) > large / 4
+    return large < _ALIKE * small and _is_dot(a) == _is_dot(b)
+
+
+def _in_line(a: Box, b: Box) -> bool:
+    """As an option that the answer leaves out is with one that it joins."""
+    return min(abs(a.centre.x - b.centre.x), abs(a.centre.y - b.centre.y)) <= _IN_LINE and _gap(a, b) > DOT
+
+
+def _belong_together(a: Box, b: Box) -> bool:
+    """Whether they are a dot and the figure beside it."""
+    dot, figure = sorted((a, b), key=_size)
+    return _is_dot(dot) and _size(figure) >= _ALIKE * _size(dot) > 0 and _gap(a, b) <= min(_size(figure), _BELONGS)
 
 
 def _is_dot(box: Box) -> bool:
-    return _size(box) <= LARGEST_DOT and abs(box.width - box.height) <= 1 + _size(box) / 8
+    return _size(box) <= LARGEST_DOT and _is_square(box)
+
+
+def _is_square(box: Box) -> bool:
+    return abs(box.width - box.height) <= 1 + _size(box) / 8
 
 
 def _size(box: Box) -> float:

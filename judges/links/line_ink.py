@@ -12,6 +12,7 @@ from babygen_eval.judges.links.pieces import as_points
 from babygen_eval.judges.strokes import values_at
 from babygen_eval.judges.vision.ink import WEAK_CHANGE, Envelope
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.keys.geometry import outline
 from babygen_eval.tasks.pictures import Array, Mask
 
 # Lengths are in canvas pixels, of which the puzzle's longer side has 512.
@@ -34,10 +35,6 @@ class LineInk:
     passable: Mask  # On or beside the ink, or on print that may hide it.
     anchored: Mask  # On an anchor's print, or on a ring round it.
 
-    def shows(self, line: Array) -> bool:
-        """Whether a traced line is drawn, and not mostly assumed."""
-        return bool(values_at(self.mask, line).mean() >= VISIBLE)
-
 
 def find_line_ink(seen: Observation, anchors: Anchors) -> LineInk:
     """The ink of all colours together, without lettering, haloes and redrawn print, and with dashes run together."""
@@ -55,7 +52,7 @@ def find_line_ink(seen: Observation, anchors: Anchors) -> LineInk:
             mask[halo], anchored[halo] = 0, 1
         elif outer:  # A dot, ringed or not, is filled in, so that a line under it is unbroken.
             for layer in (mask, anchored):
-                cv2.circle(layer, centre, outer + 1, (1,), cv2.FILLED)
+                cv2.circle(layer, centre, outer, (1,), cv2.FILLED)
     return LineInk(mask.view(bool), passable, anchored.view(bool))
 
 
@@ -72,6 +69,7 @@ def _new_strokes(seen: Observation) -> Array:
         )
         new = core & (widened.distance(seen.aligned[part]) > WEAK_CHANGE)
         strokes[part] = cv2.dilate(new.view(np.uint8), _REDRAWN) & core
+    cv2.polylines(strokes, [outline(seen.canvas.frame).astype(np.int32)], True, (0,), 2 * DOT)  # The edge of padding.
     return strokes
 
 

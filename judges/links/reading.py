@@ -11,7 +11,7 @@ from babygen_eval.judges.links.anchors import BESIDE, DOT, Anchors
 from babygen_eval.judges.links.chords import find_chords
 from babygen_eval.judges.links.line_ink import find_line_ink
 from babygen_eval.judges.links.tracing import trace_lines
-from babygen_eval.judges.strokes import length, nearest, values_at
+from babygen_eval.judges.strokes import nearest, values_at
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.pictures import Array, Mask
 
@@ -22,7 +22,6 @@ _FLOOD = 0.3  # Of the page. Joining everything to everything with a broad pen c
 SHORTEST_LINE = 14  # Barbs of arrowheads and specks are shorter.
 _CORNER = np.radians(55)  # A line that turns this much on an anchor is two lines that meet there.
 _CORNER_ARM = 9  # The turn is measured this far before and after.
-_RING = 0.12  # A line whose ends are this share of its length apart, or less, goes round something.
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +53,7 @@ def read_links(anchors: Anchors, seen: Observation) -> Reading | None:
     links = [Link(line, ((anchors.names[a],), (anchors.names[b],))) for a, b, line in chords]
     drawn = ink.mask & ~ink.anchored
     rest = drawn & ~band
-    lines = trace_lines(ink, anchors.points) if np.count_nonzero(rest) >= SHORTEST_LINE else []
+    lines = trace_lines(ink) if np.count_nonzero(rest) >= SHORTEST_LINE else []
     if lines is None:
         return None
     traced = []
@@ -87,7 +86,7 @@ def split(line: Array, anchors: Anchors, stops: Sequence[int] = ()) -> list[Arra
     if closed and cuts:
         line, cuts = np.roll(line, -cuts[0], axis=0), [(cut - cuts[0]) % len(line) for cut in cuts]
     parts = [line[start : stop + 1] for start, stop in pairwise(sorted({0, *cuts, len(line) - 1}))]
-    return [part for part in parts if cv2.norm(part[0] - part[-1]) >= max(SHORTEST_LINE, _RING * length(part))]
+    return [part for part in parts if cv2.norm(part[0] - part[-1]) >= SHORTEST_LINE]
 
 
 def is_closed(line: Array) -> bool:

@@ -8,9 +8,9 @@ import cmath
 
 import numpy as np
 
-from babygen_eval.judges.links.line_ink import LineInk
+from babygen_eval.judges.links.line_ink import VISIBLE, LineInk
 from babygen_eval.judges.links.pieces import End, Piece, as_points, find_pieces, last_end
-from babygen_eval.judges.strokes import nearest, resample, values_at
+from babygen_eval.judges.strokes import resample, values_at
 from babygen_eval.tasks.pictures import Array
 
 # Lengths are in canvas pixels, and bends in radians.
@@ -19,35 +19,25 @@ _MOST_MERGES = 4  # Lines that one end may run into in turn, as those of a fan d
 _LONGEST_JOIN = 150  # Lines that cross at a narrow angle run together for about this far.
 BREAK = 12  # The widest gap of bare paper in one line.
 _BREAK_BEND = 0.7  # A line is only continued over a gap if it goes nearly straight on.
-_PLAINLY_STRAIGHT = 0.25  # Then the gap may even lie between two junctions.
 _ON_A_JOIN = 2.5  # The furthest that a piece strays from a join and is still part of it.
-_ON_A_DOT = 8  # From a dot's middle.
-_ROUNDS = (0.15, 0.25, 0.4, 0.7, 1.2)  # The surest joins are made first, since they steady the others' directions.
+_ROUNDS = (0.2, 0.5, 1.2)  # The surest joins are made first, since they steady the others' directions.
 _SAMPLES = np.linspace(0, 1, 32)
-_BOWS = (1, 0, -0.5)  # Shares of the bulge that the two headings suggest.
 
 
-def trace_lines(ink: LineInk, dots: Array) -> list[Array] | None:
-    """Polylines with a point to each pixel, or None for a scribble. A closed line ends where it starts.
-
-    A line that runs into another at one of the `dots` ends there.
-    """
-    pieces, doubled, width = find_pieces(ink.mask)
-    if len(pieces) + len(doubled) > _MOST_PIECES:
+def trace_lines(ink: LineInk) -> list[Array] | None:
+    """Polylines with a point to each pixel, or None for a scribble. A closed line ends where it starts."""
+    pieces, width = find_pieces(ink.mask)
+    if len(pieces) > _MOST_PIECES:
         return None
-    lines = _follow(pieces, ink, width, dots)
-    # A wide piece that no line runs through was a line of its own after all.
-    traced = np.concatenate(lines) if lines else None
-    if missed := [each for each in doubled if traced is None or nearest(each.points, traced)[0].max() > width]:
-        lines = _follow(pieces + missed, ink, width, dots)
-    return [line for line in lines if ink.shows(line)]
-
-
-def _follow(pieces: list[Piece], ink: LineInk, width: float, dots: Array) -> list[Array]:
     for most in _ROUNDS if pieces else ():
         pieces = _join_smoothest(pieces, ink, most)
-    lines = [piece.points for piece in pieces]
-    return [resample(_completed(piece, lines, ink, width, dots), 1) for piece in pieces]
+    lines = []
+    for piece in pieces:
+        points, others = piece.points, [other.points for other in pieces if other is not piece]
+        for free in piece.free[::-1]:  # An end that was left inside a junction is carried on.
+            points = (points if free else _carried_on(points, others, ink, width))[::-1]
+        lines.append(resample(points, 1))
+    return [line for line in lines if values_at(ink.mask, line).mean() >= VISIBLE]
 
 
 def _join_smoothest(pieces: list[Piece], ink: LineInk, most: float) -> list[Piece]:
@@ -113,23 +103,14 @@ def _joins(ends: list[End], ink: LineInk, most: float) -> list[tuple[int, int]]:
         return []
     t = _SAMPLES
     bulge = (leaving - arriving)[near, None] / 2 * t * (1 - t)
-    ways = places[first[near], None] + chord[near, None] * (t + 1j * np.multiply.outer(_BOWS, bulge))
-    bare = (~values_at(ink.passable, as_points(ways))).mean(axis=2).min(axis=0) * np.abs(chord[near])
-    broken = bend[near] < np.where(free[first[near]] | free[second[near]], _BREAK_BEND, _PLAINLY_STRAIGHT)
-    near = near[bare <= np.where(broken | elbow[near], BREAK, 2)]
+    ways = places[first[near], None] + chord[near, None] * (t + 1j * bulge)
+    bare = (~values_at(ink.passable, as_points(ways))).mean(axis=1) * np.abs(chord[near])
+    near = near[bare <= np.where((bend < _BREAK_BEND) | elbow, BREAK, 2)[near]]
     return list(zip(first[near].tolist(), second[near].tolist(), strict=True))
 
 
-def _completed(piece: Piece, lines: list[Array], ink: LineInk, width: float, dots: Array) -> Array:
-    """The piece, carried on at each end that was left inside a junction."""
-    points, others = piece.points, [line for line in lines if line is not piece.points]
-    for free in piece.free[::-1]:
-        points = (points if free else _carried_on(points, others, ink, width, dots))[::-1]
-    return points
-
-
-def _carried_on(points: Array, others: list[Array], ink: LineInk, width: float, dots: Array) -> Array:
-    """Go straight on while there is ink, and along any other line that this one merges into."""
+def _carried_on(points: Array, others: list[Array], ink: LineInk, width: float) -> Array:
+    """Go straight on while there is ink, and along any other line that this one merges into before an anchor."""
     for _ in range(_MOST_MERGES):
         end = last_end(points)
         ray = as_points(end.place + np.arange(_LONGEST_JOIN) * end.heading)
@@ -137,7 +118,7 @@ def _carried_on(points: Array, others: list[Array], ink: LineInk, width: float, 
         on_ink[: round(width)] = True
         ray = ray[: max(int(np.argmin(np.append(on_ink, False))), 1)]
         merges = [(*merge, line) for line in others if (merge := _merge(ray[-1], end, line, width))]
-        if not merges or (np.linalg.norm(dots - ray[-1], axis=1) <= _ON_A_DOT).any():
+        if not merges or values_at(ink.anchored, ray).any():
             return np.concatenate([points, ray])
         _, rest, taken = min(merges, key=lambda merge: merge[0])
         others = [line for line in others if line is not taken]

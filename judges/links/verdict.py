@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.judgement import Judgement, Verdict, line
-from babygen_eval.judges.links.anchors import BESIDE, Anchors
+from babygen_eval.judges.links.anchors import Anchors
 from babygen_eval.judges.links.reading import Pair, read_links, without
 from babygen_eval.judges.strokes import simplify, values_at
 from babygen_eval.judges.vision.observation import Observation
@@ -61,8 +61,7 @@ def judge(key: LinksKey, seen: Observation) -> Judgement:
         return say("incorrect", "missing_marks", f"Did not join {_name(key, missing)}.")
     if any(any(link.ends) for link in loose):
         return say("incorrect", "extra_marks", "Every pair is joined, but a further line leads elsewhere.")
-    page = seen.canvas.fill(seen.canvas.frame.grown(-BESIDE))  # Padding and cropping leave lines along the frame.
-    if sum(values_at(page, link.points).sum() for link in strays) > sum(len(link.points) for link in links):
+    if sum(len(link.points) for link in strays) > sum(len(link.points) for link in links):
         return say("incorrect", "extra_marks", "Every pair is joined, but most of the lines drawn join nothing.")
     if undecided:
         first, second, *_ = max(undecided[0].ends, key=len)

@@ -4,10 +4,13 @@ import math
 from collections.abc import Iterator
 from itertools import permutations
 
+import cv2
 import numpy as np
 from numpy.random import Generator
 
 from babygen_eval.tasks.keys import LinksKey
+from babygen_eval.tasks.keys.geometry import bounds, outline
+from babygen_eval.tasks.keys.links import Anchor
 from babygen_eval.tasks.pictures import Array, Picture
 from babygen_eval.tasks.simulator.curves import arrowhead, gaps
 from babygen_eval.tasks.simulator.hand import Hand, Stroke, shuffled
@@ -23,26 +26,50 @@ def right(key: LinksKey, hand: Hand) -> Plan:
 
 
 def draw(puzzle: Picture, key: LinksKey, plan: Plan, hand: Hand) -> Picture:
-    points = {anchor.name: np.array(anchor.point) for anchor in key.anchors}
+    anchors = {anchor.name: anchor for anchor in key.anchors}
     spacing = min(math.dist(a.point, b.point) for a, b in permutations(key.anchors, 2))
-    # One bow for all links: two from one anchor that bent toward each other would merge.
-    bows = (hand.choose((0, hand.between(-0.07, 0.07, 0))), *_BOWS)
-    arrows = hand.sometimes(0.2)
+    across = np.eye(2)[np.abs([np.subtract(anchors[a].point, anchors[b].point) for a, b in key.pairs]).std(0).argmin()]
+    # One style for all links: two from one anchor that bent toward each other would merge.
+    bows, ease = (hand.choose((0, hand.between(-0.07, 0.07, 0))), *_BOWS), hand.choose((0, 0, hand.between(0.5, 1, 0)))
+    arrows, at_sides, short = hand.sometimes(0.2), hand.sometimes(0.5), hand.choose((0, 0, 0, 5))
+    runs_on = not short and not arrows and hand.sometimes(0.2)
     strokes = []
     for pair in plan:
-        others = np.array([point for name, point in points.items() if name not in pair]).reshape(-1, 2)
-        lines = [_bowed(points[pair[0]], points[pair[1]], bow) for bow in bows]
+        a, b = (anchors[name] for name in pair)
+        facing = across * np.sign(across @ np.subtract(b.point, a.point))
+        ends = (_side(a, facing), _side(b, -facing)) if at_sides else (np.array(a.point), np.array(b.point))
+        others = np.array([each.point for each in key.anchors if each.name not in pair]).reshape(-1, 2)
+        lines = [_curve(*ends, bow, across, ease) for bow in bows]
         line = max(lines, key=lambda line: _clearance(line, others, key.size, _CLEARANCE * spacing))
-        line = hand.shake(line, min(0.05 * spacing, 0.004 * max(key.size)), 0.2 * max(key.size))
+        line = hand.shake(
+            line[short : len(line) - short], min(0.08 * spacing, 0.006 * max(key.size)), 0.15 * max(key.size)
+        )
+        if runs_on and b.figure and not _is_on_figure(b):
+            line = np.vstack([line, bounds(b.figure).centre])
         strokes.append(Stroke(line, spacing / 6))
         if arrows:
             strokes.append(Stroke(arrowhead(line, min(spacing / 4, 0.022 * max(key.size))), spacing / 10))
     return hand.draw(puzzle, strokes)
 
 
-def _bowed(a: Array, b: Array, bow: float) -> Array:
+def _is_on_figure(anchor: Anchor) -> bool:
+    """Whether the anchor has no dot of its own."""
+    return anchor.figure is not None and cv2.pointPolygonTest(outline(anchor.figure), anchor.point, False) > 0
+
+
+def _side(anchor: Anchor, facing: Array) -> Array:
+    """The anchor's dot, or else the middle of the side of its figure that faces the other row."""
+    if anchor.figure is None or not _is_on_figure(anchor):
+        return np.array(anchor.point)
+    box = bounds(anchor.figure)
+    return np.asarray(box.centre + facing * (box.width / 2, box.height / 2))
+
+
+def _curve(a: Array, b: Array, bow: float, across: Array, ease: float) -> Array:
+    """Bowed to one side, and with `ease` an S that leaves and arrives along `across`."""
     t = np.linspace(0, 1, 80)[:, None]
-    line: Array = a + (b - a) * t + (b - a)[::-1] * (1, -1) * bow * 4 * t * (1 - t)
+    sideways = (1 - across) * ease * (3 * t**2 - 2 * t**3 - t)
+    line: Array = a + (b - a) * (t + sideways) + (b - a)[::-1] * (1, -1) * bow * 4 * t * (1 - t)
     return line
 
 
