@@ -1,11 +1,11 @@
-"""Derive a key from an answer image: the print divides the page into cells, and the answer fills them or adds figures."""
+"""Derive a key from an answer image: the answer fills cells that the print encloses, or adds figures."""
 
 import cv2
 import numpy as np
 
 from babygen_eval.judges.judgement import UnusableAnswerError
 from babygen_eval.judges.region.colours import OTHER_SHADE, PAINTED, difference, distances, gradient, to_hex
-from babygen_eval.judges.region.figures import SOLID, find_drawing, read_figure
+from babygen_eval.judges.region.figures import find_drawing, opened, read_figure
 from babygen_eval.judges.region.patterns import GRID
 from babygen_eval.judges.region.reading import Paint, box_around, read_paint
 from babygen_eval.judges.vision.observation import Observation
@@ -17,9 +17,10 @@ from babygen_eval.tasks.pictures import Array, Picture, resize
 # Lengths are in canvas pixels, of which the puzzle's longer side has 512.
 _ZOOM = 2  # Cells are found at this scale, at which the lines of a fine grid are still whole.
 _NARROWEST = 5  # A cell with no room for this is a printed line, unless it is square.
+_SMALLEST_GRID = 18  # Letters with two straight sides are smaller.
 _LARGEST = 0.3  # Of the page. A larger cell is background.
 _FILLED = 0.8  # Of a cell. With less paint than this, the paint has a shape of its own.
-_PLAIN = 0.92  # Of an area's paint. With less in one colour, it is a pattern.
+_PLAIN = 0.95  # Of an area's paint. With less in one colour, it is a pattern.
 _SLIVER = 0.15  # Of a painted shape. A smaller one beside it is spill, drift, or the inside of a letter.
 _SLACK = 9  # How far a figure on the open page may be moved.
 _PANEL_SLACK = 0.25  # Of the printed box that holds a figure: from one side to the middle, but not to the other side.
@@ -51,14 +52,7 @@ def derive(answer: Observation, prompt: str) -> RegionKey:
 def _printed_cells(answer: Observation) -> list[Shape]:
     """The stretches of one colour that the print encloses."""
     page = resize(answer.sheet.original, *(_ZOOM * side for side in answer.canvas.inner))
-    edges = (gradient(page, 2) > PAINTED).view(np.uint8)
-    for x, y, width, height, _ in cv2.connectedComponentsWithStats(edges)[2][1:].tolist():
-        # A grid that is ruled along two of its sides is closed along the others.
-        part = edges[y : y + height, x : x + width]
-        sides = part[:3].any(axis=0), part[-3:].any(axis=0), part[:, :3].any(axis=1), part[:, -3:].any(axis=1)
-        if min(width, height) > 2 * _ZOOM * _SLACK and sum(side.mean() > _PLAIN for side in sides) >= 2:
-            part[[0, -1]] = part[:, [0, -1]] = 1
-    flat = 1 - edges
+    flat = 1 - _closed_grids((gradient(page, 2) > PAINTED).view(np.uint8))
     _, labels, stats, _ = cv2.connectedComponentsWithStats(flat, connectivity=4)
     cells: list[Shape] = []
     for label, (x, y, width, height, size) in enumerate(stats.tolist()):
@@ -66,13 +60,21 @@ def _printed_cells(answer: Observation) -> list[Shape]:
             cell = np.pad(labels[y : y + height, x : x + width] == label, 1).view(np.uint8)
             is_square = size >= _FILLED * max(width, height) ** 2
             if is_square or cv2.erode(cell, np.ones((_ZOOM * _NARROWEST - 1,) * 2, np.uint8)).any():
-                (contour,), _ = cv2.findContours(
-                    cell, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=(x - 1, y - 1)
-                )
-                corners = cv2.approxPolyDP(contour, 1.5, True)
+                (contour,), _ = cv2.findContours(cell, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+                corners = cv2.approxPolyDP(contour, 1.5, True) + np.array((x - 1, y - 1), np.int32)
                 if len(corners) > 2 and cv2.contourArea(corners) < _LARGEST * flat.size:
                     cells.append(polyline(corners / _ZOOM - 0.5 + answer.canvas.margin))
     return cells
+
+
+def _closed_grids(edges: Array) -> Array:
+    """A grid that is ruled along two of its sides is closed along the others."""
+    for x, y, width, height, _ in cv2.connectedComponentsWithStats(edges)[2][1:].tolist():
+        part = edges[y : y + height, x : x + width]
+        sides = part[:3].any(axis=0), part[-3:].any(axis=0), part[:, :3].any(axis=1), part[:, -3:].any(axis=1)
+        if min(width, height) > _ZOOM * _SMALLEST_GRID and sum(side.mean() > _PLAIN for side in sides) >= 2:
+            part[[0, -1]] = part[:, [0, -1]] = 1
+    return edges
 
 
 def _paints(cells: list[Shape], answer: Observation) -> list[tuple[Shape, Paint]]:
@@ -85,18 +87,17 @@ def _figures(filled: list[Shape], cells: list[Shape], answer: Observation) -> li
     taken = np.zeros(answer.canvas.shape, np.uint8)
     for cell in filled:
         taken |= answer.canvas.fill(cell)
-    part, drawing, _ = find_drawing(answer.canvas.frame, answer)
-    drawn = ((drawing > 0) & (answer.ink > cv2.dilate(taken, np.ones((_NARROWEST,) * 2, np.uint8)))[part]).view(
-        np.uint8
-    )
-    solid = cv2.morphologyEx(drawn, cv2.MORPH_OPEN, SOLID)
-    # Beside paint, lines alone are remarks.
-    core = solid if filled or solid.any() else drawn
-    count, groups = cv2.connectedComponents(cv2.dilate(drawn, np.ones((2 * _SLACK + 1,) * 2, np.uint8)))
-    sizes = np.bincount(groups[core > 0], minlength=count)
+    drawing = find_drawing(answer.canvas.frame, answer)
+    drawn = np.zeros(taken.shape, bool)
+    drawn[drawing.window] = drawing.parts > 0
+    drawn &= answer.ink > cv2.dilate(taken, np.ones((_NARROWEST,) * 2, np.uint8))
+    solid = opened(drawn)
+    core = solid if filled or solid.any() else drawn  # Beside paint, lines alone are remarks.
+    count, groups = cv2.connectedComponents(cv2.dilate(drawn.view(np.uint8), np.ones((2 * _SLACK + 1,) * 2, np.uint8)))
+    sizes = np.bincount(groups[core], minlength=count)
     rooms: dict[Shape, list[Array]] = {}
     for group in np.flatnonzero(sizes > max(_SLIVER * max([sizes.max(), *map(_size, filled)]), _NARROWEST**2)):
-        points = np.argwhere((groups == group) & (drawn > 0))[:, ::-1] + answer.canvas.margin
+        points = np.argwhere((groups == group) & drawn)[:, ::-1].astype(np.int32)
         box = box_around(points)
         panels = [cell for cell in cells if _holds(cell, box) and _size(cell) > _size(box)]
         rooms.setdefault(min(panels, key=_size, default=box), []).append(points)

@@ -70,6 +70,8 @@ def colour_name(wanted: Area) -> str:
 
 
 def _of_colour(wanted: Area, paint: Paint, rivals: Array) -> Iterator[Fault]:
+    if name_of(paint.paper) != "white":  # Coloured print that has come back in another shade is not paint.
+        rivals = np.vstack([rivals, paint.paper]).astype(np.uint8)
     right = float(passes_for(paint.colours, parse([str(wanted.colour)]), rivals).mean())
     found, answer = name_of(paint.colour), colour_name(wanted)
     found = "in several colours" if right > _OTHER_COLOUR else f"another {found}" if found == answer else found

@@ -1,7 +1,6 @@
 """Compare a painted piece with the pattern that belongs there."""
 
 from functools import lru_cache
-from itertools import permutations
 
 import cv2
 import numpy as np
@@ -42,9 +41,8 @@ def compare_edges(pattern: tuple[str, ...], paint: Paint) -> tuple[float, float]
         cv2.copyMakeBorder(_sampled(each), *[len(_DRIFT)] * 4, cv2.BORDER_CONSTANT, value=paint.paper)
         for each in (paint.view, _picture(pattern))
     ]
-    lacking = [
-        cv2.dilate(other, _DRIFT)[one > _BOLD] <= PAINTED for one, other in permutations(map(gradient, pictures))
-    ]
+    edges = [gradient(picture) for picture in pictures]
+    lacking = [cv2.dilate(other, _DRIFT)[one > _BOLD] <= PAINTED for one, other in (edges, edges[::-1])]
     both = _orientations(pictures[0]) * _orientations(pictures[1]).conj()
     angle = np.average(np.abs(np.angle(both, deg=True)) / 2, weights=np.sqrt(np.abs(both)) + 1e-9)
     return max(float(each.sum() / max(len(each), 4 * GRID)) for each in lacking), float(angle)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.region.colours import PAINTED, Colour, difference
-from babygen_eval.judges.region.figures import SOLID, read_figure
+from babygen_eval.judges.region.figures import opened, read_figure
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys.geometry import Box, Shape, bounds, outline
 from babygen_eval.tasks.keys.region import Area
@@ -51,8 +51,7 @@ class Reading:
 
 def read_paint(areas: Sequence[Area], seen: Observation) -> Reading:
     layout = _lay_out(tuple(area.shape for area in areas), seen.canvas.shape)
-    change, ink = difference(seen.aligned, seen.puzzle), seen.ink.view(np.uint8)
-    solid = cv2.morphologyEx(ink, cv2.MORPH_OPEN, SOLID).view(bool)
+    change, solid = difference(seen.aligned, seen.puzzle), opened(seen.ink)
 
     def measure(box: Box, inside: Mask, hatching: int = 1) -> Paint | None:
         part = _window(box)
@@ -85,7 +84,7 @@ def read_paint(areas: Sequence[Area], seen: Observation) -> Reading:
     boxes = [box_around(each) for each in sorted(outlines, key=cv2.contourArea, reverse=True)[:_MOST_PATCHES]]
     patches = [measure(box, solid[_window(box)] & background[_window(box)]) for box in boxes]
     stray = seen.ink & background
-    stray_share = np.count_nonzero(stray) / max(np.count_nonzero(ink), 1)
+    stray_share = np.count_nonzero(stray) / max(np.count_nonzero(seen.ink), 1)
     return Reading(paints, list(filter(None, patches)), _cover(stray, background, _HATCHING), stray_share)
 
 

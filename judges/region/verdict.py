@@ -1,16 +1,18 @@
 """Decide from the paint that was read, and never from the picture itself."""
 
 import math
+from collections import Counter
 
 import numpy as np
 
 from babygen_eval.judges.judgement import Judgement, area
-from babygen_eval.judges.region.colours import name_of, parse
+from babygen_eval.judges.region.colours import Colour, main_colours, name_of, parse
 from babygen_eval.judges.region.faults import DOUBT, EMPTY, TOUCHED, Fault, check_bare, check_painted, colour_name
 from babygen_eval.judges.region.patterns import pattern_paints
 from babygen_eval.judges.region.reading import Reading, read_paint
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys import RegionKey
+from babygen_eval.tasks.pictures import Array
 
 _BLOT = 0.4  # Of the smallest area to be painted. Less paint than this elsewhere is a slip.
 _LOGO = 0.01  # Of the page. A larger patch is paint in any colour, and no watermark.
@@ -37,9 +39,7 @@ def decide(key: RegionKey, reading: Reading, page_size: int) -> Judgement:
 
     paints = [parse([each.colour]) if each.colour else pattern_paints(each.pattern) for each, _ in wanted]
     palette = np.unique(np.vstack(paints), axis=0)
-    # A puzzle may turn on telling the shades of its printed areas apart.
-    printed = sorted({paint.paper for _, paint in bare})
-    rivals = np.vstack([palette, *(colour for colour in printed if name_of(colour) != "white")]).astype(np.uint8)
+    rivals = _rivals(palette, [paint.paper for _, paint in bare])
     flaws = [fault for each, paint in wanted if (fault := check_painted(each, paint, rivals))]
     smallest = min((np.count_nonzero(paint.inside) for _, paint in wanted if paint), default=page_size)
     others = [*bare, *((None, patch) for patch in reading.patches)]
@@ -59,3 +59,16 @@ def decide(key: RegionKey, reading: Reading, page_size: int) -> Judgement:
     if first.excess < DOUBT:
         return Judgement("ambiguous", "unclear", sentence, score, figures)
     return Judgement("incorrect", first.reason, sentence, score, figures)
+
+
+def _rivals(palette: Array, printed: list[Colour]) -> Array:
+    """The colours that paint is told apart from: the key's, and those of the areas that stay as printed.
+
+    A printed colour with the name of one of the key's is that same paint, unless the puzzle has a scale of its shades.
+    """
+    colours = [
+        tuple(each) for each in main_colours(np.array(sorted(set(printed)), np.uint8).reshape(-1, 3), 0).tolist()
+    ]
+    shades, own = Counter(map(name_of, colours)), {"white", *(name_of(tuple(each)) for each in palette.tolist())}
+    others = [colour for colour in colours if name_of(colour) not in own or shades[name_of(colour)] > 2]
+    return np.vstack([palette, *others]).astype(np.uint8)

@@ -18,6 +18,7 @@ Plan = list[tuple[Area, Picture]]
 _OTHER_COLOUR = 80  # Colours this far apart in some channel go by different names.
 _CLEARLY_CHANGED = 0.3  # A pattern is another one when this share of it has another colour.
 _SHADE = 12  # The most that a channel drifts in another shade of the same colour.
+_SHIFT = 0.025  # Of a piece: how far its pattern may be out of register.
 _OUTLINE = 110  # Print darker than this in every channel is an outline, which paint leaves standing.
 _SPARE_PAINTS = ((225, 35, 35), (40, 90, 220), (30, 160, 70), (250, 215, 40), (120, 72, 30))
 
@@ -29,7 +30,8 @@ def right(key: RegionKey, hand: Hand) -> Plan:
 def draw(puzzle: Picture, key: RegionKey, plan: Plan, hand: Hand) -> Picture:
     page = puzzle.copy()
     shade = np.array([hand.between(-_SHADE, _SHADE, 0) for _ in range(3)])
-    grain = hand.choose((0, 0, 0.15))
+    grain, saturation = hand.choose((0, 0, 0.15)), hand.choose((1, 1, hand.between(0.85, 1.8, 1)))
+    shift = [hand.choose((0, hand.between(-_SHIFT, _SHIFT, 0))) for _ in range(2)]
     for area, paint in plan:
         corners = outline(area.shape).round().clip(0, key.size).astype(np.int32)
         (left, top), (right, bottom) = corners.min(axis=0), corners.max(axis=0)
@@ -43,7 +45,8 @@ def draw(puzzle: Picture, key: RegionKey, plan: Plan, hand: Hand) -> Picture:
             opacity *= under.max(axis=2) > _OUTLINE
             rows, columns = np.indices(cover.shape)
             opacity *= 1 - grain * np.sin((rows + columns) * 300 / max(key.size)) ** 2  # The strokes of a crayon.
-        under[:] = under + ((_stretch(paint, cover.shape[::-1]) + shade).clip(0, 255) - under) * opacity[..., None]
+        laid = _moved(_stretch(_saturated(paint, saturation), cover.shape[::-1]), shift)
+        under[:] = under + ((laid + shade).clip(0, 255) - under) * opacity[..., None]
     return page
 
 
@@ -59,6 +62,19 @@ def _stretch(paint: Picture, size: tuple[int, ...]) -> Picture:
     return cv2.medianBlur(
         stretched, round(1.3 * size[0] / paint.shape[1]) | 1
     )  # A fine pattern's steps stand for slopes.
+
+
+def _saturated(paint: Picture, factor: float) -> Picture:
+    brightest = paint.max(axis=2, keepdims=True).astype(float)
+    chroma = brightest - paint.min(axis=2, keepdims=True)
+    saturated = brightest - (brightest - paint) * np.minimum(factor, brightest / np.maximum(chroma, 1))
+    return np.asarray(saturated.round(), np.uint8)
+
+
+def _moved(paint: Picture, shift: list[float]) -> Picture:
+    height, width = paint.shape[:2]
+    matrix = np.array([[1, 0, round(shift[0] * width)], [0, 1, round(shift[1] * height)]], np.float32)
+    return cv2.warpAffine(paint, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE)
 
 
 def _differ(a: Picture, b: Picture) -> bool:

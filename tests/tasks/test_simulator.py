@@ -171,8 +171,10 @@ def test_any_equal_route_is_drawn_and_a_longer_one_is_a_mistake():
 def test_links_reach_their_anchors():
     picture, key = example("match_pairs")
     points = [anchor.point for anchor in key.anchors]
-    assert all(distances(ink(picture, draw_answer(picture, key, rng(seed))), points).max() < 8 for seed in SEEDS)
-    assert (distances(ink(picture, draw_mistake(picture, key, "missing_link", rng())), points) > 8).sum() == 2
+    near = 0.05 * max(key.size)  # A hand may stop a little short.
+    assert distances(ink(picture, reference_answer(picture, key)), points).max() == 0
+    assert all(distances(ink(picture, draw_answer(picture, key, rng(seed))), points).max() < near for seed in SEEDS)
+    assert (distances(ink(picture, draw_mistake(picture, key, "missing_link", rng())), points) > near).sum() == 2
 
 
 def test_writing_stays_in_its_blanks_and_one_can_be_left_empty():
@@ -202,12 +204,15 @@ def test_a_reading_that_is_also_right_is_no_mistake():
 def test_areas_get_their_colours_and_mistakes_change_one():
     picture, key = example("colour_by_legend")
 
+    def hue(colours):
+        """The same for every saturation of a colour, and zero for white."""
+        colours = np.asarray(colours, float)
+        return (colours.max(axis=-1, keepdims=True) - colours) / np.ptp(colours, axis=-1, keepdims=True).clip(60)
+
     def is_right(drawn):
         wanted = [tuple(bytes.fromhex((area.colour or "#ffffff")[1:])) for area in key.areas]
         middles = [within(drawn, Box(*bounds(area.shape).centre * 2).grown(8)) for area in key.areas]
-        return all(
-            np.abs(middle.astype(int) - colour).max() < 50 for middle, colour in zip(middles, wanted, strict=True)
-        )
+        return all(np.abs(hue(a) - hue(b)).max() < 0.25 for a, b in zip(middles, wanted, strict=True))
 
     assert all(is_right(draw_answer(picture, key, rng(seed))) for seed in SEEDS)
     assert not any(is_right(draw_mistake(picture, key, name, rng())) for name in mistakes_for(key))
