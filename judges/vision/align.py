@@ -1,7 +1,7 @@
 """Register an output to its puzzle."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 import cv2
@@ -11,6 +11,7 @@ from babygen_eval.judges.vision.bars import Window, within_bars
 from babygen_eval.judges.vision.canvas import Transform, shrink, with_knots
 from babygen_eval.judges.vision.fitting import Fit, Samples, fit_affine, fit_bend, grey_pyramid, masked_pyramid
 from babygen_eval.judges.vision.foreign import foreign_pixels
+from babygen_eval.judges.vision.ink import STRONG_CHANGE
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.judges.vision.starts import (
     lattice_starts,
@@ -29,6 +30,7 @@ _LEFT_UNEXPLAINED = 0.55  # Of the stiff fit's shortfall. Bending round ink, or 
 _CONVINCING = 0.8  # Below this correlation, other starts are worth their cost.
 _HOPELESS = 0.3  # At the coarse level. No refinement makes a good fit of less.
 _UNTOUCHED = 0.6  # Share of the print. A pixel out of place, or on a sibling puzzle, less than this is the same.
+_SAVED_AGAIN = 8  # Colour levels that saving a file may cost.
 _FLAWLESS = 0.93  # With the paint left out, a fit should reach this.
 UNBEATABLE = 0.99  # At the coarse level; a fit one cell off on a periodic grid stays below it.
 _ON_ITS_CELL = 0.988  # A slip by one cell of thirty costs more than this.
@@ -82,8 +84,8 @@ class Alignment:
 def align(sheet: Sheet, page: Page) -> Alignment:
     """Try the usual framings, then ever rarer and costlier ideas, until the fit is convincing."""
     best = _best_of(sheet, sheet.samples, page.pyramid, page.starts, Fit(page.starts[1]))
-    if best.score < FAITHFUL and (exact := _in_place(sheet, page)):
-        return Alignment(replace(exact, score=max(exact.score, best.score)), None)
+    if best.score < FAITHFUL and (exact := _in_place(sheet, page, best, _SAVED_AGAIN)):
+        return Alignment(exact, None)
     found = masked = None
     if may_have_slipped(sheet, best.score):
         best = _on_lattice(sheet, page, best)
@@ -102,15 +104,24 @@ def align(sheet: Sheet, page: Page) -> Alignment:
     if _HOPELESS < best.score < FAITHFUL:
         supple = _loosened(sheet, masked or page.pyramid, best)
         best = supple if supple and 1 - supple.score < _LEFT_UNEXPLAINED * (1 - best.score) else best
+    if _HOPELESS < best.score < _CONVINCING:
+        best = _in_place(sheet, page, best, STRONG_CHANGE) or best
     return Alignment(best, found)
 
 
-def _in_place(sheet: Sheet, page: Page) -> Fit | None:
-    """The output as it is, if it was drawn on the puzzle's own pixels. No amount of paint can mislead this."""
-    share = sheet.print_sample.untouched(sheet.canvas.padded(page.reduced))
+def _in_place(sheet: Sheet, page: Page, rival: Fit, within: int) -> Fit | None:
+    """The output as it lies, if more of the print is untouched that way. Paint sways a correlation, but not this."""
+    sample, canvas = sheet.print_sample, sheet.canvas
+    if (share := sample.untouched(canvas.padded(page.reduced), within)) < _UNTOUCHED:
+        return None
+    fitted = as_transform(rival, 1, page.window)
+    if rival.score > _HOPELESS:
+        shown = sample.share_in(canvas.fill(fitted.covered(page.reduced)))
+        if share < shown * sample.untouched(fitted.resample(page.reduced, canvas), within):
+            return None
     matrix = stretched_start(sheet.canvas, page.reduced)
     matrix[:, 2] -= page.window[:2]
-    return Fit(matrix, None, min(share, FAITHFUL)) if share >= _UNTOUCHED else None
+    return Fit(matrix, None, max(min(share, FAITHFUL), rival.score))
 
 
 def _loosened(sheet: Sheet, pyramid: list[Array], stiff: Fit) -> Fit | None:

@@ -12,7 +12,7 @@ from babygen_eval.tasks.pictures import Array, Mask, Picture
 
 _CORNER = (0.3, 0.1)  # Shares of the output's longer side, across and down, within which the whole label lies.
 _WORD = 2.5  # Width to height. A ring or a number in a corner is rounder.
-_SMALLEST_TYPE = 5  # Pixels high. A stretch of line is lower.
+_LETTERING = 0.2  # Edges for each pixel along a word. A stretch of line or a row of painted cells has fewer.
 _COLOURED = 40  # Chroma, which no label adds.
 _BLACK = 90  # Grey level of a pen that a grey label may touch.
 _LETTER_GAP = np.ones((5, 13), np.uint8)
@@ -47,7 +47,9 @@ def _label(aligned: Picture, puzzle: Picture, change: Array, corner: Box) -> Mas
             and box.right <= corner.right
             and box.bottom <= corner.bottom
         ):
-            is_word = box.height >= _SMALLEST_TYPE and box.width > _WORD * box.height
+            middle = lightest[int(box.centre.y), int(box.left) : int(box.right)].astype(int)
+            edges = np.count_nonzero(np.abs(np.diff(middle)) > FAINT_CHANGE)
+            is_word = box.width > _WORD * box.height and edges > _LETTERING * box.width
             if is_word or (darkest[pixels] > printed_darkest[pixels]).all():
                 label |= pixels
     return label

@@ -9,7 +9,6 @@ from babygen_eval.judges.vision.canvas import Canvas
 from babygen_eval.tasks.pictures import Array, Mask, Picture
 
 _FAINTEST_EDGE = 20  # Grey levels; fainter print may vanish in any repainting.
-_SAME = 8  # Colour levels that saving a file again may cost.
 _SAMPLES = 2500
 _FRAME = 8  # Pixels, at half size. Print this near the edge is decoration, which a generator may crop or leave out.
 _LEAST_INNER = 0.2  # With a smaller share of the print further in, the border is the puzzle.
@@ -50,10 +49,10 @@ class PrintSample:
         """How much of the print lies in a mask of the canvas."""
         return float(mask[2 * self.rows, 2 * self.columns].mean()) if len(self.rows) else 1.0
 
-    def untouched(self, aligned: Picture) -> float:
-        """Share of the print that has kept its very colours."""
+    def untouched(self, aligned: Picture, within: float) -> float:
+        """Share of the print that has kept its colours, to `within` so many levels."""
         difference = np.abs(_half(aligned)[self.rows, self.columns] - self.colours)
-        return float(np.mean(difference.max(axis=1) < _SAME)) if len(self.rows) else 0.0
+        return float(np.mean(difference.max(axis=1) < within)) if len(self.rows) else 0.0
 
     def compare(self, aligned: Picture, visible: Mask, covered: Mask) -> Likeness:
         under = cv2.dilate(covered.view(np.uint8), _NEAR, iterations=2)[2 * self.rows, 2 * self.columns]

@@ -16,6 +16,7 @@ _SAME_HUE = 0.8  # Cosine: about the step from red to orange.
 _GREY = 24  # Chroma below which a colour has no hue to keep.
 _MOST_VIVID = 4  # Times the printed chroma.
 _MOST_LIGHTER = 75  # Or darker, in grey levels. Beyond this, black or white has been painted on.
+_SHADED = 0.7  # Share of brightness and chroma that a translucent black stroke leaves, at most.
 _TO_LUMA_CHROMA = np.array([[0.3, 1, 0], [0.59, -0.5, 0.87], [0.11, -0.5, -0.87]], np.float32)
 
 
@@ -30,10 +31,11 @@ def restore_palette(sheet: Sheet, aligned: Picture, visible: Mask, change: Array
     counts = np.bincount(found, minlength=_LEVELS**3)
     used = np.flatnonzero(counts >= _FEWEST)
     before, shifts = (_medians(found, each, counts, used) for each in (printed, seen.astype(np.int32) - printed))
-    shifts[~_is_same_colour(before, before + shifts) & (np.abs(shifts).max(axis=1) > STRONG_CHANGE)] = 0
+    same, size = _is_same_colour(before, before + shifts), np.abs(shifts).max(axis=1)
     weights = np.sqrt(counts[used].clip(max=len(found) / 50))  # So that the paper does not outvote the print.
-    if weights @ (np.abs(shifts).max(axis=1) > _MOVED) <= _PAGE_WIDE * weights.sum():
+    if weights @ (same & (size > _MOVED) & ~_is_shaded(before, before + shifts)) <= _PAGE_WIDE * weights.sum():
         return None
+    shifts[~same & (size > STRONG_CHANGE)] = 0
     centres = (np.indices((_LEVELS,) * 3).reshape(3, -1).T + 0.5) * 256 / _LEVELS
     nearest = cv2.batchDistance(centres.astype(np.float32), before.astype(np.float32), cv2.CV_32F, K=1)[1]
     table = shifts[nearest.ravel()].astype(np.int16)  # A rare colour goes with its nearest neighbour.
@@ -51,6 +53,13 @@ def _is_same_colour(before: Array, after: Array) -> Mask:
     was, now = np.hypot(*old[:, 1:].T), np.hypot(*new[:, 1:].T)
     same_hue = ((old[:, 1:] * new[:, 1:]).sum(axis=1) > _SAME_HUE * was * now) & (now < _MOST_VIVID * was + _GREY)
     return np.asarray((same_hue | (now < _GREY)) & (np.abs(new[:, 0] - old[:, 0]) < _MOST_LIGHTER))
+
+
+def _is_shaded(before: Array, after: Array) -> Mask:
+    """Darker and duller, as under a black marker. That alone is no sign of a new palette."""
+    return np.asarray(
+        (after.max(axis=1) < _SHADED * before.max(axis=1)) & (np.ptp(after, axis=1) < _SHADED * np.ptp(before, axis=1))
+    )
 
 
 def _medians(bins: Array, values: Array, counts: Array, used: Array) -> Array:

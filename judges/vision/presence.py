@@ -39,7 +39,10 @@ def is_gone(seen: Observation, shape: Shape) -> bool:
     thing = within & (contrast > np.clip(contrast.max() / 2, FAINT_CHANGE, WEAK_CHANGE))
     altered = ink | (thing & (lacking > np.minimum(_FADED * contrast, 2 * STRONG_CHANGE)))
     drawn = ink & (_largest(cv2.absdiff(shown, ground)) > WEAK_CHANGE)
-    strokes = _with_edges(drawn & (cv2.morphologyEx(drawn.view(np.uint8), cv2.MORPH_OPEN, _LOOSELY) == 0))
+    # Two pens that run together, as an outline does with its stroke or its fill, are each still thin.
+    strokes = _with_edges(
+        np.logical_or.reduce([_thin(drawn), *(_thin(drawn & pen.mask[part]) for pen in seen.pens[:2])])
+    )
     retouched = np.clip(np.count_nonzero(thing) / 3, *_RETOUCHED)
     for mark in (strokes, *(strokes | _with_edges(drawn & pen.mask[part]) for pen in seen.pens)):
         if np.count_nonzero(altered & ~mark) <= _MOST_ALTERED * np.count_nonzero(thing & ~mark) + retouched:
@@ -50,6 +53,10 @@ def is_gone(seen: Observation, shape: Shape) -> bool:
 def _largest(channels: Picture) -> Array:
     red, green, blue = cv2.split(channels)
     return cv2.max(cv2.max(red, green), blue)
+
+
+def _thin(mask: Mask) -> Mask:
+    return np.asarray(mask & (cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, _LOOSELY) == 0))
 
 
 def _with_edges(mask: Mask) -> Mask:

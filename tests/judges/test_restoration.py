@@ -121,3 +121,20 @@ def test_an_answer_on_a_dark_or_saturated_page_is_aligned(paper):
     seen = observe(Sheet(page), cv2.polylines(page.copy(), [np.array(spots)], False, (255, 255, 0), 5))
     assert identify(seen) == "same"
     assert np.abs(seen.transform.grid(seen.canvas)[:, 140, 240] - (200, 100)).max() < 1
+
+
+def test_a_black_marker_along_the_only_track_of_its_colour_is_ink():
+    page = np.full((512, 512, 3), 255, np.uint8)
+    track = [np.array([(40, 60), (250, 60), (250, 300), (470, 300), (470, 470)])]
+    cv2.polylines(page, track, False, (20, 140, 60), 7, cv2.LINE_AA)
+    cv2.line(page, (40, 470), (120, 150), (220, 40, 40), 7, cv2.LINE_AA)
+    marked = cv2.addWeighted(
+        cv2.polylines(page.copy(), track, False, (20, 20, 20), 7, cv2.LINE_AA), 0.65, page, 0.35, 0
+    )
+    assert observe(Sheet(page), marked).ink[40 + 60, 40 + 60 : 40 + 240].all()
+
+
+def test_grey_cells_painted_in_a_corner_are_no_label():
+    page = shapes().original.copy()
+    page[485:505, 420:500] = 130
+    assert ink_of(page)[487:503, 422:498].all()

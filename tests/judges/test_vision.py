@@ -161,3 +161,16 @@ def test_a_stretched_grid_with_a_caption_keeps_its_rows(stretch):
     cv2.putText(output, "made by a generator of pictures", (230, 755), (120, 120, 120), cv2.FontFace("sans"), 20, 600)
     seen = observe(Sheet(grid), cv2.resize(output, None, fx=1.3, fy=1.3 * stretch))
     assert np.nonzero(seen.pens[0].mask[:400])[0].mean() - 40 == pytest.approx(85, abs=3)
+
+
+def test_a_painted_last_grid_does_not_slide_the_page_up_by_one():
+    page, rng = np.full((512, 288, 3), 240, np.uint8), np.random.default_rng(0)
+    for top in (20, 145, 270, 395):
+        page[top : top + 100, 90:190] = 0
+        for row, column in rng.integers(0, 5, (3, 2)) * 20:
+            page[top + row : top + row + 20, 90 + column : 110 + column] = (0, 110, 220)
+    puzzle = page.copy()
+    puzzle[396:494, 91:189] = 255
+    puzzle[395:495:20, 90:190] = puzzle[395:495, 90:190:20] = 120
+    seen = observe(Sheet(puzzle), cv2.GaussianBlur(page, (0, 0), 0.9))
+    assert np.abs(seen.transform.grid(seen.canvas)[:, 240, 180] - (140, 200)).max() < 2
