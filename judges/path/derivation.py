@@ -111,10 +111,7 @@ def _without_captions(seen: Observation, drawing: Drawing) -> Drawing:
 def _line(drawing: Drawing, terrain: Terrain) -> Array | None:
     if not 0 < len(drawing.graph.branches) <= _MOST_BRANCHES:
         return None
-    graph = bridged(without_arrowheads(drawing.graph, _END_MARK), _LONGEST_GAP + 2 * drawing.radius)
-    if not (pieces := graph.pieces()[0].pruned(_BARB).pieces()):
-        return None
-    graph = pieces[0]
+    graph = bridged(without_arrowheads(drawing.graph, _END_MARK), _LONGEST_GAP + 2 * drawing.radius).pieces()[0]
     start, end = farthest_ends(graph, free_only=terrain == "line")
     if start == end:
         return None

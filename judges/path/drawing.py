@@ -8,6 +8,7 @@ import numpy as np
 
 from babygen_eval.judges.path.terrain import near
 from babygen_eval.judges.strokes import StrokeGraph, pixels, stroke_graph, thin, values_at
+from babygen_eval.judges.vision.ink import STRONG_CHANGE
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.judges.vision.pens import Pen
 from babygen_eval.tasks.pictures import Array, Mask
@@ -16,9 +17,9 @@ _LOWEST_LETTER, LETTER = 5, 30  # Pixels: the heights of captions. A level row o
 _WORD = 3  # Times as wide as high.
 _STEMS = 0.8  # Pixels of ink by which each column of a word differs from the next.
 _LEAST_INK = 25  # Pixels. A pen with fewer has left a speck.
-_SAME_COLOUR = 64  # Colour levels: a thin stroke is tinged this much by the print under it.
 _PEN_LIKE = 100  # Colour levels within which a pixel could be a thin stroke of the pen, blurred.
 _GROUND = 0.05  # Of the page. A colour that covers more is the paper's or the walls'.
+_DOUBTED = 0.3  # What the ink of a pen that may be print counts for.
 _DRIFT = 3  # Pixels that repainted print strays beyond where it is expected.
 _HALO = np.ones((9, 9), np.uint8)  # Print of the pen's colour hides a stroke for its own width and 4 pixels more.
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
@@ -47,11 +48,8 @@ def read_drawing(seen: Observation, walls: Mask | None = None) -> Drawing | None
     if not pens:
         return None
     printlike = [pen for pen in pens if _may_be_print(seen, pen)]
-    main = max(pens, key=lambda pen: _span(pen, pen in printlike)) if len(pens) > 1 else pens[0]
-    ink = np.zeros_like(main.mask)
-    for pen in pens:
-        if pen not in printlike or np.abs(np.subtract(pen.colour, main.colour)).max() <= _SAME_COLOUR:
-            ink |= pen.mask
+    main = max(pens, key=lambda pen: pen.area * (_DOUBTED if pen in printlike else 1))
+    ink = np.logical_or.reduce([pen.mask for pen in pens if pen is main or pen not in printlike])
     x, y, width, height = cv2.boundingRect(ink.view(np.uint8))
     left, top = max(x - len(_HALO), 0), max(y - len(_HALO), 0)
     part = np.s_[top : y + height + len(_HALO), left : x + width + len(_HALO)]
@@ -74,7 +72,7 @@ def read_drawing(seen: Observation, walls: Mask | None = None) -> Drawing | None
 
 def _may_be_print(seen: Observation, pen: Pen) -> bool:
     sample = np.ascontiguousarray(seen.puzzle[seen.canvas.inside][::6, ::6])
-    if _coloured(sample, pen, _SAME_COLOUR).astype(bool).mean() > _GROUND:
+    if _coloured(sample, pen, STRONG_CHANGE).astype(bool).mean() > _GROUND:
         return True
     return bool(2 * np.count_nonzero(pen.mask & beside_its_colour(pen)) > pen.area)
 
@@ -83,11 +81,10 @@ def beside_its_colour(pen: Pen) -> Mask:
     return near(pen.hidden, _DRIFT)
 
 
-def could_hide(seen: Observation, drawing: Drawing) -> Mask:
-    """Where a stroke may lie unseen: print and output both have the pen's colour, and as broadly as it draws."""
-    alike = _coloured(seen.aligned, drawing.pen, _PEN_LIKE) & drawing.pen.hidden
-    stroke = np.ones((max(round(2 * drawing.radius) - 2, 1),) * 2, np.uint8)
-    return cv2.morphologyEx(alike, cv2.MORPH_OPEN, stroke).view(bool)
+def could_hide(seen: Observation, pen: Pen, points: Array) -> Mask:
+    """At which points a stroke may lie unseen: print of its colour is near, and the output has that colour too."""
+    differences = np.abs(values_at(seen.aligned, points).astype(int) - pen.colour).max(axis=-1)
+    return np.asarray(values_at(pen.hidden, points) & (differences < _PEN_LIKE))
 
 
 def is_writing(seen: Observation, drawing: Drawing, points: Array) -> bool:
@@ -98,13 +95,6 @@ def is_writing(seen: Observation, drawing: Drawing, points: Array) -> bool:
     band = np.s_[max(top - _DRIFT, 0) : top + height + _DRIFT, left : left + width]
     change = seen.change[band] * drawing.ink[band]
     return bool(np.abs(np.diff(change.sum(axis=0, dtype=int))).mean() > _STEMS * int(change.max()))
-
-
-def _span(pen: Pen, printlike: bool) -> float:
-    """How much like one long line the pen's ink is: the sum of its pieces' squared sizes."""
-    mask = pen.mask & ~beside_its_colour(pen) if printlike else pen.mask
-    sizes = cv2.connectedComponentsWithStats(mask.view(np.uint8))[2][1:, 2:4]
-    return float((sizes**2).sum())
 
 
 def _mend(ink: Array, hidden: Array) -> None:

@@ -124,11 +124,7 @@ def _walked_twice(graph: StrokeGraph, start: int, end: int) -> list[Branch]:
 
 
 def _straightest(branches: list[Branch], node: int, walked: list[Branch]) -> Branch:
-    def turn(branch: Branch) -> float:
-        going_back = bool(walked) and branch.b + branch.a - node == walked[-1].a and branch.length == walked[-1].length
-        return 3 if going_back else _turn(walked, _onward(branch, node, walked))
-
-    return min(branches, key=turn)
+    return min(branches, key=lambda branch: _turn(walked, _onward(branch, node, walked)))
 
 
 def _onward(branch: Branch, node: int, walked: list[Branch]) -> Branch:

@@ -17,7 +17,7 @@ GUESSED = 1.25  # Times any allowance, where the key's own line was drawn by han
 
 # Between walls or cells, a corner cut from centre to centre passes 1.41 reaches away and must fail.
 # A printed line has no such neighbour, and a stroke may run beside it and round its corners.
-_TOLERANCE = {"maze": (1.2, 6), "cells": (1.15, 0), "line": (1.7, 12), "metro": (1.4, 11)}
+_TOLERANCE = {"maze": (1.2, 6), "cells": (1.15, 0), "line": (1.4, 13), "metro": (1.4, 11)}
 
 
 def in_pixels(size: Size, key: PathKey) -> float:

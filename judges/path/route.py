@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.path.drawing import Drawing, could_hide
-from babygen_eval.judges.path.probes import GUESSED, STEP, Coverage, Probes, in_pixels
+from babygen_eval.judges.path.probes import GUESSED, STEP, Coverage, Probes, in_pixels, measure
 from babygen_eval.judges.path.terrain import near, playing_field
 from babygen_eval.judges.path.walls import find_walls, inside_the_maze
 from babygen_eval.judges.strokes import distances_along, length, nearest, normals, values_at
@@ -42,8 +42,14 @@ class Match:
     key: PathKey
     seen: Observation
     drawing: Drawing
-    probes: Probes
-    coverage: Coverage
+
+    @cached_property
+    def probes(self) -> Probes:
+        return Probes.of(self.key)
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        return measure(self.probes, self.drawing)
 
     @cached_property
     def _indices(self) -> Array:
@@ -70,8 +76,9 @@ class Match:
         return along
 
     @cached_property
-    def missed_by(self) -> Array:
-        return np.asarray(self.coverage.missed_by[self._indices])
+    def shares(self) -> Array:
+        """The same as shares of the way."""
+        return np.asarray(self.along.clip(0) / max(self.along[-1], 1))
 
     @cached_property
     def passed_at(self) -> Array:
@@ -79,7 +86,7 @@ class Match:
 
     @cached_property
     def followed(self) -> Mask:
-        return self.missed_by <= self.probes.tolerance
+        return np.asarray(self.coverage.missed_by[self._indices] <= self.probes.tolerance)
 
     @cached_property
     def projection(self) -> tuple[Array, Array]:
@@ -98,7 +105,11 @@ class Match:
 
     @cached_property
     def gaps(self) -> Array:
-        return np.asarray((self.coverage.gaps * self.coverage.parted)[self._indices] * self.followed)
+        """For each probe, the bare paper before the next."""
+        gaps, parted = self.coverage.gaps[self._indices], self.coverage.parted[self._indices]
+        # An unbroken line that runs beside the route seems to jump at its bends, by up to twice that distance.
+        jump = in_pixels(_GAP, self.key) + 2 * np.median(self.coverage.missed_by[self._indices].clip(0, self.key.reach))
+        return np.asarray(gaps * (self.followed & (parted | (gaps > jump))))
 
     @cached_property
     def dash_gap(self) -> float:
@@ -139,7 +150,7 @@ class Match:
 
     @cached_property
     def from_line(self) -> tuple[Array, Array]:
-        """The same for the line as it is drawn, wherever in its corridors that runs."""
+        """Like `projection`, but from the line as it is drawn, wherever in its corridors that runs."""
         shifts = (self.drawing.tips[self.passed_at] - self.route) * (self.along >= 0)[:, None]
         for first, last, _ in self.breaks:
             shifts[first : last + 1] = 0
@@ -159,6 +170,7 @@ class Match:
 
     @cached_property
     def is_solid(self) -> bool:
+        """Whether the line is no chain of dashes, dots or specks."""
         return bool(self.gaps.sum() < _SOLID * self.along[-1])
 
     def in_zones(self, points: Array, margin: float) -> Mask:
@@ -175,9 +187,9 @@ class Match:
         inside = first > 0 and after < len(self.route)
         return inside and not np.ptp(self.drawing.pieces[self.passed_at[[first - 1, after]]])
 
-    @cached_property
-    def _hiding(self) -> Mask:
-        return values_at(near(could_hide(self.seen, self.drawing), self.key.reach / 2), self.route)
-
     def _is_hidden(self, first: int, after: int) -> bool:
-        return not self.goes_round(first, after) and bool(self._hiding[first:after].mean() >= _HIDDEN)
+        if self.goes_round(first, after):
+            return False
+        across = normals(self.route)[first:after, None] * np.linspace(-0.5, 0.5, 9)[:, None] * self.key.reach
+        hidden = could_hide(self.seen, self.drawing.pen, self.route[first:after, None] + across)
+        return bool(hidden.any(axis=1).mean() >= _HIDDEN)

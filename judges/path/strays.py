@@ -57,9 +57,9 @@ def _unexcused(match: Match, chosen: Mask) -> Array:
 def _is_stray(match: Match, group: Array, link: float) -> bool:
     points, offsets, tolerance = match.drawing.tips[group], match.projection[0][group], match.probes.tolerance
     size = float(np.hypot(*np.ptp(points, axis=0)))
-    if match.on_line[group].any() and values_at(match.drawing.pen.mask, points).mean() > 1 - _MOSTLY:
+    if match.on_line[group].any():
         strays = max(size, offsets.max(), match.from_line[0][group].max()) > _BRANCH * tolerance
-    else:  # A loose stroke, or one of another colour, may be a frame or a watermark.
+    else:  # A loose stroke may be a frame or a watermark.
         least = _SECOND_LINE if offsets.min() > tolerance + link else min(_BRANCH * tolerance, _SECOND_LINE)
         strays = size > least and values_at(match.playing_field, points).mean() > _MOSTLY
     return bool(strays) and (_follows_a_way(match, points) or not _is_an_ornament(match, points))

@@ -5,9 +5,10 @@ import re
 import cv2
 import numpy as np
 
-from babygen_eval.judges.strokes import nearest, values_at
+from babygen_eval.judges.strokes import nearest, resample, values_at
 from babygen_eval.judges.vision.observation import Observation
-from babygen_eval.tasks.keys.path import Terrain
+from babygen_eval.tasks.keys.geometry import outline
+from babygen_eval.tasks.keys.path import PathKey, Terrain
 from babygen_eval.tasks.pictures import Array, Mask
 
 CONTRAST = 40  # Colour levels between the ground and anything printed on it, pale walls included.
@@ -59,8 +60,9 @@ def _square(side: float) -> Array:
     return np.ones((int(side) | 1,) * 2, np.uint8)
 
 
-def is_heavier(seen: Observation, route: Array, reach: float) -> bool:
-    """Whether a printed line has become heavier than the others all along, as under a pen of the print's colour."""
+def is_heavier(seen: Observation, key: PathKey) -> bool:
+    """Whether a tangle's right line is heavier than the others all along, as under a pen of the print's colour."""
+    route, reach = resample(outline(key.routes()[0].points), 1), key.reach
     greys = [cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for picture in (seen.puzzle, seen.aligned)]
     paper = np.float32(np.median(greys[0][seen.canvas.inside][::4, ::4]))
     printed, shown = (cv2.blur(np.abs(grey - paper), _square(2 * reach).shape) + 1 for grey in greys)

@@ -43,7 +43,7 @@ def inside_the_maze(walls: Mask, route: Array, reach: float) -> Mask | None:
 
 def wall_crossings(walls: Mask, line: Array, ways: Array, reach: float) -> list[Array]:
     """Where a dense line passes through a wall, away from the known `ways`. Clipping a corner is no crossing."""
-    in_wall, deep, crossings = values_at(walls, line), ~near(~walls, _ASIDE * reach / 2), []
+    in_wall, crossings = values_at(walls, line), []
     for first, after in np.flatnonzero(np.diff(in_wall, prepend=False, append=False)).reshape(-1, 2).tolist():
         at_an_end = first == 0 or after == len(line)  # A figure there may fill its cell.
         if nearest(line[first:after], ways)[0].max() < (1 if at_an_end else _ASIDE) * reach:
@@ -52,7 +52,8 @@ def wall_crossings(walls: Mask, line: Array, ways: Array, reach: float) -> list[
         left, top = np.maximum(sides.min(axis=0) - _ASIDE * reach, 0).astype(int)
         right, bottom = (sides.max(axis=0) + _ASIDE * reach + 1).astype(int)
         floors = cv2.connectedComponents((~walls[top:bottom, left:right]).view(np.uint8), connectivity=4)[1]
-        if np.ptp(values_at(floors, sides - (left, top))) or values_at(deep, line[first:after]).any():
+        deep = values_at(walls, line[first:after, None] + _AROUND * _ASIDE * reach / 2).all(axis=1)
+        if deep.any() or np.ptp(values_at(floors, sides - (left, top))):
             crossings.append(line[(first + after) // 2])
     return crossings
 

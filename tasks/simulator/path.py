@@ -16,6 +16,7 @@ Plan = list[Array]
 
 # Distances are in reaches: halves of a corridor.
 _STEP = 0.25
+_DASH, _DASH_GAP = 6, 2  # In steps.
 _CLEARLY_OFF = 1.9  # In the next corridor.
 _CLEARLY_LONG = 4  # Two cells, and...
 _CLEARLY_LONG_SHARE = 0.06  # ...this share of the page, since a thin line has a tiny reach.
@@ -36,16 +37,29 @@ def right(key: PathKey, hand: Hand) -> Plan:
 
 def draw(puzzle: Picture, key: PathKey, plan: Plan, hand: Hand) -> Picture:
     rounding = hand.choose((0, hand.between(0.2, 0.45, 0))) / _STEP
+    aside = np.array([hand.between(-0.12, 0.12, 0) for _ in "xy"]) * key.reach
     strokes = []
     for line in plan:
         curve = smooth(_dense(key, line), rounding) if rounding else _dense(key, line) if hand.rng else line
-        strokes.append(Stroke(hand.shake(curve, 0.2 * key.reach, 10 * key.reach), 0.65 * key.reach))
+        strokes.append(Stroke(hand.shake(curve + aside, 0.2 * key.reach, 10 * key.reach), 0.65 * key.reach))
+    last, length = strokes[-1].points, min(key.reach, 0.025 * max(key.size))
+    if hand.sometimes(0.15):
+        strokes = [dash for stroke in strokes for dash in _dashes(key, stroke, length if hand.sometimes(0.5) else 0)]
     if hand.sometimes(0.25):
-        length = min(key.reach, 0.025 * max(key.size))
-        strokes.append(Stroke(arrowhead(strokes[-1].points, length), length / 2.5))
+        strokes.append(Stroke(arrowhead(last, length), length / 2.5))
     if key.terrain == "metro":  # A coloured stroke would pass for one more line of the map.
         return hand.draw(puzzle, strokes, BLACK, insist=True)
     return hand.draw(puzzle, strokes)
+
+
+def _dashes(key: PathKey, stroke: Stroke, barb: float) -> Iterator[Stroke]:
+    """The stroke in pieces, each an arrow if it has a `barb`."""
+    points = _dense(key, stroke.points)
+    for first in range(0, len(points) - 1, _DASH + _DASH_GAP):
+        dash = points[first : first + _DASH + 1]
+        yield stroke._replace(points=dash)
+        if barb:
+            yield Stroke(arrowhead(dash, barb / 2), barb / 4)
 
 
 def _run_on(key: PathKey, line: Array, at_start: bool) -> Array:

@@ -1,5 +1,6 @@
 """Each rule of the path judge, on small puzzles that are drawn here."""
 
+import re
 from itertools import pairwise
 
 import cv2
@@ -7,52 +8,12 @@ import numpy as np
 import pytest
 
 from babygen_eval.judges.judgement import UnusableAnswerError
-from babygen_eval.judges.path import derive, judge
 from babygen_eval.judges.path.drawing import read_drawing
 from babygen_eval.judges.strokes import nearest, resample
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
-from babygen_eval.tasks.keys import PathKey
 from babygen_eval.tasks.keys.geometry import Box, outline, polyline
-from babygen_eval.tasks.keys.storage import format_key, parse_key
-
-RED, BLUE, BLACK = (230, 20, 25), (20, 70, 230), (15, 15, 15)
-CELL = 48
-
-
-def cells(*places):
-    return (np.array(places, np.float32) + 1.5) * CELL
-
-
-def draw(page, *lines, colour=RED, width=4):
-    corners = [np.round(np.array(line) * 16).astype(np.int32) for line in lines]
-    return cv2.polylines(page.copy(), corners, False, colour, width, cv2.LINE_AA, 4)
-
-
-def blank():
-    return np.full((512, 512, 3), 255, np.uint8)
-
-
-class Puzzle:
-    def __init__(self, picture, terrain, reach, ways, prompt, **more):
-        """The first of `ways` begins at the start and the last stops at the end."""
-        names = {tuple(way[end]): str(tuple(way[end].tolist())) for way in ways for end in (0, -1)}
-        edges = [{"a": names[tuple(w[0])], "b": names[tuple(w[-1])], "via": polyline(w[1:-1])} for w in ways]
-        nodes = {name: polyline(np.array(point))[0] for point, name in names.items()}
-        ends = {"start": edges[0]["a"], "end": edges[-1]["b"]}
-        self.key = PathKey(size=(512, 512), terrain=terrain, reach=reach, nodes=nodes, edges=edges, **ends, **more)
-        self.picture, self.prompt, self.sheet = picture, prompt, Sheet(picture)
-
-    def judge(self, output, key=None):
-        return judge(self.sheet.canvas.place(key or self.key), observe(self.sheet, output))
-
-    def drawn(self, *lines, key=None, **pen):
-        return self.judge(draw(self.picture, *lines, **pen), key)
-
-    def derive(self, answer):
-        key = self.sheet.canvas.lift(derive(observe(self.sheet, answer), self.prompt))
-        return parse_key(format_key(key))
-
+from tests.judges.path_drawings import BLACK, BLUE, CELL, RED, Puzzle, arrows, blank, cells, draw
 
 # Down, round a hairpin, and then by either of two equal ways to the exit. One dead end leaves at the first fork.
 HEAD = cells((0, 0), (0, 4), (1, 4), (1, 1), (3, 1))
@@ -148,6 +109,7 @@ RIGHT = {
     "rounded": ([rounded(ROUTE)], {}),
     "wobbly": ([wobbly(ROUTE)], {}),
     "dashed": (dashes(ROUTE), {}),
+    "a chain of arrows": (arrows(ROUTE), {"width": 3}),
     "arrowhead": ([ROUTE, ROUTE[-1] + [(-20, -14), (0, 0), (-20, 14)]], {}),
     "a glance into a dead end": ([ROUTE, cells((3, 1), (3.8, 1))], {}),
 }
@@ -159,6 +121,11 @@ def test_a_whole_route_is_correct_in_any_style(maze, style):
     judgement = maze.drawn(*lines, **pen)
     assert (judgement.verdict, judgement.reason, judgement.score) == ("correct", "match", 1)
     assert {figure.layer for figure in judgement.figures} == {"read", "expected"}
+
+
+def test_a_dot_in_every_cell_is_a_line_but_not_among_dots_everywhere(maze):
+    assert maze.drawn(*([dot, dot] for dot in resample(ROUTE, CELL)), width=10).verdict == "correct"
+    assert maze.drawn(*(cells(place, place) for place in np.ndindex(9, 9)), width=10).reason == "no_mark"
 
 
 WRONG = {
@@ -188,6 +155,15 @@ def test_each_fault_has_its_reason(maze, fault):
 def test_faults_are_located(maze):
     assert faults(maze.drawn(*WRONG["cuts the hairpin"][0]), "spot")[0] == pytest.approx(cells((0.5, 3)), abs=5)
     assert faults(maze.drawn(HEAD, NECK), "spot")[0] == pytest.approx(NECK[-1:], abs=5)
+
+
+def test_a_missing_stretch_is_named_and_is_expected_not_a_fault(maze):
+    dense = resample(ROUTE, 1)
+    half, gap = maze.drawn(dense[: len(dense) // 2]), maze.drawn(dense[:200], dense[400:])
+    assert re.fullmatch(r"The line stops 5\d% of the way along\.", half.explanation)
+    assert re.fullmatch(r"The line is missing from 2\d% to 3\d% of the way\.", gap.explanation)
+    assert not faults(half, "line") + faults(gap, "line")
+    assert "whole route" not in maze.drawn(dense[:200], dense[400:], DEAD_END).explanation
 
 
 def test_an_honest_half_earns_more_than_hedging_flooding_or_nothing(maze):
