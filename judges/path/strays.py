@@ -76,9 +76,9 @@ def _is_an_ornament(match: Match, points: Array) -> bool:
 
 
 def _is_in_a_word(match: Match, points: Array) -> bool:
-    box, tips = Box(*points.min(axis=0), *points.max(axis=0)), match.drawing.tips[~match.on_route]
-    beside = tips[_within(tips, box._replace(left=box.left - LETTER, right=box.right + LETTER))]
-    return is_writing(match.seen, match.drawing, np.vstack([points, beside]))
+    box, tips = Box(*points.min(axis=0), *points.max(axis=0)), match.drawing.tips
+    row = box._replace(left=box.left - LETTER, right=box.right + LETTER)
+    return is_writing(match.seen, match.drawing, tips[_within(tips, row)])
 
 
 def _marks_an_end(match: Match, points: Array) -> bool:

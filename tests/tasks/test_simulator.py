@@ -86,12 +86,12 @@ def route_mask(key, route, width):
 
 def follows(key, mask):
     """Whether the ink covers one whole valid route and, outside the end figures, keeps to it."""
-    inside = mask.copy()
+    inside, width = mask.copy(), 1.8 if key.terrain == "maze" else 2.2  # A wall is one reach from the route.
     for zone in filter(None, (key.start_zone, key.end_zone)):
         within(inside, bounds(zone).grown(key.reach))[:] = False
     return any(
         distances(mask, np.argwhere(route_mask(key, route, 1))[:, ::-1]).max() < 0.6 * key.reach
-        and not (inside & ~route_mask(key, route, 1.8 * key.reach)).any()
+        and not (inside & ~route_mask(key, route, width * key.reach)).any()
         for route in key.routes()
     )
 
