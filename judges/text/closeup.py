@@ -19,7 +19,7 @@ _CORE = 0.2  # Inset of the part of a blank that even a round frame leaves free.
 _GRAIN = 0.02  # Half the widest gap that a crayon leaves in a stroke.
 _ALONG_FRAME = 0.75  # Ink that follows print for this long may be the frame, repainted.
 
-_SIDE, _MAX_ZOOM = 80, 4  # Pixels across the enlarged blank, at which small writing keeps its counters.
+_SIDE, _MAX_ZOOM = 64, 4  # Pixels across the enlarged blank, at which small writing keeps its counters.
 _LEAST_WRITING = 0.003  # Share of the blank. Its strongest pixels, this many, show how strong the pen is.
 _INKED = 0.42  # Of the pen's strength. A double image, a shadow or a pattern in the paper is weaker.
 _PAINTED = 0.58  # Share of the blank's border in one colour. A disc of paint covers more, and bold writing less.
@@ -38,7 +38,8 @@ class CloseUp:
         reach = pixels.clipped(reach, seen.canvas.shape)
         allowed = filled(reach, seen.canvas.shape)
         for other in others:
-            allowed[index(other.grown(min(pixels.gap(other, blank) / 2, _RIM * size)))] = False
+            if pixels.gap(other, reach) == 0:
+                allowed[index(other.grown(min(pixels.gap(other, blank) / 2, _RIM * size)))] = False
         allowed[index(blank)] = True
         used = pixels.extent(allowed & (seen.ink | filled(blank, allowed.shape)))
         self._window = pixels.clipped(used.grown(_CORE * size), seen.canvas.shape)

@@ -7,7 +7,7 @@ import numpy as np
 
 from babygen_eval.judges.judgement import UnusableAnswerError
 from babygen_eval.judges.text.pixels import gap, index, span
-from babygen_eval.judges.text.reading import Reading, read_blanks, read_cell
+from babygen_eval.judges.text.reading import Reading, read_blanks, read_cells
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.keys.text import Alphabet, Blank, TextKey
@@ -35,8 +35,8 @@ def derive(answer: Observation, prompt: str) -> TextKey:
         raise UnusableAnswerError("it is marked all over")
     alphabet = _alphabet(prompt)
     frames, cells = _frames(answer, marks)
-    printed = {cell: read_cell(answer.puzzle[index(cell)], alphabet) for cell in cells}
-    givens = {cell: reading for cell, reading in printed.items() if reading.sure}
+    printed = read_cells([answer.puzzle[index(cell)] for cell in cells], alphabet)
+    givens = {cell: reading for cell, reading in zip(cells, printed, strict=True) if reading.sure}
     # A given that the answer image draws anew is no blank.
     marks = [mark for mark in marks if not any(_holds(cell, mark) for cell in givens)]
     frames = [frame for frame in frames if frame not in givens]
@@ -65,11 +65,8 @@ def _alphabet(prompt: str) -> Alphabet:
 
 def _read_boxes(answer: Observation, boxes: list[Box], alphabet: Alphabet, givens: list[Box]) -> dict[Box, Reading]:
     """The boxes that hold writing."""
-    return {
-        box: reading
-        for box, (writing, reading) in zip(boxes, read_blanks(answer, boxes, alphabet, givens), strict=True)
-        if writing and reading and not (writing.beside or writing.faint)
-    }
+    found = read_blanks(answer, boxes, alphabet, givens)
+    return {box: reading for box, (writing, reading) in found.items() if not (writing.beside or writing.faint)}
 
 
 def _numbered(found: dict[Box, Reading]) -> tuple[Blank, ...]:

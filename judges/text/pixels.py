@@ -60,8 +60,9 @@ def clipped(box: Box, shape: tuple[int, ...]) -> Box:
 
 
 def index(box: Box) -> tuple[slice, slice]:
-    left, top, right, bottom = (max(round(edge), 0) for edge in box)
-    return slice(top, bottom), slice(left, right)
+    return slice(max(round(box.top), 0), max(round(box.bottom), 0)), slice(
+        max(round(box.left), 0), max(round(box.right), 0)
+    )
 
 
 def filled(box: Box, shape: tuple[int, ...]) -> Mask:

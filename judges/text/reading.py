@@ -1,9 +1,10 @@
 """Turn writing into characters. Nothing here is told the expected answer."""
 
+import math
 import re
 import string
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -30,11 +31,11 @@ _MAX_ASPECT = 1.7  # Width over height of one character.
 _MAX_OUTLINE, _LONG = 6.2, "EHKMNW"  # In heights, for one character; these have twice as much. More is a scribble.
 _TONES = (0.35, 0.85)  # Coverage that is shown as white and as black, which keeps blurred counters open.
 _FRAME = 0.14  # Of a cell's side: how far inside it its frame, or the corner of a round one, may show.
-_HEIGHT = 34  # Pixels of a character in the recogniser's line.
+_HEIGHT, _STEP = 34, 8  # Pixels: of a character in the recogniser's line, and of one of its steps along it.
 
 _ALPHABETS: dict[Alphabet, str] = {
     "digits": string.digits,
-    "letters": string.ascii_uppercase,
+    "letters": string.ascii_uppercase + "01",  # As O and I are folded.
     "alphanumeric": string.digits + string.ascii_uppercase,
     "signs": "<>=",
 }
@@ -69,6 +70,12 @@ class Reading:
 ILLEGIBLE = Reading("?")
 
 
+@dataclass(frozen=True, eq=False)
+class _Line:
+    coverage: Array
+    least: float  # How many characters it has at least, by its pieces and its length.
+
+
 def fold(text: str) -> str:
     """One spelling for texts that differ only in case, width or twin shapes such as O and 0."""
     return unicodedata.normalize("NFKC", text).translate(_FOLD).upper().translate(_FOLD)
@@ -76,20 +83,39 @@ def fold(text: str) -> str:
 
 def read_blanks(
     seen: Observation, blanks: Sequence[Box], alphabet: Alphabet, givens: Sequence[Box] = ()
-) -> list[tuple[Writing | None, Reading | None]]:
-    """What each blank holds. Ink beside the writing is part of it if it has characters of the alphabet."""
-    found: list[tuple[Writing | None, Reading | None]] = []
-    for blank in blanks:
-        if writing := find_writing(seen, blank, [box for box in (*blanks, *givens) if box != blank]):
-            carries_on = read(writing.margin, alphabet).text != ILLEGIBLE.text
-            found.append((writing, read(writing.coverage + writing.margin * carries_on, alphabet)))
-        else:
-            found.append((None, None))
-    return found
+) -> dict[Box, tuple[Writing, Reading]]:
+    """The blanks that hold something. Ink beside the writing is part of it if it has characters of the alphabet."""
+    found = {blank: find_writing(seen, blank, [box for box in (*blanks, *givens) if box != blank]) for blank in blanks}
+    writings = {blank: writing for blank, writing in found.items() if writing}
+    margins = read([writing.margin for writing in writings.values()], alphabet)
+    lines = [
+        writing.coverage if margin.text == ILLEGIBLE.text else writing.coverage + writing.margin
+        for writing, margin in zip(writings.values(), margins, strict=True)
+    ]
+    return dict(zip(writings, zip(writings.values(), read(lines, alphabet), strict=True), strict=True))
 
 
-def read(coverage: Array, alphabet: Alphabet) -> Reading:
-    """Read uint8 coverage, in which everything above 0 is ink."""
+def read_cells(cells: Sequence[Picture], alphabet: Alphabet) -> list[Reading]:
+    """Read all that each framed cell holds, be it print or ink."""
+    coverages = []
+    for cell in cells:
+        inset = int(_FRAME * min(cell.shape[:2]))
+        inside = cell[inset : len(cell) - inset, inset : cell.shape[1] - inset]
+        contrast = pixels.distance(inside, pixels.median_colour(inside))
+        coverage = cv2.convertScaleAbs(contrast, alpha=255 / max(int(contrast.max()), 2 * STRONG_CHANGE))
+        coverages.append(coverage * (coverage > 255 * _TONES[0]))
+    return read(coverages, alphabet)
+
+
+def read(coverages: Sequence[Array], alphabet: Alphabet) -> list[Reading]:
+    """Read uint8 coverages, in which everything above 0 is ink. They go to the recogniser together."""
+    prepared = [_prepared(coverage, alphabet) for coverage in coverages]
+    spellings = iter(_spellings([each.coverage for each in prepared if isinstance(each, _Line)], alphabet))
+    return [_decided(each, next(spellings), alphabet) if isinstance(each, _Line) else each for each in prepared]
+
+
+def _prepared(coverage: Array, alphabet: Alphabet) -> _Line | Reading:
+    """A line for the recogniser, unless geometry alone can tell."""
     ink = coverage > 0
     if not ink.any():
         return ILLEGIBLE
@@ -97,35 +123,55 @@ def read(coverage: Array, alphabet: Alphabet) -> Reading:
         return Reading(sign, sure=True, possible=frozenset(sign))
     characters = [Piece(pixels.extent(ink), ink)] if alphabet == "signs" else shapes.characters(ink)
     line = shapes.in_a_line(coverage, characters)
-    if max(len(characters), line.shape[1] / len(line)) > _MAX_CHARACTERS or shapes.is_blot(line > 0):
-        return ILLEGIBLE
-    spellings = _spellings(line, alphabet)
-    odds = Counter[str]()
-    for spelling, probability in spellings.items():
-        odds[_trimmed(spelling)] += probability
-    text = max(odds, key=odds.__getitem__, default="")
-    possible = frozenset(each for each in odds if odds[each] >= _POSSIBLE and _spells(alphabet, each))
+    least = max(len(characters), line.shape[1] / len(line) / _MAX_ASPECT)
+    return ILLEGIBLE if least > _MAX_CHARACTERS or shapes.is_blot(line > 0) else _Line(line, least)
+
+
+def _spellings(lines: list[Array], alphabet: Alphabet) -> list[Odds]:
+    """What each line may say, given the alphabet. Unless the first look settles it, the others see it set upright."""
+    first, *others = _CONTEXTS[alphabet]
+    looks = _look(lines, first)
+    doubtful = [
+        (look, shapes.upright(line))
+        for look, line in zip(looks, lines, strict=True)
+        if not any(odds >= _CLEAR and _spells(alphabet, text) for text, odds in _by_text(look).items())
+    ]
+    for context in others:
+        for (look, _), another in zip(doubtful, _look([line for _, line in doubtful], context), strict=True):
+            for each, odds in another.items():
+                look[each] += odds
+    weighed = [{each: odds * _prior(each, alphabet) for each, odds in look.items()} for look in looks]
+    return [{each: weight / sum(look.values()) for each, weight in look.items()} for look in weighed]
+
+
+def _prior(spelling: str, alphabet: Alphabet) -> float:
+    likely = spelling == "?" or (_spells(alphabet, _trimmed(spelling)) and spelling not in _LIKE_DIGITS)
+    return 1 if likely else _FOREIGN
+
+
+def _decided(line: _Line, spellings: Odds, alphabet: Alphabet) -> Reading:
+    odds = _by_text(spellings)
+    text = max(odds, key=odds.__getitem__, default="?")
     if text == "?":  # The blank's own, drawn again.
         return ILLEGIBLE
+    possible = frozenset(each for each in odds if odds[each] >= _POSSIBLE and _spells(alphabet, each))
     if text not in possible:
         known = "".join(each if _spells(alphabet, each) else "?" for each in text)
         return Reading(known if odds[text] >= _SURE and known.strip("?") else "?", possible=possible)
     whole = max((spelling for spelling in spellings if _trimmed(spelling) == text), key=spellings.__getitem__)
-    unread = max(len(characters), line.shape[1] / len(line) / _MAX_ASPECT) - len(whole.rstrip("."))
+    unread = line.least - len(whole.rstrip("."))  # The recogniser skips what it cannot place.
     if unread > 1:
         return ILLEGIBLE
     # Only its geometry vouches for a sign.
-    sure = odds[text] >= _SURE and alphabet != "signs" and unread <= 0 and _is_tidy(line, fold(whole))
+    sure = odds[text] >= _SURE and alphabet != "signs" and unread <= 0 and _is_tidy(line.coverage, fold(whole))
     return Reading(text, sure, frozenset({text}) if sure else possible)
 
 
-def read_cell(cell: Picture, alphabet: Alphabet) -> Reading:
-    """Read all that a framed cell holds, be it print or ink."""
-    inset = int(_FRAME * min(cell.shape[:2]))
-    inside = cell[inset : len(cell) - inset, inset : cell.shape[1] - inset]
-    contrast = pixels.distance(inside, pixels.median_colour(inside))
-    coverage = cv2.convertScaleAbs(contrast, alpha=255 / max(int(contrast.max()), 2 * STRONG_CHANGE))
-    return read(coverage * (coverage > 255 * _TONES[0]), alphabet)
+def _by_text(spellings: Odds) -> Odds:
+    odds: Odds = defaultdict(float)
+    for spelling, probability in spellings.items():
+        odds[_trimmed(spelling)] += probability
+    return odds
 
 
 def _trimmed(spelling: str) -> str:
@@ -133,20 +179,7 @@ def _trimmed(spelling: str) -> str:
 
 
 def _spells(alphabet: Alphabet, text: str) -> bool:
-    return bool(text) and set(text) <= set(fold(_ALPHABETS[alphabet]))
-
-
-def _spellings(line: Array, alphabet: Alphabet) -> Odds:
-    """What the line may say, given the alphabet. Unless the first look settles it, the others see it set upright."""
-    first, *others = _CONTEXTS[alphabet]
-    odds = Counter(_look(line, first))
-    if not any(odds[each] >= _CLEAR and _spells(alphabet, _trimmed(each)) for each in odds):
-        for context in others:
-            odds.update(_look(shapes.upright(line), context))
-    likely = {"?", *(each for each in odds if _spells(alphabet, _trimmed(each)) and each not in _LIKE_DIGITS)}
-    weighed = {each: odds[each] * (1 if each in likely else _FOREIGN) for each in odds}
-    total = sum(weighed.values())
-    return {each: weight / total for each, weight in weighed.items()}
+    return bool(text) and set(text) <= set(_ALPHABETS[alphabet])
 
 
 def _is_tidy(line: Array, text: str) -> bool:
@@ -160,18 +193,25 @@ def _is_tidy(line: Array, text: str) -> bool:
     )
 
 
-def _look(line: Array, context: str) -> Odds:
-    """What the line may say, set in the context's print. It is as narrow as will do, since the cost grows with that."""
+def _look(lines: list[Array], context: str) -> list[Odds]:
+    """What each line may say, set in the context's print."""
     before, after = context.split("_")
+    rows = [np.hstack([*map(_printed, before), _sized(line), *map(_printed, after)]) for line in lines]
+    looks: list[Odds] = []
+    for whole in recognise([np.interp(row / 255, _TONES, (1, -1)) for row in rows]):
+        looks.append(defaultdict(float))
+        for text, probability in whole.items():
+            looks[-1][unicodedata.normalize("NFKC", text[len(before) : len(text) - len(after)])] += probability
+    return looks
+
+
+def _sized(line: Array) -> Array:
+    """As narrow as will hold it, since the cost grows with the width, in steps that let lines share a batch."""
     width = max(round(line.shape[1] * _HEIGHT / len(line)), 1)
-    across = max(-(-width // 8) * 8, 32)
-    middle = np.zeros((LINE_HEIGHT, across), np.uint8)
-    middle[(LINE_HEIGHT - _HEIGHT) // 2 :, (across - width) // 2 :][:_HEIGHT, :width] = resize(line, width, _HEIGHT)
-    whole = np.hstack([*map(_printed, before), middle, *map(_printed, after)])
-    odds = Counter[str]()
-    for text, probability in recognise(np.interp(whole / 255, _TONES, (1, -1))).items():
-        odds[unicodedata.normalize("NFKC", text[len(before) : len(text) - len(after)])] += probability
-    return odds
+    across = max(math.ceil(width / _STEP), 4) * _STEP
+    sized = np.zeros((LINE_HEIGHT, across), np.uint8)
+    sized[(LINE_HEIGHT - _HEIGHT) // 2 :, (across - width) // 2 :][:_HEIGHT, :width] = resize(line, width, _HEIGHT)
+    return sized
 
 
 @cache

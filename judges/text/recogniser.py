@@ -1,6 +1,7 @@
 """The neural reader: the PP-OCRv6 recogniser that ships inside rapidocr's wheel, run on the CPU."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -19,11 +20,16 @@ _NEGLIGIBLE = 0.001  # Probability below which a class, or a partial text, is dr
 _BEAM = 24
 
 
-def recognise(line: Array) -> Odds:
-    """What a line may say. It has the shape (LINE_HEIGHT, width), with -1 for ink and 1 for paper."""
-    session, classes = _load()
-    (steps,) = session.run(None, {"x": np.repeat(line.astype(np.float32)[None, None], 3, axis=1)})
-    return _decode(steps[0], classes)
+def recognise(lines: Sequence[Array]) -> list[Odds]:
+    """What each line may say. Lines are (LINE_HEIGHT, width), -1 for ink and 1 for paper; one width forms a batch."""
+    odds: dict[int, Odds] = {}
+    for width in {line.shape[1] for line in lines}:
+        session, classes = _load()
+        chosen = [index for index, line in enumerate(lines) if line.shape[1] == width]
+        batch = np.stack([lines[index] for index in chosen]).astype(np.float32)
+        (steps,) = session.run(None, {"x": np.repeat(batch[:, None], 3, axis=1)})
+        odds |= {index: _decode(each, classes) for index, each in zip(chosen, steps, strict=True)}
+    return [odds[index] for index in range(len(lines))]
 
 
 @cache

@@ -85,13 +85,13 @@ def outline_length(ink: Mask) -> float:
 def is_struck_through(ink: Mask) -> bool:
     """Whether a straight line crosses the writing and sticks out at both ends, which are then corners of its hull."""
     places, width = pixels.points(ink), stroke_width(ink)
-    depth = cv2.distanceTransform(np.pad(ink, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
     corners = cv2.approxPolyDP(cv2.convexHull(places), 1, True).reshape(-1, 2)
-    chords = np.array([(one, other) for one in corners for other in corners if one[0] + len(ink) / 2 < other[0]])
-    if not len(chords):
-        return False
+    chords = corners[np.argwhere(corners[:, None, 0] + len(ink) / 2 < corners[:, 0])]
     columns, rows = np.linspace(chords[:, 0], chords[:, 1], len(ink)).round().astype(int).T
     solid = pixels.dilated(ink, 1)[rows, columns].all(axis=1)
+    if not solid.any():
+        return False
+    depth = cv2.distanceTransform(np.pad(ink, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
     for (start, end), thickness in zip(chords[solid], 2 * np.median(depth[rows, columns], axis=1)[solid], strict=True):
         length, band = np.hypot(*(end - start)), max(width, thickness) + 1
         along, across = np.array([end - start, (end - start)[::-1] * (1, -1)]) @ (places - start).T / length

@@ -5,7 +5,7 @@ from typing import Literal
 
 from babygen_eval.judges.judgement import Figure, Judgement, area
 from babygen_eval.judges.text.pixels import index
-from babygen_eval.judges.text.reading import Reading, fold, read_blanks, read_cell
+from babygen_eval.judges.text.reading import Reading, fold, read_blanks, read_cells
 from babygen_eval.judges.text.writing import Writing
 from babygen_eval.judges.vision.ink import WEAK_CHANGE
 from babygen_eval.judges.vision.observation import Observation
@@ -64,7 +64,7 @@ def judge(key: TextKey, seen: Observation) -> Judgement:
         fault = area("fault", seen.canvas.frame, "flooded")
         return Judgement("incorrect", "flooded", "Most of the puzzle is painted over.", figures=(*expected, fault))
     found = read_blanks(seen, [blank.box for blank in key.blanks], key.alphabet, [given.box for given in key.givens])
-    entries = _reordered([_Entry(blank, *each) for blank, each in zip(key.blanks, found, strict=True)], key.any_order)
+    entries = _reordered([_Entry(blank, *found.get(blank.box, (None, None))) for blank in key.blanks], key.any_order)
     states = [entry.state for entry in entries]
     figures = (*expected, *(figure for entry in entries for figure in _figures(entry)))
     if set(states) == {"right"}:
@@ -86,10 +86,10 @@ def judge(key: TextKey, seen: Observation) -> Judgement:
 
 def _altered_given(key: TextKey, seen: Observation, figures: tuple[Figure, ...]) -> Judgement | None:
     """Right blanks do not solve a puzzle whose printed characters were changed."""
-    for given in key.givens:
-        if not (seen.change[index(given.box.grown(-given.box.height / 5))] > WEAK_CHANGE).any():
-            continue
-        reading = read_cell(seen.close_up(given.box, 2), key.alphabet)
+    changed = seen.change > WEAK_CHANGE
+    inked = [given for given in key.givens if changed[index(given.box.grown(-given.box.height / 5))].any()]
+    readings = read_cells([seen.close_up(given.box, 1) for given in inked], key.alphabet)
+    for given, reading in zip(inked, readings, strict=True):
         if fold(given.answer) not in reading.possible:
             figures = (*figures, area("fault", given.box, "changed"))
             if reading.sure:

@@ -9,8 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 from babygen_eval.tasks.pictures import Array
 from babygen_eval.tasks.simulator.curves import resample, smooth
 from babygen_eval.tasks.simulator.hand import Hand
-
-NIBS = ("plain", "marker", "brush", "crayon")
+from babygen_eval.tasks.simulator.nibs import NIBS
 
 _HEIGHT = 96  # Of the font; the result is scaled to its blank afterwards.
 _FONTS = ("sans", "pillow", "handwriting", "handwriting")
@@ -42,7 +41,7 @@ class Lettering:
         self._font = font or hand.choose(_FONTS)
         self._weight = hand.between(0, 1, 0.6)
         self._slant = hand.choose((0, 0, hand.between(-0.05, 0.2, 0)))
-        self.nib = hand.choose(NIBS)
+        self.nib = hand.pen.nib if hand.pen else hand.choose(NIBS)
 
     def render(self, text: str) -> Array:
         """uint8 coverage, cropped to the ink."""

@@ -61,7 +61,7 @@ def draw(puzzle: Picture, key: TextKey, plan: Plan, hand: Hand, font: Path | Non
     filled = [(blank.box, text) for blank, text in zip(key.blanks, plan, strict=True) if text]
     rubbed = puzzle.copy() if hand.sometimes(0.5) else page  # Half of the writers leave the question marks.
     papers = np.array([_clear(_crop(rubbed, box)) for box, _ in filled])
-    colour, outlined = hand.colour_on(papers, BLACK), hand.sometimes(0.15)
+    colour = hand.colour_on(papers, BLACK)
     size = hand.choose([hand.between(*sizes, 0.58) for sizes in _SIZES])
     for (box, text), paper in zip(filled, papers, strict=True):
         ink = lettering.render(text)
@@ -72,7 +72,7 @@ def draw(puzzle: Picture, key: TextKey, plan: Plan, hand: Hand, font: Path | Non
         ink = np.pad(resize(ink, max(round(ink.shape[1] * scale), 1), max(round(len(ink) * scale), 1)), 3)
         top = round(box.top + (box.height - len(ink)) * hand.between(0.3, 0.7, 0.5))
         left = round(box.left + (box.width - ink.shape[1]) * hand.between(0.3, 0.7, 0.5))
-        if outlined:
+        if lettering.nib == "outlined":
             _paint(page, cv2.dilate(ink, np.ones((3, 3), np.uint8)), left, top, hand.choose((BLACK, tuple(paper))))
         _paint(page, ink, left, top, colour)
     return page

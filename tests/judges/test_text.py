@@ -209,7 +209,7 @@ def test_a_mark_is_no_digit_and_no_sign(mark):
     ink = (
         draw(np.zeros((750, 1000, 3), np.uint8), *MARKS[mark], colour=WHITE)[Y - 50 : Y + 50, X - 50 : X + 50, 0] > 127
     )
-    assert not any(read(ink * np.uint8(255), alphabet).sure for alphabet in ("digits", "signs"))
+    assert not any(read([ink * np.uint8(255)], alphabet)[0].sure for alphabet in ("digits", "signs"))
 
 
 def test_a_seven_is_no_greater_than_sign():
