@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.judgement import UnusableAnswerError
-from babygen_eval.judges.text.pixels import gap, index, span
+from babygen_eval.judges.text.pixels import gap, index, span, widened
 from babygen_eval.judges.text.reading import Reading, read_blanks, read_cells
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys.geometry import Box
@@ -66,7 +66,7 @@ def _alphabet(prompt: str) -> Alphabet:
 def _read_boxes(answer: Observation, boxes: list[Box], alphabet: Alphabet, givens: list[Box]) -> dict[Box, Reading]:
     """The boxes that hold writing."""
     found = read_blanks(answer, boxes, alphabet, givens)
-    return {box: reading for box, (writing, reading) in found.items() if not (writing.beside or writing.faint)}
+    return {box: reading for box, (writing, reading) in found.items() if not writing.beside}
 
 
 def _numbered(found: dict[Box, Reading]) -> tuple[Blank, ...]:
@@ -135,11 +135,6 @@ def _words(marks: list[Box]) -> list[Box]:
     """Boxes round writing that has no frame, with room for another hand's."""
     words: list[Box] = []
     for mark in sorted(marks, key=lambda mark: -mark.height):
-        near = [word for word in words if gap(_with_spacing(word), mark) == 0]
+        near = [word for word in words if gap(widened(word, *(share * word.height for share in _SPACING)), mark) == 0]
         words = [*(word for word in words if word not in near), span([*near, mark])]
     return [word.grown(round(word.height / 2)) for word in words]
-
-
-def _with_spacing(word: Box) -> Box:
-    across, down = (share * word.height for share in _SPACING)
-    return Box(word.left - across, word.top - down, word.right + across, word.bottom + down)

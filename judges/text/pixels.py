@@ -54,15 +54,18 @@ def gap(one: Box, other: Box) -> float:
     return max(one.left - other.right, other.left - one.right, one.top - other.bottom, other.top - one.bottom, 0)
 
 
+def widened(box: Box, across: float, down: float) -> Box:
+    return Box(box.left - across, box.top - down, box.right + across, box.bottom + down)
+
+
 def clipped(box: Box, shape: tuple[int, ...]) -> Box:
     """In whole pixels, within an array of this shape."""
     return Box(*(min(max(round(edge), 0), shape[1 - side % 2]) for side, edge in enumerate(box)))
 
 
 def index(box: Box) -> tuple[slice, slice]:
-    return slice(max(round(box.top), 0), max(round(box.bottom), 0)), slice(
-        max(round(box.left), 0), max(round(box.right), 0)
-    )
+    left, top, right, bottom = [max(round(edge), 0) for edge in box]
+    return slice(top, bottom), slice(left, right)
 
 
 def filled(box: Box, shape: tuple[int, ...]) -> Mask:

@@ -27,6 +27,7 @@ _SURE = 0.7  # Probability from which one reading is taken as the only one.
 _POSSIBLE = 0.15  # Probability from which a reading cannot be ruled out.
 _FOREIGN = 0.1  # How likely a character outside the alphabet is, beforehand, against one in it.
 _MAX_CHARACTERS = 10  # More pieces, or a line that is more heights long, is a scribble or a sentence.
+_BLOT = 0.43  # Stroke width over height from which ink is a blot. The boldest type is finer.
 _MAX_ASPECT = 1.7  # Width over height of one character.
 _MAX_OUTLINE, _LONG = 6.2, "EHKMNW"  # In heights, for one character; these have twice as much. More is a scribble.
 _TONES = (0.35, 0.85)  # Coverage that is shown as white and as black, which keeps blurred counters open.
@@ -55,7 +56,6 @@ _FOLD = str.maketrans({twin: plain for plain, twins in _TWINS.items() for twin i
 _TRIMMING = re.compile(
     r"^(?:[a-z?]?=|\?|[A-Za-z]*[a-z]{3}[:=]?)(?=\d)|(?<=[\dA-Z])(?:(?!or$|[ol]+$)[a-z]{2,}|CM|[°%✓√?])?\.?$"
 )
-_LIKE_DIGITS = ("b", "g", "q")  # Answers are seldom in lower case, so these are more likely a 6 or a 9.
 _CROSSED = ("N", "X")  # Their own diagonals look like a line struck through.
 _HOLES = Counter("8B8B0469ADPQR")  # A loop or a slash may add one.
 
@@ -124,7 +124,8 @@ def _prepared(coverage: Array, alphabet: Alphabet) -> _Line | Reading:
     characters = [Piece(pixels.extent(ink), ink)] if alphabet == "signs" else shapes.characters(ink)
     line = shapes.in_a_line(coverage, characters)
     least = max(len(characters), line.shape[1] / len(line) / _MAX_ASPECT)
-    return ILLEGIBLE if least > _MAX_CHARACTERS or shapes.is_blot(line > 0) else _Line(line, least)
+    blot = pixels.stroke_width(line > 0) > _BLOT * len(line)
+    return ILLEGIBLE if least > _MAX_CHARACTERS or blot else _Line(line, least)
 
 
 def _spellings(lines: list[Array], alphabet: Alphabet) -> list[Odds]:
@@ -145,8 +146,7 @@ def _spellings(lines: list[Array], alphabet: Alphabet) -> list[Odds]:
 
 
 def _prior(spelling: str, alphabet: Alphabet) -> float:
-    likely = spelling == "?" or (_spells(alphabet, _trimmed(spelling)) and spelling not in _LIKE_DIGITS)
-    return 1 if likely else _FOREIGN
+    return 1 if spelling == "?" or _spells(alphabet, _trimmed(spelling)) else _FOREIGN
 
 
 def _decided(line: _Line, spellings: Odds, alphabet: Alphabet) -> Reading:
@@ -187,7 +187,7 @@ def _is_tidy(line: Array, text: str) -> bool:
     ink = line > 0
     return (
         (text in _CROSSED or not shapes.is_struck_through(ink))
-        and not (text == "1" and shapes.is_slash(line))
+        and not (text == "1" and abs(shapes.slant(line)) > shapes.MAX_SLANT)
         and shapes.holes(ink) <= sum(_HOLES[each] + 1 for each in text)
         and shapes.outline_length(ink) <= sum(_MAX_OUTLINE * (1 + (each in _LONG)) for each in text)
     )

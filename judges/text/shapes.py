@@ -15,8 +15,7 @@ _SAME_COLUMN = 0.45  # Of the narrower piece's width: strokes of one character o
 _FLAT = 1.7  # Width over height from which a piece is a bar.
 _RAISED = 0.62  # Of the line's height, from its top: a degree sign ends above this, and no digit does.
 _ROUND = 0.8  # Its shorter side over its longer. A small digit is narrower.
-_BLOT = 0.43  # Stroke width over height. The boldest type is finer.
-_MAX_SLANT = 0.35  # Run over rise. Italics lean less: a slash, or the stem of a 7, leans more.
+MAX_SLANT = 0.35  # Run over rise. Italics lean less: a slash, or the stem of a 7, leans more.
 _MIN_ASPECT, _MAX_STRETCH = 0.85, 1.5  # Width over height to which narrow writing is stretched, by this much at most.
 _GRAIN = 0.035  # Of the height: the roughness of a crayon.
 _PINHOLE = 0.015  # Of the squared height: smaller holes are grain, or where two strokes just fail to meet.
@@ -63,10 +62,6 @@ def _stacked(one: Piece, other: Piece) -> bool:
     """Whether each is a whole character rather than a bar or a dot, and one stands above the other."""
     apart = max(one.box.top - other.box.bottom, other.box.top - one.box.bottom) > stroke_width(one.mask) / 2
     return apart and other.extent > one.extent / 2 and not _is_flat(one) and not _is_flat(other)
-
-
-def is_blot(ink: Mask) -> bool:
-    return stroke_width(ink) > _BLOT * len(ink)
 
 
 def holes(ink: Mask) -> int:
@@ -117,12 +112,8 @@ def sign(coverage: Array) -> str | None:
     width = stroke_width(smooth)
     straight = (astray.min(axis=0) > 0.6 * width + _WOBBLE * lengths.max()).mean() < _STRAY
     unbroken = all(values_at(smooth, np.linspace(*stroke)).mean() > _UNBROKEN for stroke in strokes)
-    if (
-        not straight
-        or not unbroken
-        or lengths.min() < max(_ARM_RATIO * lengths.max(), _FLAT * width)
-        or abs(angles.mean()) > _MAX_TILT
-    ):
+    alike = lengths.min() > max(_ARM_RATIO * lengths.max(), _FLAT * width)
+    if not (straight and unbroken and alike and abs(angles.mean()) < _MAX_TILT):
         return None
     left, right = np.hypot(*(strokes[0] - strokes[1]).T)
     opening = abs(angles[0] - angles[1])
@@ -160,11 +151,8 @@ def in_a_line(coverage: Array, found: list[Piece]) -> Array:
     return np.hstack(columns)
 
 
-def is_slash(line: Array) -> bool:
-    return abs(_slant(line)) > _MAX_SLANT
-
-
-def _slant(line: Array) -> float:
+def slant(line: Array) -> float:
+    """Run over rise."""
     moments = cv2.moments(line)
     return moments["mu11"] / max(moments["mu02"], 1)
 
@@ -172,10 +160,9 @@ def _slant(line: Array) -> float:
 def upright(line: Array) -> Array:
     """With most of its slant taken out, and widened if it is narrow."""
     height, width = line.shape
-    slant = np.clip(0.7 * _slant(line), -_MAX_SLANT, _MAX_SLANT)
-    sheared = cv2.warpAffine(
-        line, np.array([[1, -slant, (1 + slant) * height / 2], [0, 1, 0]]), (width + height, height)
-    )
+    shear = np.clip(0.7 * slant(line), -MAX_SLANT, MAX_SLANT)
+    matrix = np.array([[1, -shear, (1 + shear) * height / 2], [0, 1, 0]])
+    sheared = cv2.warpAffine(line, matrix, (width + height, height))
     box = pixels.extent(sheared > 0).grown(height // 16)
     stretch = float(np.clip(_MIN_ASPECT * height / box.width, 1, _MAX_STRETCH))
     return cv2.resize(sheared[index(box)], None, fx=stretch, fy=1)

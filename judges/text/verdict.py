@@ -37,7 +37,7 @@ class _Entry:
         if self.writing is None or self.reading is None:
             return "empty"
         answers = {fold(answer) for answer in (self.blank.answer, *self.blank.also)}
-        if self.writing.beside or self.writing.faint:  # Perhaps it is not meant as an answer.
+        if self.writing.beside:  # Perhaps it is not meant as an answer.
             return "unsure" if self.reading.sure and self.reading.text in answers else "empty"
         if answers & self.reading.possible:
             return "right" if self.reading.sure and not self.writing.overwritten else "unsure"

@@ -9,14 +9,12 @@ import numpy as np
 from babygen_eval.judges.text import pixels
 from babygen_eval.judges.text.closeup import CloseUp
 from babygen_eval.judges.text.pixels import Piece, gap, index, joined, stroke_width
-from babygen_eval.judges.vision.ink import WEAK_CHANGE
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.pictures import Array, Mask
 
 # Lengths are shares of the blank's shorter side.
 _MIN_SIZE = 0.14  # Smaller ink is a speck.
-_BREAK = 0.05  # A narrower gap is a break in a stroke.
 _BESIDE = 0.5  # Writing this near an empty blank was probably meant for it.
 _RING_SIZES = (0.7, 1.15)  # A fine circle is a ring from the first size, and any loop from the second.
 
@@ -37,7 +35,6 @@ class Writing:
     coverage: Array  # uint8, enlarged. All 0 where the blank is blotted out or scribbled over.
     margin: Array  # Likewise, for what carries the line on outside the blank.
     beside: bool = False  # Next to the blank, which is empty.
-    faint: bool = False  # So weak that it may be repainted print.
     overwritten: bool = False  # By a second pen.
 
 
@@ -45,13 +42,11 @@ def find_writing(seen: Observation, blank: Box, others: Sequence[Box] = ()) -> W
     """What is written in `blank`, or failing that beside it. Ink in the `others` is theirs."""
     blank = pixels.clipped(blank, seen.canvas.shape)
     size = min(blank.width, blank.height)
-    if size < _MIN_BLANK or seen.change[index(blank.grown(_BESIDE * size))].max() <= WEAK_CHANGE:
+    if size < _MIN_BLANK or not seen.ink[index(blank.grown(_BESIDE * size))].any():
         return None
     view = CloseUp(seen, blank, others)
-    # Rings go before pieces that nearly touch are joined, and again once print no longer hides any of them.
-    pieces = _without_rings(pixels.pieces_of(view.ink), view)
-    if pieces:
-        pieces = _without_rings(pixels.pieces_of(view.across_print(joined(pieces).mask), _BREAK * view.size), view)
+    pieces = pixels.pieces_of(view.ink)
+    pieces = _without_frame([piece for piece in pieces if not _is_ring(piece, pieces, view)], view)
     clear = [piece for piece in pieces if not _is_repainted(piece, view)]
     central = any(piece.share_in(view.core) for piece in clear)
     chosen = [piece for piece in clear if piece.share_in(view.within) > _INSIDE or piece.share_in(view.core)]
@@ -62,11 +57,10 @@ def find_writing(seen: Observation, blank: Box, others: Sequence[Box] = ()) -> W
         return None
     line = joined(chosen)
     chosen += [piece for piece in pieces if piece not in clear and _is_written(piece, line, view)]
-    line, rest = joined(chosen), [piece for piece in clear if piece not in chosen]
+    line, rest = joined(chosen), [piece for piece in clear if piece not in chosen and not _runs_off(piece, view)]
     whole = joined([line, *_continuation(line.box, rest, -1, view), *_continuation(line.box, rest, 1, view)])
     inner, outer = (view.coverage(ink)[index(whole.box)] for ink in (line.mask, whole.mask & ~line.mask))
-    doubts = not central, not line.share_in(view.new), _has_two_pens(chosen[0].mask, view)
-    return Writing(view.on_canvas(line.box), inner, outer, *doubts)
+    return Writing(view.on_canvas(line.box), inner, outer, not central, _has_two_pens(chosen[0].mask, view))
 
 
 def _runs_off(piece: Piece, view: CloseUp) -> bool:
@@ -84,8 +78,16 @@ def _is_repainted(piece: Piece, view: CloseUp) -> bool:
     return along + coloured + (thickness < _SLENDER * length or length > _MOSTLY * view.size) >= 2
 
 
-def _without_rings(pieces: list[Piece], view: CloseUp) -> list[Piece]:
-    return [piece for piece in pieces if not _is_ring(piece, pieces, view)]
+def _without_frame(pieces: list[Piece], view: CloseUp) -> list[Piece]:
+    """Where a repainted frame clings to the writing, keep only what is as bold as the pen and has its colour."""
+    if not pieces or not 0 < (whole := joined(pieces)).share_in(view.rim) < 1:
+        return pieces
+    ink, clear = whole.mask, whole.mask & ~view.rim
+    bold = pixels.thicker_than(view.like_pen | clear, _ALIKE * stroke_width(clear))
+    for run in pixels.pieces_of(ink & view.rim):
+        if run.extent > _AS_HIGH * view.size:
+            ink = ink & (bold | ~run.mask)
+    return pixels.pieces_of(ink)
 
 
 def _is_ring(piece: Piece, pieces: list[Piece], view: CloseUp) -> bool:
@@ -118,12 +120,7 @@ def _continuation(line: Box, pieces: list[Piece], side: int, view: CloseUp) -> l
     for piece in sorted(pieces, key=lambda piece: side * piece.box.centre.x):
         box, last = piece.box, run[-1].box if run else line
         level = _shared_rows(box, line) > _ALIKE * min(box.height, line.height) and piece.extent > line.height / 3
-        if (
-            level
-            and side * (box.centre.x - line.centre.x) > 0
-            and gap(box, last) < space
-            and not _runs_off(piece, view)
-        ):
+        if level and side * (box.centre.x - line.centre.x) > 0 and gap(box, last) < space:
             run.append(piece)
     return run
 
