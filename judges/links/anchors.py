@@ -83,4 +83,4 @@ class Anchors:
         hull, field = cv2.convexHull(self.points.round().astype(np.int32)), np.zeros(shape, np.uint8)
         cv2.fillPoly(field, [hull], (1,))
         cv2.polylines(field, [hull], True, (1,), BESIDE)
-        return field.view(bool) & ~self.mask(shape)
+        return np.greater(field, self.mask(shape))

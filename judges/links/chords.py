@@ -43,7 +43,7 @@ def find_chords(anchors: Anchors, ink: LineInk) -> tuple[list[tuple[int, int, Ar
 def _width(chord: Array, ink: LineInk, taken: Array) -> int:
     """The width of the band that holds a line along the chord, or 0 if there is none that is not yet `taken`."""
     across = values_at(ink.mask, chord[:, None] + _OFFSETS[:, None] * normals(chord)[0])
-    on_line = across[:, BESIDE - 1 : BESIDE + 2].any(axis=1)
+    on_line = np.asarray(across[:, BESIDE - 1 : BESIDE + 2].any(axis=1))
     drawn, own = on_line[~values_at(ink.anchored, chord)], on_line > values_at(taken, chord)
     widest_gap = np.diff(np.flatnonzero(np.concatenate([[True], drawn, [True]]))).max() - 1
     shown = drawn if len(drawn) else own  # Between figures that touch, a line shows only on them.

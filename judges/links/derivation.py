@@ -77,7 +77,9 @@ def _printed_things(answer: Observation) -> list[Box]:
                 box = both
         boxes.append(box)
     # A disc of one colour is a thing even where it touches another, a frame, or the lines of a graph.
-    plain = cv2.morphologyEx(find_print(answer)[answer.canvas.inside] & ~edges, cv2.MORPH_OPEN, _DISC, borderValue=(0,))
+    plain = cv2.morphologyEx(
+        cv2.subtract(find_print(answer)[answer.canvas.inside], edges), cv2.MORPH_OPEN, _DISC, borderValue=(0,)
+    )
     boxes += [box.grown(2) for box in _boxes(plain, margin, _ROUND) if _is_square(box)]
     return [box for box in boxes if 2 * DOT - 1 <= _size(box) <= _LARGEST_THING]
 

@@ -40,7 +40,7 @@ def find_line_ink(seen: Observation, anchors: Anchors) -> LineInk:
     """The ink of all colours together, without lettering, haloes and redrawn print, and with dashes run together."""
     mask = _tidied(_new_strokes(seen))
     printed = find_print(seen)
-    passable = cv2.dilate(mask | printed, np.ones((3, 3), np.uint8)) > 0
+    passable = cv2.dilate(cv2.max(mask, printed), np.ones((3, 3), np.uint8)) > 0
     anchored = cv2.dilate(printed, np.ones((3, 3), np.uint8)) & anchors.mask(mask.shape)
     for point, radius, is_dot in zip(anchors.points, anchors.radii, anchors.is_dot, strict=True):
         centre, radii = point.round().astype(int).tolist(), np.arange(DOT, round(radius) + BESIDE)
@@ -68,7 +68,7 @@ def _new_strokes(seen: Observation) -> Array:
             tuple(cv2.dilate(plane[part], _REDRAWN) for plane in envelope.high),
         )
         new = core & (widened.distance(seen.aligned[part]) > WEAK_CHANGE)
-        strokes[part] = cv2.dilate(new.view(np.uint8), _REDRAWN) & core
+        strokes[part] = (cv2.dilate(new.view(np.uint8), _REDRAWN) > 0) & core
     cv2.polylines(strokes, [outline(seen.canvas.frame).astype(np.int32)], True, (0,), 2 * DOT)  # The edge of padding.
     return strokes
 

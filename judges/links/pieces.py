@@ -54,7 +54,7 @@ def as_points(places: Array) -> Array:
 def find_pieces(mask: Mask) -> tuple[list[Piece], float]:
     """The pieces, and the pen's width."""
     skeleton = thin(mask)
-    width = np.count_nonzero(mask) / max(np.count_nonzero(skeleton), 1)
+    width = cv2.countNonZero(mask.view(np.uint8)) / max(cv2.countNonZero(skeleton.view(np.uint8)), 1)
     graph = stroke_graph(skeleton).pruned(_SPUR * width + 2).fused()
     pieces = []
     for branch in graph.branches:

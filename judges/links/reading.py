@@ -20,6 +20,7 @@ Pair = frozenset[str]
 _FLOOD = 0.3  # Of the page. Joining everything to everything with a broad pen covers less.
 # Lengths are in canvas pixels, of which the puzzle's longer side has 512.
 SHORTEST_LINE = 14  # Barbs of arrowheads and specks are shorter.
+_DETOUR = 3  # A line that is this many times as long as the straight way is a scribble, wherever it ends.
 _CORNER = np.radians(55)  # A line that turns this much on an anchor is two lines that meet there.
 _CORNER_ARM = 9  # The turn is measured this far before and after.
 
@@ -58,13 +59,14 @@ def read_links(anchors: Anchors, seen: Observation) -> Reading | None:
         return None
     traced = []
     for part in (part for line in lines for part in split(line, anchors, anchors.dots_on(line).tolist())):
-        ends = anchors.meant_by(part[::-1]), anchors.meant_by(part)
+        wanders = len(part) > _DETOUR * cv2.norm(part[0] - part[-1])
+        ends = ((), ()) if wanders else (anchors.meant_by(part[::-1]), anchors.meant_by(part))
         if values_at(rest, part).sum() >= SHORTEST_LINE / 2 and not set(ends[0]) & set(ends[1]):
             traced.append(Link(part, ends))
     # A chord that is only the beginning of a longer line leads past its anchor.
     links = [link for link in links if not any(_runs_along(link, other, drawn) for other in traced)] + traced
     hub = anchors.hub()
-    return Reading(_with_branches(links, hub, anchors) if hub else links, drawn, without(rest, lines))
+    return Reading(_with_branches(links, hub, anchors) if hub else links, drawn, _without(rest, lines))
 
 
 def _runs_along(chord: Link, line: Link, drawn: Mask) -> bool:
@@ -72,7 +74,7 @@ def _runs_along(chord: Link, line: Link, drawn: Mask) -> bool:
     return bool(line.pairs and (gaps <= DOT).all())
 
 
-def without(ink: Mask, lines: list[Array]) -> Mask:
+def _without(ink: Mask, lines: list[Array]) -> Mask:
     """The ink that is not part of these lines or of their arrowheads."""
     rest = ink.astype(np.uint8)
     cv2.polylines(rest, [line[::3].round().astype(np.int32) for line in lines], False, (0,), BESIDE + 3)

@@ -1,12 +1,14 @@
 """Compare the joined pairs with the key's."""
 
+import math
+
 import cv2
 import numpy as np
 
 from babygen_eval.judges.judgement import Judgement, Verdict, line
 from babygen_eval.judges.links.anchors import Anchors
-from babygen_eval.judges.links.reading import Pair, read_links, without
-from babygen_eval.judges.strokes import simplify, values_at
+from babygen_eval.judges.links.reading import Pair, read_links
+from babygen_eval.judges.strokes import simplify, thin, values_at
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys import LinksKey
 from babygen_eval.tasks.pictures import Mask
@@ -39,17 +41,15 @@ def judge(key: LinksKey, seen: Observation) -> Judgement:
     missing = [pair for pair in wanted if not any(pair in link.pairs for link in right)]
     extra = list(dict.fromkeys(frozenset(end[0] for end in link.ends) for link in wrong))
 
-    # Each line beyond the key's number costs half, so that hedging does not pay; and all other ink dilutes the rest.
-    surplus = max(len(extra) + len(loose) / 2 - len(missing), 0)
-    explained = 1 - without(reading.ink, [link.points for link in right]).sum() / max(reading.ink.sum(), 1)
-    score = round(min(max(1 - len(missing) / len(wanted) - surplus / 2, 0) * float(explained), _BEST_WRONG), 3)
-    layers = (("read", links + loose), ("fault", wrong + loose + undecided))
-    figures = expected + tuple(
-        line(layer, simplify(link.points)) for layer, drawn in layers for link in drawn[:_MOST_DRAWN]
+    figures = (
+        *expected,
+        *(line("read", simplify(link.points)) for link in (links + loose)[:_MOST_DRAWN]),
+        *(line("fault", simplify(link.points)) for link in (wrong + loose + undecided)[:_MOST_DRAWN]),
     )
 
     def say(verdict: Verdict, reason: str, sentence: str) -> Judgement:
-        return Judgement(verdict, reason, sentence, 1 if verdict == "correct" else score, figures)
+        score = 1 if verdict == "correct" else _partial_score(key, missing, len(extra) + len(loose) / 2, reading.ink)
+        return Judgement(verdict, reason, sentence, score, figures)
 
     if extra and missing:
         return say("incorrect", "wrong_link", f"Joined {_name(key, extra)}; the answer has {_name(key, missing)}.")
@@ -69,6 +69,15 @@ def judge(key: LinksKey, seen: Observation) -> Judgement:
     if loose or _longest_patch(reading.unread & between) >= _STRAY:
         return say("ambiguous", "unclear", "Every pair is joined, but other ink lies among the lines.")
     return say("correct", "match", f"Joined {_name(key, wanted)}.")
+
+
+def _partial_score(key: LinksKey, missing: list[Pair], wrong_lines: float, ink: Mask) -> float:
+    """A wrong line costs a little, one beyond the key's number costs half, and needless ink dilutes the rest."""
+    places = {anchor.name: anchor.point for anchor in key.anchors}
+    needed = sum(math.dist(places[a], places[b]) for a, b in key.pairs if frozenset((a, b)) not in missing)
+    economy = min(needed / max(int(thin(ink).sum()), 1), 1)
+    share = 1 - (len(missing) + wrong_lines / 4) / len(key.pairs) - max(wrong_lines - len(missing), 0) / 2
+    return round(min(max(share, 0) * economy**2, _BEST_WRONG), 3)
 
 
 def _longest_patch(ink: Mask) -> float:

@@ -35,7 +35,7 @@ def find_drawing(box: Box, seen: Observation) -> Drawing:
     near_print = cv2.dilate(difference(printed, paper), _SOLID) > PAINTED
     count, parts = cv2.connectedComponents(drawn.view(np.uint8))
     kept = np.bincount(parts[opened(drawn) | (ink & ~near_print)], minlength=count) >= _OWN * np.bincount(parts.ravel())
-    return Drawing(window, parts * kept[parts], paper, near_print)
+    return Drawing(window, parts * kept.take(parts.astype(np.intp)), paper, near_print)
 
 
 def read_figure(room: Box, seen: Observation) -> tuple[Box, Picture, Mask]:

@@ -29,7 +29,7 @@ def wrong_colours(pattern: tuple[str, ...], paint: Paint, rivals: Array) -> Mask
     blended = near_edge & (gradient(view) > PAINTED)
     wrong = _sampled(paint.inside.view(np.uint8)) & ~(passes & allowed).any(axis=2) & ~blended
     line = np.ones([max(round(_LINE * GRID / side), 2) for side in paint.inside.shape], np.uint8)
-    return cv2.dilate(cv2.erode(wrong, line, borderValue=(0,)), line) > 0
+    return cv2.dilate(cv2.erode(wrong.astype(np.uint8), line, borderValue=(0,)), line) > 0
 
 
 def compare_edges(pattern: tuple[str, ...], paint: Paint) -> tuple[float, float]:
@@ -37,8 +37,9 @@ def compare_edges(pattern: tuple[str, ...], paint: Paint) -> tuple[float, float]
 
     The first finds a line that is missing or added, and the second tells a hexagon from a pentagon.
     """
+    pad = len(_DRIFT)
     pictures = [
-        cv2.copyMakeBorder(_sampled(each), *[len(_DRIFT)] * 4, cv2.BORDER_CONSTANT, value=paint.paper)
+        cv2.copyMakeBorder(_sampled(each), pad, pad, pad, pad, cv2.BORDER_CONSTANT, value=paint.paper)
         for each in (paint.view, _picture(pattern))
     ]
     edges = [gradient(picture) for picture in pictures]

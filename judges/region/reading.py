@@ -68,8 +68,8 @@ def read_paint(areas: Sequence[Area], seen: Observation) -> Reading:
             paper=_median(seen.puzzle[part][inside]),
             colours=_sample(seen.aligned[part][core]),
             cover=_cover(painted, inside, hatching),
-            inked=np.count_nonzero(seen.ink[part] & painted) / max(np.count_nonzero(painted), 1),
-            solid=np.count_nonzero(solid[part] & inside),
+            inked=_share(seen.ink[part], painted),
+            solid=int(np.count_nonzero(solid[part] & inside)),
         )
 
     background = layout.background & seen.canvas.fill(seen.canvas.frame)
@@ -83,9 +83,8 @@ def read_paint(areas: Sequence[Area], seen: Observation) -> Reading:
     outlines, _ = cv2.findContours((solid & background).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     boxes = [box_around(each) for each in sorted(outlines, key=cv2.contourArea, reverse=True)[:_MOST_PATCHES]]
     patches = [measure(box, solid[_window(box)] & background[_window(box)]) for box in boxes]
-    stray = seen.ink & background
-    stray_share = np.count_nonzero(stray) / max(np.count_nonzero(seen.ink), 1)
-    return Reading(paints, list(filter(None, patches)), _cover(stray, background, _HATCHING), stray_share)
+    cover = _cover(seen.ink & background, background, _HATCHING)
+    return Reading(paints, list(filter(None, patches)), cover, _share(background, seen.ink))
 
 
 def _measure_figure(room: Box, seen: Observation) -> Paint:
@@ -120,9 +119,13 @@ def _lay_out(shapes: tuple[Shape, ...], canvas: tuple[int, int]) -> _Layout:
 def _cover(painted: Mask, inside: Mask, hatching: int) -> float:
     if not painted.any():
         return 0
-    padded = cv2.copyMakeBorder(painted.view(np.uint8), *[hatching] * 4, cv2.BORDER_CONSTANT)
+    padded = cv2.copyMakeBorder(painted.view(np.uint8), hatching, hatching, hatching, hatching, cv2.BORDER_CONSTANT)
     closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((hatching, hatching), np.uint8))
-    return np.count_nonzero(closed[hatching:-hatching, hatching:-hatching] & inside) / np.count_nonzero(inside)
+    return _share(closed[hatching:-hatching, hatching:-hatching] > 0, inside)
+
+
+def _share(part: Mask, whole: Mask) -> float:
+    return int(np.count_nonzero(part & whole)) / max(int(np.count_nonzero(whole)), 1)
 
 
 def box_around(points: Array) -> Box:

@@ -118,3 +118,10 @@ def test_junk_earns_next_to_nothing(family):
     puzzle = make_puzzle("match_pairs", 1, 1)
     sheet, page = Sheet(puzzle.picture), simulator.draw_junk(puzzle.picture, family, np.random.default_rng(1))
     assert links.judge(sheet.canvas.place(puzzle.key), observe(sheet, page)).score <= 0.25
+
+
+def test_a_scribble_from_one_anchor_to_its_partner_joins_nothing():
+    _, judge = judge_by(discs(), discs([(0, 3)]))
+    zigzag = [(x, y) for y in range(30, 340, 50) for x in (20, 130)]
+    output = cv2.polylines(discs(), [np.int32([DISCS[0], *zigzag, DISCS[3]])], False, (20, 20, 20), 3, cv2.LINE_AA)
+    assert judge(output).score == 0
