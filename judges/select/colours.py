@@ -26,7 +26,7 @@ def colours_at(seen: Observation, points: Array) -> tuple[Colour, Colour]:
     xs, ys = points[:: len(points) // _SAMPLE + 1].T
     after, before = seen.aligned[ys, xs].astype(float), seen.puzzle[ys, xs].astype(float)
     change = np.abs((after - before) @ HUE_FIRST).sum(axis=1)
-    core = change >= change.mean()
+    core = change + 1 > change.mean()
     shown, beneath = after[core].mean(axis=0), before[core].mean(axis=0)
     move = shown - beneath
     room = np.where(move > 0, 255 - beneath, beneath) + SAME_PRINT / 2

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.judgement import UnusableAnswerError
-from babygen_eval.judges.select.labels import LARGEST_OPTION, figures_for, is_label, label_of
+from babygen_eval.judges.select.labels import LARGEST_OPTION, figures_for, is_label, labels_of
 from babygen_eval.judges.select.mark import LETTER, SIGNS, Mark, usual_mark
 from babygen_eval.judges.select.patches import (
     Patch,
@@ -81,8 +81,9 @@ def derive(answer: Observation, prompt: str) -> SelectKey:
         small = [box for box in small if not any(share_in(box, each) > 0.9 for each in alike)]
     options, unsure = [], []
     for name, box in zip(names, right, strict=True):
-        label, doubtful = label_of(box, right + wrong, small) if labelled else (None, [])
-        options.append(Option(name=name, figure=box, label=label, role="right"))
+        labels, doubtful = labels_of(box, right + wrong, small) if labelled else ([], [])
+        label, tick, *_ = *labels, None, None
+        options.append(Option(name=name, figure=box, label=label, tick=tick, role="right"))
         if labelled:
             figures = figures_for(box, [each.box for each in segments], side)
             unsure += doubtful + [figure for figure in figures if _is_one_of_a_set(figure, segments)]
@@ -161,8 +162,11 @@ def _behind_label(box: Box, segments: list[Patch], side: float) -> Box:
     """If the answer image rings only a label, and the layout says whose it is, that figure; else the box itself."""
     for figure in figures_for(box, [each.box for each in segments], side)[:2]:
         others, small = _surroundings([figure], segments, side)
-        label, _ = label_of(figure, others, small)
-        if label and share_in(label, box.grown(2)) > _INSIDE and sum(is_like(each, figure) for each in others) > 1:
+        labels, _ = labels_of(figure, others, small)
+        if (
+            any(share_in(label, box.grown(2)) > _INSIDE for label in labels)
+            and sum(is_like(each, figure) for each in others) > 1
+        ):
             return figure
     return box
 

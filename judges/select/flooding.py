@@ -16,16 +16,24 @@ _INKED = 0.004  # Share of a tile. Less is specks.
 _SPREAD = 0.5  # Share of the tiles. A caption or three construction lines reach fewer.
 _SCRIBBLE = 0.8  # Length of unexplained curves, in sides of the puzzle. An arrow to the gap is shorter.
 _SAME_INK = 70  # Colour levels between the pixels of one pen.
+_TRACED = 0.6  # Share of the print's edges under ink.
 _NOISE = 600  # Pieces of ink. A hundred numbered rings in crayon make fewer.
 
 
 def is_noise(seen: Observation) -> bool:
-    """Whether new colours lie all over the page in more pieces than any answer has. It is not worth searching."""
+    """Whether new ink lies all over the page in more pieces than any answer has. It is not worth searching."""
     if np.count_nonzero(seen.ink) < _NOISE * 8:
         return False
-    foreign = _foreign(seen.ink, seen)
-    stats = cv2.connectedComponentsWithStats(foreign.view(np.uint8))[2]
-    return np.count_nonzero(stats[:, cv2.CC_STAT_AREA] >= 8) > _NOISE and _is_spread(foreign, seen)
+    new = _not_repainting(seen.ink, seen)
+    stats = cv2.connectedComponentsWithStats(new.view(np.uint8))[2]
+    return np.count_nonzero(stats[:, cv2.CC_STAT_AREA] >= 8) > _NOISE and _is_spread(new, seen)
+
+
+def is_traced(seen: Observation) -> bool:
+    """Whether the pen runs along the edges of the print. Rings round matchsticks only cross them."""
+    printed = ~seen.sheet.paper[seen.canvas.inside]
+    edges = printed & ~cv2.erode(printed.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
+    return bool(np.count_nonzero(edges & seen.ink[seen.canvas.inside]) > _TRACED * np.count_nonzero(edges))
 
 
 def is_flooded(marks: list[Mark], layout: Layout, seen: Observation) -> bool:
@@ -42,16 +50,21 @@ def is_flooded(marks: list[Mark], layout: Layout, seen: Observation) -> bool:
     curves = sum(_curved_length(piece, letter) for piece in split(penned, round(letter)))
     if curves > _SCRIBBLE * seen.canvas.side + sum(mark.size for mark in marks) / 2:
         return True
-    loose = penned | _foreign(loose, seen)
-    for mark in marks:  # Its number may stand there.
-        loose[window_round(mark.outline, min(mark.size, letter), loose.shape)] = False
-    return _is_spread(loose, seen)
+    loose = penned | _not_repainting(loose, seen)
+    beside = np.zeros(loose.shape, bool)
+    for mark in marks:
+        beside[window_round(mark.outline, min(mark.size, letter), loose.shape)] = True
+    for piece in split(loose, round(letter), most=_NOISE):
+        if piece.size > 2 * letter:  # Only a number, or a scrap of the mark, belongs there.
+            beside[piece.window] &= ~piece.mask
+    return _is_spread(loose & ~beside, seen)
 
 
-def _foreign(ink: Mask, seen: Observation) -> Mask:
-    foreign = ink.copy()
-    foreign[ink] = ~is_printed(seen.aligned[ink], seen)
-    return foreign
+def _not_repainting(ink: Mask, seen: Observation) -> Mask:
+    """The part that lies on bare paper, or has a colour that the puzzle lacks."""
+    rest = ink & ~(seen.sheet.flat & seen.sheet.paper)
+    rest[rest] = is_printed(seen.aligned[rest], seen)
+    return ink & ~rest
 
 
 def _is_spread(ink: Mask, seen: Observation) -> bool:

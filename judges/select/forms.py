@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from babygen_eval.judges.select.mark import BOXY
 from babygen_eval.judges.select.patches import (
     Patch,
     area_of,
@@ -20,6 +21,9 @@ SMALLEST_MARK = 6  # Pixels across. Less cannot be told from a speck.
 _PLUMP = 0.66  # Between a triangle, which construction lines and arrowheads make, and a lopsided ellipse.
 _SQUARE = 0.92  # The same for a box with rounded corners.
 _WOBBLE = 0.24  # Of the radius: how far a wobbly or doubled stroke strays inside its own hull.
+_ROUND = 1.15  # Length over width of one ring. Two that nearly coincide are longer.
+_NUMBERED = 64  # Pixels across. In a larger ring, a number does not touch the stroke, but a second ring may.
+_WHOLE = 0.95  # Of its hull, that a closed ring takes in.
 _CLOSED = 0.8  # Of the turn. Three sides of a box make 0.75; rings more open than this are found by fitting.
 _SECTORS = 24
 _SLIVER = 7  # Pixels within the edge of a hole that is more than a flaw in the stroke.
@@ -41,7 +45,7 @@ def as_loop(patch: Patch) -> Array | None:
     hull = patch.hull
     if min(patch.mask.shape) < SMALLEST_MARK or plumpness(hull) < _PLUMP:
         return None
-    centre, whitening = _unit_frame(hull)
+    centre, whitening = centre_of(hull), _unit_frame(hull)
     points = patch.points[:: patch.area // 400 + 1]
     xs, ys = ((points - centre) @ whitening).T
     if (xs * xs + ys * ys).min() < 0.3**2:
@@ -49,16 +53,29 @@ def as_loop(patch: Patch) -> Array | None:
     sectors = (np.arctan2(ys, xs) * (_SECTORS / 2 / np.pi) + _SECTORS).astype(int) % _SECTORS
     if np.count_nonzero(np.bincount(sectors)) < _CLOSED * _SECTORS + 1:
         return None
-    radius = sides_of(hull)[0] / 2
-    strays = _depths(hull, points) > patch.width + max(_WOBBLE * radius, 1.5)
+    strays = _depths(hull, points) > patch.width + max(_WOBBLE * sides_of(hull)[0] / 2, 1.5)
     gaps = sum(area_of(contour) > _SLIVER for contour in patch.contours) - 1
     if strays.mean() > 0.03 or gaps > _MOST_GAPS or (gaps > 2 and patch.size < 12 * patch.width):
         return None  # Two small rings that nearly coincide leave a crescent on either side.
     if any(_is_a_second_ring(contour, centre) for contour in patch.contours):
         return None
-    outward = hull - centre
-    reach = np.hypot(*outward.T)[:, None]
-    return convex(hull - outward / reach * min(patch.width / 2, radius / 3))
+    return _centre_line(patch)
+
+
+def as_numbered_ring(patch: Patch) -> Array | None:
+    """The same for a small closed circle, whatever is written in it."""
+    (short, long), outer = sides_of(patch.hull), max(map(area_of, patch.contours))
+    round_ = long < min(_ROUND * short, _NUMBERED) and plumpness(patch.hull) < BOXY
+    return (
+        _centre_line(patch)
+        if round_ and patch.area < _CONVEX * outer and outer > _WHOLE * area_of(patch.hull)
+        else None
+    )
+
+
+def _centre_line(patch: Patch) -> Array:
+    outward, inset = patch.hull - centre_of(patch.hull), min(patch.width / 2, sides_of(patch.hull)[0] / 6)
+    return convex(patch.hull - outward / np.hypot(*outward.T)[:, None] * inset)
 
 
 def _is_a_second_ring(contour: Array, centre: Array) -> bool:
@@ -174,7 +191,7 @@ def as_arrow(patch: Patch) -> tuple[Array, Array] | None:
         spread = min(-aside.min(), aside.max())
         level = barbs.min() > max(0.45 * length, length - 2.8 * spread) and np.ptp(barbs) < 1.5 * spread
         slim = np.ptp(shaft) < min(np.ptp(aside) / 1.8 - 1, 0.3 * length)
-        if level and slim and spread > 2 and np.ptp(point) < 0.6 * np.ptp(aside):
+        if level and slim and spread > max(2, np.ptp(aside) / 3) and np.ptp(point) < 0.6 * np.ptp(aside):
             return tail, tip
     return None
 
@@ -191,12 +208,12 @@ def _notches(patch: Patch) -> int:
     return int((np.linalg.norm(middles[:, None] - patch.points, axis=2).min(axis=1) > 0.1 * patch.size).sum())
 
 
-def _unit_frame(hull: Array) -> tuple[Array, Array]:
-    """The centre, and the matrix that makes an ellipse with the hull's moments a unit circle."""
+def _unit_frame(hull: Array) -> Array:
+    """The matrix that makes an ellipse with the hull's moments a unit circle."""
     moments = cv2.moments(hull)
     spread = np.array([[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]]) / area_of(hull)
     variances, axes = np.linalg.eigh(spread)
-    return centre_of(hull), axes / (2 * np.sqrt(np.maximum(variances, 0.25)))
+    return np.asarray(axes / (2 * np.sqrt(np.maximum(variances, 0.25))))
 
 
 def _depths(hull: Array, points: Array) -> Array:

@@ -18,12 +18,12 @@ def is_label(box: Box, figure: Box, side: float) -> bool:
     return small and box_size(box) < min(_LABEL_SIZE * side, 0.55 * box_size(figure))
 
 
-def label_of(figure: Box, others: list[Box], small: list[Box]) -> tuple[Box | None, list[Box]]:
-    """The figure's label among the `small` things, if the layout settles it, and any that may be it as well."""
+def labels_of(figure: Box, others: list[Box], small: list[Box]) -> tuple[list[Box], list[Box]]:
+    """The figure's label and tick box among the `small` things, as far as the layout settles them; and what may be."""
     tolerance = _SAME_PLACE * box_size(figure)
     candidates = within(figure, _REACH * box_size(figure), small)
     if not candidates:
-        return None, []
+        return [], []
     siblings = [figure, *(box for box in others if is_like(box, figure) and box != figure)]
     places, centres = np.array([box.centre for box in small]), np.array([box.centre for box in siblings])
     matches = {
@@ -33,12 +33,9 @@ def label_of(figure: Box, others: list[Box], small: list[Box]) -> tuple[Box | No
     support = {box: int(matches[box].any(axis=1).sum()) for box in candidates}
     nearest = [box for box in candidates if all(_is_nearer(box, figure, other) for other in siblings[1:])]
     best = [box for box in candidates if support[box] == max(support.values())]
-    label = next((box for box in best if box in nearest and support[box] > 1), None)
-    doubtful = list(dict.fromkeys(best + nearest))
-    if not label:
-        return None, doubtful
-    theirs = matches[label][1:].any(axis=0)
-    return label, [box for box in doubtful if box != label and not theirs[small.index(box)]]
+    labels = [box for box in best if box in nearest and support[box] > 1][:2]
+    theirs = np.any([matches[label][1:].any(axis=0) for label in labels] or [[False] * len(small)], axis=0)
+    return labels, [box for box in dict.fromkeys(best + nearest) if box not in labels and not theirs[small.index(box)]]
 
 
 def figures_for(label: Box, boxes: list[Box], side: float) -> list[Box]:

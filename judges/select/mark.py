@@ -21,6 +21,8 @@ SIGNS = (*AREAS, "tick")  # The forms that choose.
 LETTER = 0.09  # Of the puzzle's side: the tallest letter of a caption.
 OVAL = 1.25  # Length over width from which a ring is no circle. The digit 0 has 1.4.
 BOXY = 0.83  # Share of the rectangle round it. An ellipse fills 0.79, and the letter D 0.87.
+LIKE = 0.7  # Ratio of the widths, and of the lengths, of like marks.
+_LIKE_CIRCLES = 0.52  # The same for circles, which digits are not.
 _SECTORS = 36
 
 
@@ -84,6 +86,14 @@ class Mark:
     def is_foreign(self) -> bool:
         """Whether the puzzle lacks its colour. Every puzzle has some black or grey."""
         return not (is_neutral(self.colour) or is_printed(np.array([self.colour]), self.seen)[0])
+
+    def is_like(self, other: "Mark") -> bool:
+        """In form and size."""
+        least = _LIKE_CIRCLES if self.is_circle and other.is_circle else LIKE
+        ratios = (ours / theirs for ours, theirs in zip(self.sides, other.sides, strict=True))
+        return (self.form == other.form or {self.form, other.form} <= {*AREAS}) and all(
+            least < ratio < 1 / least for ratio in ratios
+        )
 
     def shares_pen(self, other: "Mark") -> bool:
         return self.is_red == other.is_red and (self.is_red or same_pen(self.colour, other.colour))

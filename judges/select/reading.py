@@ -7,14 +7,14 @@ import numpy as np
 
 from babygen_eval.judges.select.assignment import Placement, place
 from babygen_eval.judges.select.colours import is_red, is_vivid
-from babygen_eval.judges.select.flooding import is_flooded, is_noise
+from babygen_eval.judges.select.flooding import is_flooded, is_noise, is_traced
 from babygen_eval.judges.select.layout import Layout, Target
 from babygen_eval.judges.select.mark import AREAS, SIGNS, Mark, ink_besides
 from babygen_eval.judges.select.patches import area_of, convex, distance_to, overlap, sides_of, window_round
 from babygen_eval.judges.select.piece import Piece, match_piece
 from babygen_eval.judges.select.repainting import follows_print, is_repainting, surely_drawn
 from babygen_eval.judges.select.search import find_marks
-from babygen_eval.judges.select.sticks import is_traced, match_sticks, place_on_stick
+from babygen_eval.judges.select.sticks import match_sticks, place_on_stick
 from babygen_eval.judges.select.writing import COMPARABLE, HABIT, without_writing
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys.geometry import Shape, outline
@@ -35,14 +35,11 @@ class Reading:
 
 
 def read(layout: Layout, seen: Observation) -> Reading:
-    if is_noise(seen):
+    if is_noise(seen) or (layout.sticks and is_traced(seen)):
         return Reading(flooded=True)
     marks = find_marks(seen, layout.sticks)
-    if layout.sticks:
-        placed = [place_on_stick(mark, layout) for mark in marks if not is_traced(mark)]
-    else:
-        placed = [place(mark, layout) for mark in marks]
-    placed = without_writing([each for each in placed if not is_repainting(each.mark)], seen)
+    placed = [(place_on_stick if layout.sticks else place)(mark, layout) for mark in marks if not is_repainting(mark)]
+    placed = without_writing(placed, seen)
     sure, doubts = _by_certainty([each for each in placed if not _is_on_example(each)], layout, seen)
     if is_flooded([each.mark for each in sure], layout, seen):
         return Reading(flooded=True)

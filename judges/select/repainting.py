@@ -21,13 +21,15 @@ _SAME_HUE = 0.95  # Cosine between two colours, seen from their ground. Red and 
 _ADDED = 0.4  # Of a stroke's colour, that must be a net gain round it: 1 for a new stroke, 0 for a moved one.
 _UNBROKEN = 0.7  # Share of a ring that shows. Shifted print lines up into shorter arcs.
 _ALONE = 0.7  # Share of the new ink on the figures that one pen's marks make up, unless the figures were repainted.
+_OUTSIDE = 0.2  # Share of a mark's ink that lies beyond its figure, where no detail of the figure could.
 _SAMPLE = 200
 
 
 def is_repainting(mark: Mark) -> bool:
     """Whether it is plainly print that was erased, given another shade, or moved."""
-    if mark.form == "tint":
-        return False
+    sample = values_at(mark.seen.puzzle, mark.ink[:: len(mark.ink) // _SAMPLE + 1])
+    if mark.form == "tint" or (mark.is_foreign and (np.ptp(sample, axis=1) < SAME_PRINT / 2).mean() > 1 - _UNIFORM):
+        return False  # A new colour on white, grey or black is none of these.
     sheet, (under, beside) = mark.seen.sheet, _print_under_and_beside(mark)
     ground, paper = np.median(beside, axis=0), sheet.picture[::32, ::32][sheet.paper[::32, ::32]]
     if (np.abs(np.vstack([ground, paper]) - mark.colour).max(axis=1) < SAME_PRINT / 2).any():
@@ -41,8 +43,8 @@ def is_repainting(mark: Mark) -> bool:
 def surely_drawn(placements: list[Placement], layout: Layout, seen: Observation) -> list[Placement]:
     """The marks that cannot be details of a figure that was redrawn or recoloured.
 
-    A clear new colour settles it, and so does a ring that leaves its figure. Any other mark must have a plain form,
-    cut across the print, and stand out from whatever else has changed on the figures.
+    A clear new colour settles it, and so does a ring or red fill that leaves its figure. Any other mark must have a
+    plain form, cut across the print, and stand out from what else has changed; or be just like one that does.
     """
     marks = [each for each in placements if each.mark.form in (*SIGNS, "arrow")]
     if not (suspects := {each for each in marks if not _is_plainly_drawn(each)}):
@@ -61,10 +63,19 @@ def surely_drawn(placements: list[Placement], layout: Layout, seen: Observation)
         plain = mark.drawn > _UNBROKEN if mark.form == "ring" else mark.form != "fill" or mark.is_circle
         if not (plain or mark.is_foreign) or follows_print(mark):
             return False
-        alone = len(mark.ink) > _ALONE * np.count_nonzero(details[window_round(mark.outline, _DRIFT, figures.shape)])
+        alone = mark.is_loose or len(mark.ink) > _ALONE * np.count_nonzero(
+            details[window_round(mark.outline, _DRIFT, figures.shape)]
+        )
         return mark.is_foreign or (alone and ((mark.is_red and mark.form == "ring") or share_of(mark.is_red) > _ALONE))
 
-    return [each for each in marks if each not in suspects or stands_out(each.mark)]
+    suspects = {each for each in suspects if not stands_out(each.mark)}
+    models = [each.mark for each in marks if each.targets and each not in suspects]
+    return [
+        each
+        for each in marks
+        if each not in suspects
+        or (len(models) > 1 and any(each.mark.is_like(model) and each.mark.shares_pen(model) for model in models))
+    ]
 
 
 def follows_print(mark: Mark) -> bool:
@@ -79,10 +90,11 @@ def _is_plainly_drawn(placement: Placement) -> bool:
     mark, figures = placement.mark, [target.parts[0] for target in placement.targets]
     if mark.form == "tint" or (mark.is_foreign and (mark.is_red or is_vivid(mark.colour))):
         return True
-    if mark.form != "ring" or not (mark.is_foreign or is_red(mark.colour) or mark.drawn > _UNBROKEN):
+    ring = mark.form == "ring" and (mark.is_foreign or is_red(mark.colour) or mark.drawn > _UNBROKEN)
+    if not (ring or (mark.form == "fill" and mark.is_red and placement.encloses)):
         return False
     sample = mark.ink[:: len(mark.ink) // 24 + 1]
-    return all(np.mean([distance_to(figure, each) > 0 for each in sample]) > 1 - _UNIFORM for figure in figures)
+    return all(np.mean([distance_to(figure, each) > 0 for each in sample]) > _OUTSIDE for figure in figures)
 
 
 def _is_moved(mark: Mark) -> bool:

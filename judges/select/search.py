@@ -11,7 +11,7 @@ import numpy as np
 from babygen_eval.judges.select import forms
 from babygen_eval.judges.select.colours import is_red, is_vivid, same_pen
 from babygen_eval.judges.select.ellipses import fit_rings
-from babygen_eval.judges.select.mark import Form, Mark
+from babygen_eval.judges.select.mark import LETTER, Form, Mark
 from babygen_eval.judges.select.patches import Patch, centre_of, overlap, sides_of, split, window_round
 from babygen_eval.judges.strokes import resample, values_at
 from babygen_eval.judges.vision.ink import FAINT_CHANGE, STRONG_CHANGE, WEAK_CHANGE
@@ -22,6 +22,7 @@ from babygen_eval.tasks.pictures import Array, Mask
 
 _LEAST_INK = 20  # Pixels: what shows of the smallest mark.
 _LEAST_TINT = 250  # Pixels.
+_OPAQUE = 150  # Colour levels. A stroke's blurred edges have at most three times the pixels that change so much.
 _WIDEST_PEN = 15  # Pixels. Anything thicker is paint.
 _MESH = 8  # Holes in a patch that is many rings run together.
 _HIDDEN = 9  # Pixels of a stroke that a printed line of its colour hides.
@@ -41,12 +42,13 @@ _MOST_PIECES = 130  # In each search, the largest first: more than the largest g
 def find_marks(seen: Observation, hints: Sequence[Array] = ()) -> list[Mark]:
     """`hints` are polygons round which to look for slender rings, which are hard to come upon unaided."""
     unread = seen.ink.copy()
-    marks = _take_tints(seen, unread) + _take_loops(seen, unread, seen.ink)
+    marks = _take_tints(seen, unread) + _take_loops(seen, unread, seen.ink, not hints)
     for pen, layer in _layers(seen) if np.count_nonzero(unread) >= _LEAST_INK else ():
-        marks += _take_loops(seen, unread, layer) if layer is not seen.ink or len(seen.pens) > 1 else []
+        marks += _take_loops(seen, unread, layer, not hints) if layer is not seen.ink or len(seen.pens) > 1 else []
         patches = [patch for patch in split(unread & layer, 3, most=4 * _MOST_PIECES) if _is_penned(patch)]
         # Rings that run together are fitted first without the numbers in them, which would lead the guesses astray.
-        if meshes := [patch for patch in patches if len(patch.contours) > _MESH]:
+        meshes = [patch for patch in patches if patch.size > LETTER * seen.canvas.side and len(patch.contours) > 2]
+        if meshes and len(patches) > len(meshes) + _MESH:
             marks += _take_tangled_rings(seen, unread, meshes, layer, pen, hints)
             patches = [patch for patch in split(unread & layer, 3, most=_MOST_PIECES) if _is_penned(patch)]
         marks += _take_tangled_rings(seen, unread, patches, layer, pen, hints)
@@ -78,7 +80,7 @@ def _take_tints(seen: Observation, unread: Mask) -> list[Mark]:
     """Highlights: a translucent colour on all the paper within its outline, though it may not show on the print."""
     changed = np.zeros(unread.shape, bool)
     changed[seen.canvas.inside] = seen.change[seen.canvas.inside] > FAINT_CHANGE
-    if np.count_nonzero(changed) < _LEAST_TINT:
+    if np.count_nonzero(changed) < _LEAST_TINT + 3 * np.count_nonzero(seen.change > _OPAQUE):
         return []
     tints = []
     for patch in split(_mended(changed, ~seen.sheet.flat, _HIDDEN), _LEAST_TINT, most=_MOST_PIECES):
@@ -102,12 +104,14 @@ def _covers_paper(patch: Patch, seen: Observation) -> bool:
     return bool((within & patch.mask).sum() > max(_NEARLY_ALL * within.sum(), _ON_PAPER * hull.sum()))
 
 
-def _take_loops(seen: Observation, unread: Mask, layer: Mask) -> list[Mark]:
+def _take_loops(seen: Observation, unread: Mask, layer: Mask, any_shape: bool) -> list[Mark]:
     """Rings that stand alone, and outlines of any shape whose inside runs along the print."""
     marks = []
     for patch in split(unread & layer, _LEAST_INK, most=_MOST_PIECES):
         loop = forms.as_loop(patch)
-        if loop is None and (hole := forms.only_hole(patch)) is not None:
+        if loop is None and any_shape:
+            loop = forms.as_numbered_ring(patch)
+        if loop is None and any_shape and (hole := forms.only_hole(patch)) is not None:
             hugging = ~values_at(seen.sheet.flat, hole[:, None] + _AROUND).all(axis=1)
             loop = patch.hull if hugging.mean() > _NEARLY_ALL else None
         if loop is not None:
@@ -178,8 +182,11 @@ def _take_signs(seen: Observation, unread: Mask, layer: Mask, pen: Pen) -> list[
 
 
 def _mended(ink: Mask, where: Mask, gap: int) -> Mask:
-    closed = cv2.morphologyEx(ink.view(np.uint8), cv2.MORPH_CLOSE, np.ones((gap, gap), np.uint8)).view(bool)
-    return np.asarray(ink | (closed & where))
+    x, y, width, height = cv2.boundingRect(ink.view(np.uint8))
+    window, mended = window_round(np.array([(x, y), (x + width, y + height)]), gap, ink.shape), ink.copy()
+    closed = cv2.morphologyEx(ink[window].astype(np.uint8), cv2.MORPH_CLOSE, np.ones((gap, gap), np.uint8))
+    mended[window] |= closed.view(bool) & where[window]
+    return mended
 
 
 def _shapes_in(patch: Patch, side: float) -> list[tuple[Form, Array, Array]]:

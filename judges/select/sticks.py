@@ -6,17 +6,10 @@ from babygen_eval.judges.select.assignment import Placement
 from babygen_eval.judges.select.layout import Layout, Target
 from babygen_eval.judges.select.mark import Mark
 from babygen_eval.judges.select.patches import centre_of, distance_to
-from babygen_eval.judges.strokes import values_at
 
-_ON_PAPER = 0.62  # Least share of a ring's ink that is on paper. A stroke along an edge has half.
 _ON_STICK = 0.8  # Of a ring's radius: how far off its centre a stick may pass.
 _ALONG = 0.2  # Weight of the distance from a stick's middle, against the distance from the stick.
 _MERGED = 1.25  # Length of two merged rings over that of one. Wobble stays below it.
-
-
-def is_traced(mark: Mark) -> bool:
-    """Whether a slender ring only inks over a stick's own edges. One that is drawn round it runs over paper."""
-    return mark.sides[1] > 2 * mark.sides[0] and values_at(mark.seen.sheet.paper, mark.ink).mean() < _ON_PAPER
 
 
 def place_on_stick(mark: Mark, layout: Layout) -> Placement:
@@ -44,7 +37,11 @@ def match_sticks(placements: list[Placement]) -> list[Placement]:
                     return True
         return False
 
-    strays = [Placement(each.mark) for each in placements if not assign(each, set())]
+    # The usual marks go first. An odd one left over is a space between them, unless it stands alone.
+    usual = np.median([each.mark.area for each in placements] or [1])
+    oddness = {each: max(each.mark.area / usual, usual / each.mark.area) for each in placements}
+    left = [each for each in sorted(placements, key=lambda each: oddness[each]) if not assign(each, set())]
+    strays = [Placement(each.mark) for each in left if each.mark.is_loose or oddness[each] < _MERGED**2]
     for each in _merged_pairs(placements):
         assign(each, set())
     return [Placement(each.mark, (target,)) for target, each in holders.items()] + strays

@@ -1,6 +1,7 @@
 """Compare the options that an output chooses with the key's."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -17,6 +18,7 @@ from babygen_eval.tasks.keys.select import SelectKey
 
 _UNCLEAR_SCORE = 0.25  # Above a wrong answer, below an honest half, so that a vague mark never pays.
 _FAULT_COST = 1.5  # Right marks that one wrong mark cancels. Above 1, ringing two to be safe earns nothing.
+_PARTS = 2  # Marks on one option, its figure and its label. More are a scribble, and lower a partial score.
 _NEARLY_ALL = 0.8  # Share of the wrong options.
 _MOST_NAMED = 3
 _MOST_DRAWN = 120  # Figures in each layer of the evidence.
@@ -27,15 +29,21 @@ Outcome = tuple[Verdict, str, str, float]  # With the reason, the explanation an
 
 def judge(key: SelectKey, seen: Observation) -> Judgement:
     """Correct when exactly the key's options are marked."""
-    layout = Layout.of(key)
+    layout, right = _parted(key)
     reading = read(layout, seen)
-    right = [target for target, each in zip(layout.targets, key.all_options(), strict=True) if each.role == "right"]
     expected = tuple(area("expected", each.shapes[0], each.name if len(right) <= _MOST_NAMED else "") for each in right)
     if reading.flooded:
         return Judgement("incorrect", "flooded", "The puzzle is scribbled or painted over.", 0, expected)
     if reading.piece and key.hole:
         return _judge_piece(reading.piece, key.hole, right, expected)
     return Judgement(*_compare(reading, right, layout), expected + _evidence(reading, right))
+
+
+@lru_cache(maxsize=8)
+def _parted(key: SelectKey) -> tuple[Layout, list[Target]]:
+    """What reading may see, and the right options, which it may not."""
+    layout, options = Layout.of(key), key.all_options()
+    return layout, [target for target, option in zip(layout.targets, options, strict=True) if option.role == "right"]
 
 
 def _compare(reading: Reading, right: list[Target], layout: Layout) -> Outcome:
@@ -51,7 +59,7 @@ def _compare(reading: Reading, right: list[Target], layout: Layout) -> Outcome:
     rivals = max(len(layout.targets) - len(right), 1)
     # Faults weigh more where few options are wrong, or marks made at random would be mostly right.
     cost = _FAULT_COST * (faults / len(right) + len(wrong) * max(1 / rivals - 1 / len(right), 0))
-    score = max(1 - len(missing) / len(right) - cost, 0)
+    score = max(1 - len(missing) / len(right) - cost, 0) * min(_PARTS * len(chosen) / max(len(choices), 1), 1) ** 2
     verb = _VERBS.get(choices[0].mark.form, "Marked") if choices else "Marked"
     solution = f"the answer is {_names(right)}" if len(right) <= _MOST_NAMED else f"{len(right)} are right"
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from babygen_eval.judges.select.assignment import Placement
-from babygen_eval.judges.select.mark import BOXY, LETTER, OVAL, SIGNS, Mark, ink_besides, usual_mark
+from babygen_eval.judges.select.mark import BOXY, LETTER, LIKE, OVAL, SIGNS, Mark, ink_besides, usual_mark
 from babygen_eval.judges.select.patches import distance_to, plumpness, split
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys.geometry import outline
@@ -11,7 +11,6 @@ from babygen_eval.tasks.keys.geometry import outline
 HABIT = 3  # Like marks on this many options are deliberate, however small.
 COMPARABLE = 0.4  # Of the usual mark's size: anything smaller is a speck or a digit, unless it has...
 _LEAST_RING, _LEAST_SIGN = 0.022, 0.035  # ...this share of the puzzle's side, as a ring, or as a disc or tick.
-_LIKE = 0.7  # Ratio of the widths, and of the lengths, of like marks.
 _SAME_SHAPE = 0.05  # Difference in the share of its rectangle that each fills. A ring and a D differ by 0.08.
 _SPACING = 0.9  # Of a letter's size: how far away the next letter begins.
 _TALLER = 2.5  # Than the bowl of a 6 or the o of a word, that a letter beside it is at most.
@@ -27,7 +26,7 @@ def without_writing(placements: list[Placement], seen: Observation) -> list[Plac
     signs = [each for each in placements if each.targets and each.mark.form in SIGNS]
     rings = [each for each in signs if each.mark.form == "ring"]
     usual = usual_mark([each.mark for each in rings or signs]) if signs else None
-    alike = {each for each in signs if usual and _is_like(each.mark, usual)}
+    alike = {each for each in signs if usual and each.mark.is_like(usual)}
     habit = alike if len({each.targets for each in alike}) >= HABIT else set()
     plain = {each for each in placements if each in habit or not each.mark.is_small or each.encloses}
     marks = [each.mark for each in signs if each in plain]
@@ -42,31 +41,34 @@ def without_writing(placements: list[Placement], seen: Observation) -> list[Plac
         mark, reach = each.mark, each.mark.box.grown(_SPACING * each.mark.size)
         near = (boxes[:, :2] <= reach[2:]).all(axis=1) & (boxes[:, 2:] >= reach[:2]).all(axis=1)
         near &= boxes[:, 3] - boxes[:, 1] < _TALLER * mark.size
-        # A true ring may have its own number beside it, which takes less ink than the ring.
-        ring = mark.is_loose and (mark.is_circle if each.targets else habit and usual and _is_like(mark, usual))
-        if _crowding(mark, [letters[index] for index in np.flatnonzero(near)]) < (1 if ring else _CROWDED):
+        if _crowding(mark, [letters[index] for index in np.flatnonzero(near)]) < (
+            1 if _may_be_numbered(each, usual if habit else None) else _CROWDED
+        ):
             plain.add(each)
     return [each for each in placements if each in plain]
-
-
-def _is_like(mark: Mark, usual: Mark) -> bool:
-    ratios = (ours / theirs for ours, theirs in zip(mark.sides, usual.sides, strict=True))
-    return mark.form == usual.form and all(_LIKE < ratio < 1 / _LIKE for ratio in ratios)
 
 
 def _could_join(placement: Placement, usual: Mark, plain: list[Mark]) -> bool:
     """Whether it is large enough to be another mark, is not written in or against one, and on no option is a ring."""
     mark = placement.mark
     least = (_LEAST_RING if mark.form == "ring" else _LEAST_SIGN) * mark.seen.canvas.side
-    if mark.size < (_LIKE * usual.size if mark.form == "blot" else min(COMPARABLE * usual.size, least)):
+    if mark.size < (LIKE * usual.size if mark.form == "blot" else min(COMPARABLE * usual.size, least)):
         return False
     clearance = 0 if mark.is_loose else mark.size / 2
     if any(each.size > mark.size and distance_to(each.outline, mark.centre) < clearance for each in plain):
         return False
     shape = plumpness(mark.outline)
-    like_the_others = _is_like(mark, usual) and abs(shape - plumpness(usual.outline)) < _SAME_SHAPE
+    like_the_others = mark.is_like(usual) and abs(shape - plumpness(usual.outline)) < _SAME_SHAPE
     no_letter = mark.is_loose and shape < BOXY and mark.box.height < OVAL * mark.box.width
     return bool(placement.targets or like_the_others or (no_letter and mark.sides[0] > COMPARABLE * usual.sides[0]))
+
+
+def _may_be_numbered(placement: Placement, habit: Mark | None) -> bool:
+    """Whether it is too good a mark to be a digit, so that it may have its own number, of less ink, beside it."""
+    mark = placement.mark
+    if not placement.targets:
+        return bool(habit and mark.is_loose and mark.is_like(habit))
+    return mark.is_loose and mark.is_circle if mark.form == "ring" else bool(habit and mark.form == habit.form)
 
 
 def _crowding(mark: Mark, letters: list[Mark]) -> float:

@@ -11,14 +11,27 @@ from numpy.random import Generator
 from babygen_eval.tasks.keys import SelectKey
 from babygen_eval.tasks.keys.geometry import Box, Shape, bounds, outline, polyline
 from babygen_eval.tasks.keys.select import Option
-from babygen_eval.tasks.pictures import Array, Picture
+from babygen_eval.tasks.pictures import Array, Picture, resize
 from babygen_eval.tasks.simulator.curves import resample
 from babygen_eval.tasks.simulator.hand import Hand, Stroke, shuffled
+from babygen_eval.tasks.simulator.lettering import Lettering
 
 Plan = list[tuple[Option, ...]]
 
-_STYLES = ("ring", "ring", "ring", "label ring", "whole ring", "tick ring", "box", "disc", "tick")
-_MOST_OF_NEIGHBOUR = 0.13  # A mark may graze this share of another option; more would leave a doubt.
+_RINGS = {  # How far each style of ring reaches, and how far off centre it lies, in half sides of its figure.
+    "ring": (1.15, 1.45, 0.05),
+    "generous ring": (1.45, 1.8, 0.1),
+    "off-centre ring": (1.2, 1.5, 0.35),
+    "cutting ring": (0.55, 0.95, 0.1),
+    "circle": (1.0, 1.35, 0.05),
+    "doubled ring": (1.15, 1.4, 0.05),
+}
+_STYLES = (*_RINGS, "ring", "label ring", "whole ring", "tick ring", "box", "disc", "star", "tick", "tint")
+_FILLS = ("disc", "star", "tint")
+_GRAZED = 0.13  # Share of another option that a steady hand's mark may take in.
+_CLIPPED = 0.33  # The same for any other hand. More would leave a doubt.
+_WRITTEN = 0.3  # Share of answers that have numbers, and of those that have a caption.
+_CAPTIONS = ("Answer: B", "Found it!", "Good", "Row 8, column 10", "Total: 60", "D")
 _LEAST_ON_PAGE = 0.9  # A ring cut off by the page's edge more than this no longer reads as one.
 _LEAST_GROWTH = 0.6  # A ring shrinks until it leaves its neighbours alone, down to this share of its figure.
 _SMALLEST_DISC = 0.008  # In radius, of the page: anything less is a speck.
@@ -57,26 +70,69 @@ def right(key: SelectKey, hand: Hand) -> Plan:
 
 
 def draw(puzzle: Picture, key: SelectKey, plan: Plan, hand: Hand) -> Picture:
-    options, style = key.all_options(), hand.choose(_STYLES)
+    style = hand.choose(_STYLES)
+    marks = _marks(key, plan, style, hand)
+    if style in _FILLS and not all(mark.filled for mark in marks):  # One hand keeps to one form.
+        style, marks = "ring", _marks(key, plan, "ring", hand)
+    if style == "tint":
+        opacity, plain = hand.between(0.25, 0.45, 0.3), Hand(pen=hand.pen)
+        return cv2.addWeighted(plain.draw(puzzle, marks), opacity, puzzle, 1 - opacity, 0)
+    return hand.draw(puzzle, marks + _writing(puzzle, key, marks, hand))
+
+
+def _marks(key: SelectKey, plan: Plan, style: str, hand: Hand) -> list[Stroke]:
+    options = key.all_options()
     parts = [(option.name, shape) for option in options if option.role != "neutral" for shape in _parts(option)]
     names, boxes = np.array([name for name, _ in parts]), np.array([bounds(shape) for _, shape in parts])
-    strokes = []
+    strokes, shift = [], _unit_ring(hand)[0]
     for group in plan:
         if len(group) > 1:
             strokes.append(_ring_round_all(group, hand))
             continue
         own = bounds(group[0].figure)
         whole = bounds(polyline(np.vstack([outline(part) for part in _parts(group[0])])))
-        reach = whole.grown(max(whole.width / 2, whole.height / 2, 0.04 * max(key.size)))
-
+        reach = whole.grown(max(whole.width, whole.height, 0.04 * max(key.size)))
         near = (names != group[0].name) & (boxes[:, :2] < reach[2:]).all(1) & (boxes[:, 2:] > reach[:2]).all(1)
         neighbours = [_inside(parts[index][1]) for index in np.flatnonzero(near)]
         touching = near & (boxes[:, :2] < own.grown(2)[2:]).all(1) & (boxes[:, 2:] > own.grown(2)[:2]).all(1)
-        if len(plan) >= _CROWD and touching.any() and style not in ("disc", "tick"):
+        if len(plan) >= _CROWD and touching.any() and style not in ("disc", "star", "tick"):
             strokes.append(_mark_in_crowd(group[0], style, hand))
         else:
-            strokes.append(_mark(group[0], style, neighbours, key.size, hand))
-    return hand.draw(puzzle, strokes)
+            strokes.append(_mark(group[0], style, shift, neighbours, key.size, hand))
+    return strokes
+
+
+def _writing(puzzle: Picture, key: SelectKey, marks: list[Stroke], hand: Hand) -> list[Stroke]:
+    """Perhaps a number in or beside each mark, and a caption; where the page has room for them."""
+    numbered, captioned = len(marks) > 1 and hand.sometimes(_WRITTEN), hand.sometimes(_WRITTEN)
+    if not (numbered or captioned):
+        return []
+    taken, side, lettering = cv2.Canny(puzzle, 40, 90), max(puzzle.shape), Lettering(hand)
+    cv2.polylines(taken, [mark.points.astype(np.int32) for mark in marks], False, (255,), round(0.01 * side))
+    strokes = []
+
+    def write(text: str, height: float, places: Array) -> None:
+        glyphs = lettering.render(text)
+        glyphs = resize(glyphs, max(round(glyphs.shape[1] * height / len(glyphs)), 1), max(round(height), 1))
+        for left, top in (places - np.array(glyphs.shape[::-1]) / 2).astype(int).clip(0).tolist():
+            room = taken[top : top + len(glyphs), left : left + glyphs.shape[1]]
+            if room.shape == glyphs.shape and not room.any():
+                room[:] = 255
+                edges = cv2.findContours((glyphs > 160).view(np.uint8), cv2.RETR_LIST, 1, offset=(left, top))[0]
+                strokes.extend(Stroke(np.vstack([each, each[:1]])[:, 0] * 1.0, 0) for each in edges if len(each) > 3)
+                return
+
+    height = side * hand.between(0.018, 0.028, 0.02)
+    for number, mark in enumerate(marks if numbered else (), 1):
+        centre, around = mark.points.mean(axis=0), mark.points[:: len(mark.points) // 8 + 1]
+        beside = around + np.sign(around - centre) * height
+        write(str(number), height, beside if mark.filled else np.vstack([centre, beside]))
+    if captioned:
+        for option in key.all_options():
+            cv2.fillPoly(taken, [outline(option.figure).astype(np.int32)], (255,))
+        places = np.array([(hand.between(0, 1, 0), hand.between(0, 1, 0)) for _ in range(60)]) * puzzle.shape[1::-1]
+        write(hand.choose(_CAPTIONS), side * hand.between(0.025, 0.05, 0.03), places)
+    return strokes
 
 
 def ring(shape: Shape, hand: Hand, growth: float = 1.1) -> Stroke:
@@ -84,17 +140,24 @@ def ring(shape: Shape, hand: Hand, growth: float = 1.1) -> Stroke:
     return Stroke(frame.place(_unit_ring(hand), growth), _widest(frame))
 
 
-def _mark(option: Option, style: str, neighbours: list[Array], size: tuple[int, int], hand: Hand) -> Stroke:
-    """The mark in `style` if that is clearly this option's, else the largest ring on its figure that is."""
+def _mark(
+    option: Option, style: str, shift: Array, neighbours: list[Array], size: tuple[int, int], hand: Hand
+) -> Stroke:
+    """The mark in `style`. Where that would leave a doubt, a ring on the figure, made smaller until it leaves none."""
+    share = _CLIPPED if hand.rng else _GRAZED
     styled = _styled(option, style, hand, _SMALLEST_DISC * max(size))
-    if styled and _is_clear(styled.points, neighbours, size):
+    if styled and _is_clear(styled.points, neighbours, share, size):
         return styled
-    frame, unit = _Frame.around([option.figure]), _unit_ring(hand)
+    least, most, off_centre = _RINGS.get(style, _RINGS["ring"])
+    frame, unit = _Frame.around([option.figure]), _unit_ring(hand, 2 if style == "doubled ring" else 1)
+    if style == "circle":
+        frame = _Frame(frame.centre, np.eye(2) * frame.radii.max())
     comfortable = max(size) * hand.between(0.015, 0.035, 0.025) / frame.radii.max()  # Nobody rings a dot tightly.
-    for growth in np.geomspace(max(hand.between(1.15, 1.45, 1.3), comfortable), _LEAST_GROWTH, 10):
-        if _is_clear(frame.place(unit, growth), neighbours, size):
+    shift = shift * hand.between(off_centre / 2, off_centre, 0)
+    for growth in np.geomspace(max(hand.between(least, most, 1.3), comfortable), min(least, _LEAST_GROWTH), 10):
+        if _is_clear(points := frame.place(unit + shift / max(growth, 1), growth), neighbours, share, size):
             break
-    return Stroke(frame.place(unit, growth), _widest(frame) * max(1, growth / 1.45))
+    return Stroke(points, _widest(frame) * max(min(growth, 1) if hand.rng else 1, growth / 1.45))
 
 
 def _mark_in_crowd(option: Option, style: str, hand: Hand) -> Stroke:
@@ -102,7 +165,10 @@ def _mark_in_crowd(option: Option, style: str, hand: Hand) -> Stroke:
     frame = _Frame.around([option.figure])
     if style == "box":
         return Stroke(frame.place(_unit_box(hand), hand.between(0.65, 0.8, 0.7)), _widest(frame) * 0.7)
-    return Stroke(frame.place(_unit_ring(hand), hand.between(0.72, 1.08, 0.85)), _widest(frame) * 0.7)
+    return Stroke(
+        frame.place(_unit_ring(hand), hand.between(*((0.95, 1.12) if style == "generous ring" else (0.6, 1.08)), 0.85)),
+        _widest(frame) * 0.7,
+    )
 
 
 def _styled(option: Option, style: str, hand: Hand, smallest: float) -> Stroke | None:
@@ -117,6 +183,16 @@ def _styled(option: Option, style: str, hand: Hand, smallest: float) -> Stroke |
         case "box":
             frame = _Frame.around([option.figure])
             return Stroke(frame.place(_unit_box(hand), hand.between(1.08, 1.2, 1.1)), _widest(frame))
+        case "tint":
+            frame = _Frame.around([option.figure])
+            return (
+                Stroke(frame.place(_unit_box(Hand()), 1.15), filled=True) if frame.radii.min() >= 3 * smallest else None
+            )
+        case "star":
+            frame, turns = _Frame.around([option.figure]), np.arange(10) * np.pi / 5
+            star = np.column_stack([np.sin(turns), -np.cos(turns)]) * np.tile([0.8, 0.35], 5)[:, None]
+            large = frame.radii.min() >= 3 * smallest
+            return Stroke(frame.centre + star * frame.radii.min(), filled=True) if large else None
         case "disc":
             frame = _Frame.around([option.tick or option.figure])
             radius = frame.radii.min() * hand.between(0.45, 0.7, 0.6)
@@ -141,10 +217,10 @@ def _unit_box(hand: Hand) -> Array:
     return hand.shake(resample(np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]), 0.125), 0.03, 2)
 
 
-def _unit_ring(hand: Hand) -> Array:
+def _unit_ring(hand: Hand, laps: int = 1) -> Array:
     """A circle of radius 1 as drawn by hand: closed, left a little open, or run on past its start."""
-    turns = hand.choose((1, 1, hand.between(0.92, 0.97, 1), hand.between(1.04, 1.15, 1)))
-    shares = np.linspace(0, 1, 72)
+    turns = laps * hand.choose((1, 1, hand.between(0.92, 0.97, 1), hand.between(1.04, 1.15, 1)))
+    shares = np.linspace(0, 1, 72 * laps)
     angles = 2 * np.pi * (hand.between(0, 1, 0) + shares * turns)
     radii = 1 + (shares - 0.5) * (0.1 if turns > 1 else 0)
     radii = radii + hand.between(0, 0.04, 0) * np.sin(hand.choose((2, 3)) * angles + hand.between(0, 7, 0))
@@ -160,16 +236,14 @@ def _ring_round_all(group: tuple[Option, ...], hand: Hand) -> Stroke:
     return Stroke(hand.shake(resample(np.vstack([hull, hull[:1]]), margin / 2), margin / 4, 20 * margin), 1.5 * margin)
 
 
-def _is_clear(mark: Array, neighbours: list[Array], size: tuple[int, int]) -> bool:
+def _is_clear(mark: Array, neighbours: list[Array], share: float, size: tuple[int, int]) -> bool:
     if ((mark >= 0) & (mark < size)).all(axis=1).mean() < _LEAST_ON_PAGE:
         return False
     hull = cv2.convexHull(mark.astype(np.float32))
     low, high = mark.min(axis=0), mark.max(axis=0)
     for points in neighbours:
         close = points[((points >= low) & (points <= high)).all(axis=1)]
-        if sum(cv2.pointPolygonTest(hull, point, False) >= 0 for point in close.tolist()) > _MOST_OF_NEIGHBOUR * len(
-            points
-        ):
+        if sum(cv2.pointPolygonTest(hull, point, False) >= 0 for point in close.tolist()) > share * len(points):
             return False
     return True
 
