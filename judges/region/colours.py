@@ -10,15 +10,15 @@ from babygen_eval.tasks.pictures import Array, Mask, Picture
 
 Colour = tuple[int, ...]
 
-NAMES = ("black", "grey", "white", "brown", "red", "orange", "yellow", "green", "blue", "purple", "pink")
+NAMES = ("black", "grey", "white", "brown", "red", "orange", "yellow", "green", "cyan", "blue", "purple", "pink")
 
 # Hue in degrees, and the same in steps from one colour name to the next: green and blue take far more than orange.
 _DEGREES, _STEPS = (0, 30, 57, 120, 215, 280, 325, 360), (0, 1, 2, 3.2, 4.6, 5.6, 6.3, 7)
 _HUE_NAMES = np.array([NAMES.index(name) for name in (*NAMES[4:], "red")])
-_HUE_BORDERS = (15, 43, 70, 170, 258, 310, 342)
+_HUE_BORDERS = (15, 43, 70, 168, 188, 258, 310, 342)
 _NO_HUE, _FULL_HUE = 0.03, 0.15  # Between these chromas, hue counts for more and more.
 _VALUE_STEP = 0.6  # A change of value that is as plain as one step of hue.
-_OTHER_NAME = 0.1  # Steps. A colour midway between two paints goes to the one whose name it has.
+_OTHER_NAME = 0.2  # Steps. A colour midway between two paints goes to the one whose name it has.
 SAME_PAINT = 0.2  # Steps. Colours this close are one paint.
 OTHER_SHADE = 0.45  # Steps. A colour this close is a shade of another even if its name differs.
 PAINTED = 24  # Colour levels from the print. The palest paint reaches this; tint and compression do not.

@@ -1,12 +1,11 @@
 """Decide from the paint that was read, and never from the picture itself."""
 
 import math
-from collections import Counter
 
 import numpy as np
 
 from babygen_eval.judges.judgement import Judgement, area
-from babygen_eval.judges.region.colours import Colour, main_colours, name_of, parse
+from babygen_eval.judges.region.colours import OTHER_SHADE, Colour, distances, main_colours, name_of, parse
 from babygen_eval.judges.region.faults import DOUBT, EMPTY, TOUCHED, Fault, check_bare, check_painted, colour_name
 from babygen_eval.judges.region.patterns import pattern_paints
 from babygen_eval.judges.region.reading import Reading, read_paint
@@ -64,11 +63,16 @@ def decide(key: RegionKey, reading: Reading, page_size: int) -> Judgement:
 def _rivals(palette: Array, printed: list[Colour]) -> Array:
     """The colours that paint is told apart from: the key's, and those of the areas that stay as printed.
 
-    A printed colour with the name of one of the key's is that same paint, unless the puzzle has a scale of its shades.
+    A printed shade of one of the key's colours is that same paint, unless the puzzle has a scale of its shades.
     """
-    colours = [
-        tuple(each) for each in main_colours(np.array(sorted(set(printed)), np.uint8).reshape(-1, 3), 0).tolist()
-    ]
-    shades, own = Counter(map(name_of, colours)), {"white", *(name_of(tuple(each)) for each in palette.tolist())}
-    others = [colour for colour in colours if name_of(colour) not in own or shades[name_of(colour)] > 2]
-    return np.vstack([palette, *others]).astype(np.uint8)
+    colours = main_colours(np.array(sorted(set(printed)), np.uint8).reshape(-1, 3), 0)
+    names, own = (
+        [name_of(tuple(each)) for each in colours.tolist()],
+        {name_of(tuple(each)) for each in palette.tolist()},
+    )
+    rivals = [palette]
+    for colour, name in zip(colours, names, strict=True):
+        is_paint = name in own and names.count(name) < 3 and distances(colour[None], palette).min() <= OTHER_SHADE
+        if name != "white" and not is_paint:
+            rivals.append(colour)
+    return np.vstack(rivals)

@@ -55,7 +55,7 @@ def box(*corners, colour=RED):
 
 def hatching(picture):
     for x in range(-80, 80, 11):
-        cv2.line(picture[250:330, 50:130], (x, 80), (x + 80, 0), RED, 3, cv2.LINE_AA)
+        cv2.line(picture[250:330, 50:130], (x, 80), (x + 80, 0), RED, 2, cv2.LINE_AA)
 
 
 def outline_only(picture):

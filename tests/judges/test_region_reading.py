@@ -65,6 +65,11 @@ def test_a_question_mark_may_show_through_the_figure():
     assert judge_by(placeholder(shapes()), answer)(placeholder(answer.copy())) == "match"
 
 
+def test_a_speck_beside_a_figure_is_no_part_of_it():
+    answer = polygon(shapes(), (700, 160))
+    assert judge_by(shapes(), answer)(cv2.circle(answer.copy(), (760, 210), 4, BLACK, -1)) == "match"
+
+
 def panels(*dots, hand=None):
     page = np.full((400, 960, 3), 255, np.uint8)
     for left in (30, 330, 630):
@@ -120,6 +125,7 @@ def test_a_fill_may_be_more_vivid_than_the_print_but_not_its_neighbour_in_hue():
     judge = judge_by(row(*printed, None), row(*printed, YELLOW))
     reasons = [judge(row(*printed, colour)) for colour in ((255, 205, 0), (255, 255, 0), ORANGE, (255, 140, 0))]
     assert reasons == ["match", "match", "wrong_colour", "wrong_colour"]
+    assert judge_by(row(*printed, None), row(*printed, ORANGE))(row(*printed, (255, 165, 0))) == "match"
 
 
 def test_shades_are_told_apart_where_the_puzzle_has_a_scale_of_them():
@@ -163,3 +169,9 @@ def test_junk_earns_next_to_nothing(family):
     puzzle = make_puzzle("colour_by_legend", 1, 1)
     sheet, page = Sheet(puzzle.picture), simulator.draw_junk(puzzle.picture, family, np.random.default_rng(1))
     assert region.judge(sheet.canvas.place(puzzle.key), observe(sheet, page)).score <= 0.25
+
+
+def test_a_printed_colour_of_the_same_name_is_another_paint_only_if_it_is_clearly_another():
+    red, maroon, dull = (255, 0, 0), (150, 35, 35), (225, 70, 70)
+    assert judge_by(row(maroon, MINT, None), row(maroon, MINT, red))(row(maroon, MINT, maroon)) == "wrong_colour"
+    assert judge_by(row(dull, MINT, None), row(dull, MINT, red))(row(dull, MINT, dull)) == "match"
