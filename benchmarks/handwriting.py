@@ -30,8 +30,7 @@ _TEXTS: dict[Alphabet, list[str]] = {
     "alphanumeric": [*"2568BDGJNSUZ"],
     "signs": [*"<>="],
 }
-_LOOKALIKES = ("3 8 B", "5 6 G", "1 7", "6 9", "0 8", "0 6", "4 9", "2 7", "10 16", "2 Z N", "5 S", "0 D", "C G", "J 1")
-_LOOKALIKES += ("U V", "M N", "< > =")
+_LOOKALIKES = "3 8 B, 5 6 G, 1 7, 6 9, 0 8, 0 6, 4 9, 2 7, 10 16, 2 Z N, 5 S, 0 D, C G, J 1, U V, M N, < > ="
 _SIZE = 1000, 750
 _BOXES = [Box(x, y, x + 90, y + 90) for y in (330, 480, 630) for x in (100, 330, 560, 790)]
 
@@ -56,7 +55,7 @@ def trials(font: Path, alphabet: Alphabet, sheet: Sheet, rng: np.random.Generato
     key = TextKey(size=_SIZE, alphabet=alphabet, blanks=tuple(blanks))
     seen = observe(sheet, repaint(draw(worksheet(), key, texts, Hand(rng), font), rng))
     for blank in blanks:
-        alike = {text for group in map(str.split, _LOOKALIKES) if blank.answer in group for text in group}
+        alike = {text for group in map(str.split, _LOOKALIKES.split(",")) if blank.answer in group for text in group}
         first, *rest = sorted(alike - {blank.answer})
         for asked in (blank, Blank(name=blank.name, box=blank.box, answer=first, also=tuple(rest))):
             alone = TextKey(size=_SIZE, alphabet=alphabet, blanks=(asked,))

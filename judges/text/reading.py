@@ -23,10 +23,10 @@ from babygen_eval.tasks.keys.text import Alphabet
 from babygen_eval.tasks.pictures import Array, Picture, resize
 
 _CLEAR = 0.97  # Probability at the first look from which the others are spared.
-_SURE = 0.7  # Probability from which one reading is taken as the only one.
+_SURE = 2 / 3  # Probability from which one reading, twice as likely as all others, is taken as the only one.
 _POSSIBLE = 0.15  # Probability from which a reading cannot be ruled out.
 _FOREIGN = 0.1  # How likely a character outside the alphabet is, beforehand, against one in it.
-_MAX_CHARACTERS = 10  # More pieces, or a line that is more heights long, is a scribble or a sentence.
+_MAX_CHARACTERS = 10  # A line with more is a scribble or a sentence.
 _BLOT = 0.43  # Stroke width over height from which ink is a blot. The boldest type is finer.
 _MAX_ASPECT = 1.7  # Width over height of one character.
 _MAX_OUTLINE, _LONG = 6.2, "EHKMNW"  # In heights, for one character; these have twice as much. More is a scribble.
@@ -62,7 +62,7 @@ _HOLES = Counter("8B8B0469ADPQR")  # A loop or a slash may add one.
 
 @dataclass(frozen=True)
 class Reading:
-    text: str  # The likeliest, folded. ? stands for what is no character of the alphabet.
+    text: str  # The likeliest. ? stands for what is no character of the alphabet.
     sure: bool = False
     possible: frozenset[str] = frozenset()  # All that it may be, folded.
 
@@ -141,12 +141,10 @@ def _spellings(lines: list[Array], alphabet: Alphabet) -> list[Odds]:
         for (look, _), another in zip(doubtful, _look([line for _, line in doubtful], context), strict=True):
             for each, odds in another.items():
                 look[each] += odds
-    weighed = [{each: odds * _prior(each, alphabet) for each, odds in look.items()} for look in looks]
-    return [{each: weight / sum(look.values()) for each, weight in look.items()} for look in weighed]
-
-
-def _prior(spelling: str, alphabet: Alphabet) -> float:
-    return 1 if spelling == "?" or _spells(alphabet, _trimmed(spelling)) else _FOREIGN
+    for look in looks:
+        for each in look:
+            look[each] *= 1 if each == "?" or _spells(alphabet, _trimmed(each)) else _FOREIGN
+    return [{each: odds / sum(look.values()) for each, odds in look.items()} for look in looks]
 
 
 def _decided(line: _Line, spellings: Odds, alphabet: Alphabet) -> Reading:
@@ -164,7 +162,8 @@ def _decided(line: _Line, spellings: Odds, alphabet: Alphabet) -> Reading:
         return ILLEGIBLE
     # Only its geometry vouches for a sign.
     sure = odds[text] >= _SURE and alphabet != "signs" and unread <= 0 and _is_tidy(line.coverage, fold(whole))
-    return Reading(text, sure, frozenset({text}) if sure else possible)
+    shown = text.translate(str.maketrans("01", "OI")) if alphabet == "letters" else text
+    return Reading(shown, sure, frozenset({text}) if sure else possible)
 
 
 def _by_text(spellings: Odds) -> Odds:

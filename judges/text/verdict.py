@@ -38,10 +38,10 @@ class _Entry:
             return "empty"
         answers = {fold(answer) for answer in (self.blank.answer, *self.blank.also)}
         if self.writing.beside:  # Perhaps it is not meant as an answer.
-            return "unsure" if self.reading.sure and self.reading.text in answers else "empty"
+            return "unsure" if self.reading.sure and answers & self.reading.possible else "empty"
         if answers & self.reading.possible:
             return "right" if self.reading.sure and not self.writing.overwritten else "unsure"
-        if any(answer in self.reading.text for answer in answers):
+        if any(answer in fold(self.reading.text) for answer in answers):
             return "hedged"
         return "illegible" if "?" in self.reading.text else "wrong"
 
@@ -54,7 +54,7 @@ class _Entry:
             return "nothing"
         if self.reading.text == "?":
             return "a mark"
-        return self.blank.answer if fold(self.blank.answer) == self.reading.text else self.reading.text
+        return self.blank.answer if fold(self.blank.answer) == fold(self.reading.text) else self.reading.text
 
 
 def judge(key: TextKey, seen: Observation) -> Judgement:

@@ -266,6 +266,11 @@ def test_a_key_is_derived_from_an_answer_image(frame):
     assert judge(key, observe(sheet, filled("8", "12", "3", page=worksheet(frame)))).reason == "wrong_text"
 
 
+def test_a_derived_key_spells_letters_as_letters():
+    key = derive(observe(Sheet(worksheet()), filled("O", "I", "W")), "Write the letters.")
+    assert [blank.answer for blank in key.blanks] == ["O", "I", "W"]
+
+
 def test_a_caption_in_an_answer_image_is_no_blank():
     answer = observe(Sheet(worksheet()), write(filled("G"), "Answer 1", (650, 710), RED, 26))
     assert [blank.answer for blank in derive(answer, "Write the letter or number.").blanks] == ["G"]
