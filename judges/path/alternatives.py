@@ -14,6 +14,7 @@ from babygen_eval.tasks.pictures import Array
 # By what share two drawn routes may differ in length and still be equally short. A metro counts stops, not length.
 _ABOUT_EQUAL = {"maze": 0.08, "cells": 0.06, "metro": 0.25}
 _NEAR_AN_END = (3, 30)  # Either line may run on, or begin after a printed beginning.
+_MOST_BRANCHES = 300  # More is no single line, and would take long to put in order.
 _BARE = 3  # Probes in a row with no print round them: the line has left the tracks or the maze.
 _RUN_ON = (4.5, 36)  # How far the answer's line may have run on into a figure.
 _RUN_ON_SHARE = 0.12  # Of the route, at most.
@@ -22,9 +23,11 @@ _INTO_A_FIGURE = (8, 90)  # How far from the end of the answer's line the middle
 
 def other_route(match: Match) -> PathKey | None:
     """The key with the drawn line as its route, if that joins both ends by a way that the puzzle allows."""
-    key, ends = match.key, match.route[[np.argmax(match.along >= 0), -1]]
+    key, ends = match.key, match.route[match.along >= 0][[0, -1]]
     close = in_pixels(_NEAR_AN_END, key)
     if key.terrain == "line" or nearest(ends, match.drawing.tips)[0].max() > close:
+        return None
+    if len(match.drawing.graph.branches) > _MOST_BRANCHES:
         return None
     if (line := read_line(match.seen, match.drawing, key.terrain)) is None:
         return None
@@ -57,7 +60,7 @@ def _is_allowed(match: Match, line: Array, aside: Array) -> bool:
 
 def differs_only_at_the_ends(match: Match, breaks: list[Break], strays: list[Array]) -> bool:
     """Whether every fault is a short piece at an end, which either line may have drawn on into a figure."""
-    key, ends = match.key, match.route[[np.argmax(match.along >= 0), -1]]
+    key, ends = match.key, match.route[match.along >= 0][[0, -1]]
     if key.terrain in ("maze", "metro"):  # These end at a mouth, a marker or a station.
         return False
     longest = min(in_pixels(_RUN_ON, key), _RUN_ON_SHARE * match.along[-1])

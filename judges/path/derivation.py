@@ -9,15 +9,15 @@ import numpy as np
 from babygen_eval.judges.judgement import UnusableAnswerError
 from babygen_eval.judges.path.drawing import Drawing, is_writing, read_drawing
 from babygen_eval.judges.path.ordering import bridged, direct_line, farthest_ends, whole_line, without_arrowheads
-from babygen_eval.judges.path.terrain import asks_for_the_shortest, names_a_maze, pitch, terrain_of
-from babygen_eval.judges.path.walls import find_walls, into_a_marker, survey_corridors
+from babygen_eval.judges.path.terrain import asks_for_the_shortest, names_a_maze, names_obstacles, pitch, terrain_of
+from babygen_eval.judges.path.walls import find_walls, inside_the_maze, into_a_marker, survey_corridors
 from babygen_eval.judges.strokes import length, nearest, resample, simplify, stroke_graph, thin, values_at
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.judges.vision.pens import Pen
 from babygen_eval.tasks.keys import PathKey
 from babygen_eval.tasks.keys.geometry import polyline
 from babygen_eval.tasks.keys.path import Edge, Terrain
-from babygen_eval.tasks.pictures import Array
+from babygen_eval.tasks.pictures import Array, Mask
 
 _USUAL_REACH, _LINE_REACH = 14.0, 8.0  # Pixels, where the print does not say: of a corridor or cell, and of a line.
 _MOST_INK = 0.4  # Of the page. More is no drawn line.
@@ -44,9 +44,13 @@ def derive(answer: Observation, prompt: str) -> PathKey:
     terrain = terrain_of(prompt)
     if (line := read_line(answer, drawing, terrain)) is None:
         raise UnusableAnswerError("it shows no single line")
-    route, given = resample(line, 2), None
+    route, given, shortest = resample(line, 2), None, True
     if terrain == "maze":
-        route, reach = _survey_maze(answer, route, prompt)
+        walls = find_walls(answer.puzzle, route)
+        route, reach = _survey_maze(answer, walls, route, prompt)
+        # Where a maze's walls were not found, any line would seem legal.
+        walled = names_a_maze(prompt) and inside_the_maze(walls, route, reach) is not None
+        shortest = asks_for_the_shortest(prompt) or not (walled or names_obstacles(prompt))
     elif terrain == "cells":  # Elsewhere, a printed line of the pen's colour is a wall or a track.
         left, top, width, height = cv2.boundingRect(route)
         around = answer.puzzle[top : top + height, left : left + width]
@@ -62,18 +66,18 @@ def derive(answer: Observation, prompt: str) -> PathKey:
         start="start",
         end="end",
         given=() if given is None else polyline(simplify(given)),
-        shortest=terrain != "maze" or not names_a_maze(prompt) or asks_for_the_shortest(prompt),
+        shortest=shortest,
         **_graph(route),
     )
 
 
-def _survey_maze(answer: Observation, route: Array, prompt: str) -> tuple[Array, float]:
+def _survey_maze(answer: Observation, walls: Mask, route: Array, prompt: str) -> tuple[Array, float]:
     """The route from marker to marker, and the reach: of the corridors, else of the tiles of an open field."""
-    walls = find_walls(answer.puzzle, route)
     if surveyed := survey_corridors(walls, route):
         route, reach = surveyed
     else:
-        reach = (pitch(answer.puzzle[answer.canvas.inside]) / 2 if names_a_maze(prompt) else 0) or _USUAL_REACH
+        tiled = names_a_maze(prompt) or names_obstacles(prompt)
+        reach = (pitch(answer.puzzle[answer.canvas.inside]) / 2 if tiled else 0) or _USUAL_REACH
     for _ in range(2):
         route = into_a_marker(answer.puzzle, walls, route[::-1], reach)
     return route, reach

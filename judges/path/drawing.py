@@ -18,6 +18,7 @@ _WORD = 3  # Times as wide as high.
 _STEMS = 0.8  # Pixels of ink by which each column of a word differs from the next.
 _LEAST_INK = 25  # Pixels. A pen with fewer has left a speck.
 _PEN_LIKE = 100  # Colour levels within which a pixel could be a thin stroke of the pen, blurred.
+_FAINT = 20  # Colour levels toward the pen's: more than compression leaves.
 _GROUND = 0.05  # Of the page. A colour that covers more is the paper's or the walls'.
 _DOUBTED = 0.3  # What the ink of a pen that may be print counts for.
 _DRIFT = 3  # Pixels that repainted print strays beyond where it is expected.
@@ -82,9 +83,13 @@ def beside_its_colour(pen: Pen) -> Mask:
 
 
 def could_hide(seen: Observation, pen: Pen, points: Array) -> Mask:
-    """At which points a stroke may lie unseen: print of its colour is near, and the output has that colour too."""
-    differences = np.abs(values_at(seen.aligned, points).astype(int) - pen.colour).max(axis=-1)
-    return np.asarray(values_at(pen.hidden, points) & (differences < _PEN_LIKE))
+    """At which points a stroke may lie unseen: on print of its own colour, or too faint to count as ink."""
+    before, now = (
+        np.abs(values_at(picture, points).astype(int) - pen.colour).max(axis=-1)
+        for picture in (seen.puzzle, seen.aligned)
+    )
+    faint = (values_at(seen.change, points) > _FAINT) & (now < before - _FAINT)
+    return np.asarray(faint | (values_at(pen.hidden, points) & (now < _PEN_LIKE)))
 
 
 def is_writing(seen: Observation, drawing: Drawing, points: Array) -> bool:

@@ -48,7 +48,7 @@ def explain_breaks(match: Match, breaks: list[Break], strays: list[Array]) -> Fi
     if _goes_astray(match, gap, place, strays):
         return Finding("wrong_route", f"The line is off the route {where}.", _spot(place, "leaves"))
     if begins and ends == 1:
-        return Finding("incomplete", f"The line stops {begins:.0%} of the way along.", _spot(place, "stops"))
+        return Finding("incomplete", f"The line stops {min(begins, 0.99):.0%} of the way along.", _spot(place, "stops"))
     return Finding("incomplete", f"The line is missing {where}.", _spot(place, "gap"))
 
 

@@ -11,6 +11,7 @@ _STRAIGHT = 0.3  # A turn of 45 degrees.
 _SPECK = 20  # Pixels of centre line: a letter, or a crumb of repainted print.
 _ALIKE = 0.6  # The least ratio of an arrowhead's two barbs.
 _LONG_GAP = 0.3  # Of the usual piece's length: large dashes and arrows have large gaps.
+_TRIED = 16  # Gaps for each node, the shortest of all. This bounds the work on a page of specks.
 _HEADING = 14  # Pixels over which a direction is taken: more than thinning bends a line at a crossing.
 
 
@@ -25,7 +26,7 @@ def bridged(graph: StrokeGraph, longest: float) -> StrokeGraph:
     apart = np.linalg.norm(places[:, None] - places, axis=2)
     lengths = [sum(branch.length for branch in piece.branches) for piece in pieces]
     pairs = np.argwhere(np.triu(apart <= np.clip(_LONG_GAP * np.median(lengths), longest, 2 * longest), 1))
-    pairs = pairs[np.argsort(apart[pairs[:, 0], pairs[:, 1]], kind="stable")].tolist()
+    pairs = pairs[np.argsort(apart[pairs[:, 0], pairs[:, 1]], kind="stable")[: _TRIED * len(nodes)]].tolist()
     speck = _SPECK if lengths[0] > np.maximum(lengths, _SPECK).sum() / 3 else 0  # A dotted line is nothing but specks.
     merged, free, bridges = np.arange(len(pieces)), set(graph.ends), []
     for facing_only in (True, False):  # Dashes first, so that a loop closes before its neighbours are joined to it.

@@ -23,7 +23,8 @@ _UNEVEN = 1.6  # ...whose gaps may be this many times their median.
 # How short of an end the line may stop. It must enter the last cell and come to the last station, but a maze's mouth
 # and a line's tip are less sharply placed.
 _SHORTFALL = {"maze": (1.5, 12), "cells": (1.15, 0), "line": (2.4, 18), "metro": (1.4, 11)}
-_HIDDEN = 0.85  # Of a stretch, for print to hide it: stations and crossings interrupt a track.
+_HIDDEN = 0.85  # Of a stretch, for it to be hidden: stations and crossings interrupt a track.
+_SHORT_STRETCH = 40  # Pixels. A letter or a picture hides no more.
 _SOLID = 0.05  # The share of the route that the gaps of a solid line add up to.
 
 
@@ -32,7 +33,7 @@ class Break(NamedTuple):
 
     first: int
     last: int
-    hidden: bool = False  # Or they are, over print of the pen's own colour.
+    hidden: bool = False  # Or they are, faintly or over print of the pen's own colour.
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,8 +189,10 @@ class Match:
         return inside and not np.ptp(self.drawing.pieces[self.passed_at[[first - 1, after]]])
 
     def _is_hidden(self, first: int, after: int) -> bool:
-        if self.goes_round(first, after):
+        # In a tangle or a grid, print lies all along the route, and would hide any gap.
+        too_long = self.key.terrain in ("line", "cells") and (after - first) * STEP > _SHORT_STRETCH
+        if too_long or self.goes_round(first, after):
             return False
-        across = normals(self.route)[first:after, None] * np.linspace(-0.5, 0.5, 9)[:, None] * self.key.reach
+        across = normals(self.route)[first:after, None] * np.arange(-self.key.reach, self.key.reach)[:, None] / 2
         hidden = could_hide(self.seen, self.drawing.pen, self.route[first:after, None] + across)
         return bool(hidden.any(axis=1).mean() >= _HIDDEN)

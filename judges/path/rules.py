@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from babygen_eval.judges.judgement import Judgement, Verdict, line
 from babygen_eval.judges.path.alternatives import differs_only_at_the_ends, other_route
 from babygen_eval.judges.path.drawing import read_drawing
@@ -21,13 +19,12 @@ _MOST_TIPS = 8000  # A line of thirty times the page's side, which no route need
 _SCRIBBLE = 3  # Times the route's length: more than a line drawn twice.
 _CLUTTERED = 0.4  # With ink at this share of the other probes, specks or tinted print can pass for a line.
 _LEAST_SEEN, _SURELY_SEEN = 0.4, 0.6  # Shares of the route that must show, however well print could hide the rest.
-_SHORT_STRETCH = 40  # Pixels. A label or an arrow hides no more.
 _BEST_WRONG = 0.9  # The score of a line that fails at the very end.
 _UNSURE = 0.5  # The most that a line earns when it may be right.
 _HEDGED = 0.2  # The most that a whole route earns with more besides.
 
 _FLOODED = Finding("flooded", "Ink is spread over the puzzle instead of along one route.")
-_HIDDEN = Finding("unclear", "The pen may have the colour of the print, which hides whether the whole route is drawn.")
+_HIDDEN = Finding("unclear", "The pen is too faint or too like the print to show whether the whole route is drawn.")
 
 
 def judge(key: PathKey, seen: Observation) -> Judgement:
@@ -39,8 +36,8 @@ def judge(key: PathKey, seen: Observation) -> Judgement:
     else:
         reason, sentence, _ = _FLOODED if drawing else Finding("no_mark", "No line was drawn.")
         judgement = Judgement("incorrect", reason, sentence, figures=(line("expected", key.routes()[0].points),))
-    unseen = judgement.reason in ("no_mark", "incomplete") and judgement.score < _HEDGED
-    if key.terrain == "line" and unseen and (not drawing or drawing.printlike) and is_heavier(seen, key):
+    unseen = judgement.reason in ("no_mark", "incomplete") and (not drawing or drawing.printlike)
+    if unseen and key.terrain == "line" and is_heavier(seen, key):
         return replace(judgement, verdict="ambiguous", reason=_HIDDEN.reason, explanation=_HIDDEN.sentence)
     return judgement
 
@@ -75,19 +72,11 @@ def _decide(match: Match) -> Judgement:
     shortcut = None if strays else find_shortcut(match)
     if strays or shortcut is not None:
         return _judgement(match, "incorrect", explain_extras(match, strays, shortcut), _HEDGED)
-    if visible < _SURELY_SEEN or _hides_too_much(match) or (match.drawing.printlike and match.clutter > _CLUTTERED):
+    # Ink on both sides vouches for a hidden stretch, but nothing does for one at an end.
+    hidden_end = any(match.shares[first] == 0 or last == len(match.route) - 1 for first, last, _ in match.breaks)
+    if hidden_end or visible < _SURELY_SEEN or (match.drawing.printlike and match.clutter > _CLUTTERED):
         return _judgement(match, "ambiguous", _HIDDEN, _UNSURE * visible)
     return _judgement(match, "correct", Finding("match", "One line follows the route from start to end."), 1)
-
-
-def _hides_too_much(match: Match) -> bool:
-    """Ink on both sides vouches for a hidden stretch, but nothing does for one at an end."""
-    # In a tangle or a grid, print lies all along the route, and would hide any gap.
-    along, longest = match.along, _SHORT_STRETCH if match.key.terrain in ("line", "cells") else np.inf
-    return any(
-        along[first] <= 0 or last == len(along) - 1 or along[last] - along[first] > longest
-        for first, last, _ in match.breaks
-    )
 
 
 def _judgement(match: Match, verdict: Verdict, finding: Finding, score: float = 0) -> Judgement:

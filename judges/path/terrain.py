@@ -18,12 +18,13 @@ _OPENING = 4  # Reaches: the widest space between two walls or lines of one puzz
 _SAME_PICTURE = 0.75  # Correlation of two printings of one letter or picture.
 _HEAVIER = 1.1  # Times the weight of the other printed lines. Repainting and blur change all lines alike.
 _ALL_ALONG = 0.85  # Of the route: at crossings, other lines dilute the gain.
-_MAZE = r"\b(maze|walls?|labyrinth|exit|holes?|obstacles?)\b|迷宫"
+_MAZE = r"\b(maze|walls?|labyrinth|exit)\b|迷宫"
+_OBSTACLES = r"\b(holes?|obstacles?)\b"
 _SHORTEST = r"\b(shortest|quickest|fastest|fewest|optimal|minim\w+|least)\b|最[短快少]"
 _BY_PROMPT: tuple[tuple[Terrain, str], ...] = (
     ("metro", r"\b(station|metro|subway)\b|地铁|站"),
     ("cells", r"\bonly (pass|go|step|move|cross)|\b(path of|through the) (letters|numbers)\b"),
-    ("maze", _MAZE),
+    ("maze", f"{_MAZE}|{_OBSTACLES}"),
     ("line", r"\b(trace|follow)\b"),
 )
 
@@ -34,6 +35,10 @@ def terrain_of(prompt: str) -> Terrain:
 
 def names_a_maze(prompt: str) -> bool:
     return bool(re.search(_MAZE, prompt.casefold()))
+
+
+def names_obstacles(prompt: str) -> bool:
+    return bool(re.search(_OBSTACLES, prompt.casefold()))
 
 
 def asks_for_the_shortest(prompt: str) -> bool:

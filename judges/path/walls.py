@@ -8,6 +8,7 @@ from babygen_eval.judges.strokes import distances_along, length, nearest, normal
 from babygen_eval.tasks.pictures import Array, Mask
 
 _GRID_CONTRASTS = (CONTRAST, 60, 90)  # Colour levels that the lines between a floor's tiles may reach.
+_BOLD = 100  # Colour levels at which the finest line is a wall.
 _ONE_FLOOR = 0.8  # The share of a route that lies on one connected floor, although markers stand on it.
 _ASIDE = 0.6  # Reaches: nearer to a corridor's middle than any wall.
 _LONG_WALL = 3  # Reaches. A hole or a marker fits in one cell.
@@ -22,8 +23,9 @@ _AROUND = np.array([(0, 0), *((x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if 
 def find_walls(puzzle: Array, route: Array) -> Mask:
     """All that differs from the floor under a route, except pale lines that are fine or cut that floor into tiles."""
     colour, blurred = np.median(values_at(puzzle, route), axis=0), cv2.blur(puzzle, (3, 3))
+    plain = cv2.inRange(puzzle, colour - _BOLD, colour + _BOLD)
     for contrast in (*_GRID_CONTRASTS, CONTRAST):
-        floor = cv2.inRange(blurred, colour - contrast, colour + contrast)
+        floor = plain & cv2.inRange(blurred, colour - contrast, colour + contrast)
         parts = np.bincount(values_at(cv2.connectedComponents(floor, connectivity=4)[1], route), minlength=2)[1:]
         if parts.max() >= _ONE_FLOOR * parts.sum():
             break
@@ -36,7 +38,7 @@ def inside_the_maze(walls: Mask, route: Array, reach: float) -> Mask | None:
     middle = np.zeros(walls.shape, np.uint8)
     cv2.polylines(middle, [route[len(route) // 4 : -len(route) // 4].round().astype(np.int32)], False, 1)
     passed = np.zeros(len(stats), bool)
-    passed[labels[near(middle.view(bool), _LONG_WALL * reach / 2) & walls]] = True
+    passed[labels[near(middle.view(bool), _LONG_WALL * reach / 2) & walls].astype(int)] = True
     body = cv2.findNonZero((passed & (stats[:, 2:4].max(axis=1) > _LONG_WALL * reach))[labels].view(np.uint8))
     return None if body is None else cv2.fillConvexPoly(np.zeros_like(middle), cv2.convexHull(body), 1).view(bool)
 

@@ -295,6 +295,12 @@ def test_a_thin_ride_that_each_track_tinges_is_one_line():
     assert Puzzle(page, "metro", 8, [RIDE], "").judge(output).reason == "match"
 
 
+def test_a_stretch_too_faint_to_count_as_ink_is_no_gap(metro):
+    ends = draw(metro.picture, TRACKS[0], TRACKS[5], [(200, 190), (200, 220), (340, 220)], colour=BLUE)
+    faint = cv2.addWeighted(ends, 0.8, draw(ends, [(200, 108), (200, 182)], colour=BLUE), 0.2, 0)
+    assert (metro.judge(ends).reason, metro.judge(faint).reason) == ("incomplete", "match")
+
+
 def test_a_black_pen_on_a_black_tangle_is_left_open():
     lines = [LOOPS, OTHER, [(40, 80), (250, 130), (470, 440)]]
     dark = Puzzle(draw(blank(), *lines, colour=BLACK, width=2), "line", 8, [LOOPS], "")

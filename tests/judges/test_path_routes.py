@@ -132,6 +132,15 @@ def test_a_derived_key_takes_any_safe_way_that_ends_at_the_marker(lake, line, re
     assert lake.drawn(line, key=lake.derive(draw(lake.picture, SAFE))).reason == reason
 
 
+def test_walls_too_pale_to_be_found_do_not_make_every_line_legal():
+    page = draw(blank(), cells((-0.5, 3), (6, 3)), cells((2, 5), (8.5, 5)), colour=(230, 230, 230), width=2)
+    route = cells((0, 0), (7, 0), (7, 4), (1, 4), (1, 7))
+    for end in route[[0, -1]].astype(int).tolist():
+        cv2.circle(page, end, 12, BLACK, -1)
+    maze = Puzzle(page, "maze", CELL / 2, [route], "Draw a line through the maze.")
+    assert maze.drawn(route[[0, -1]], key=maze.derive(draw(page, route))).verdict == "incorrect"
+
+
 def test_the_way_round_the_outside_of_a_maze_is_no_route():
     puzzle = make_puzzle("maze", 2)
     maze = Puzzle(puzzle.picture, "maze", 1, [SAFE], puzzle.prompt)
