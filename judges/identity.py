@@ -102,7 +102,7 @@ def _drawn_over(seen: Observation, key: Key) -> Mask:
     covered: Mask = np.logical_or.reduce([pen.mask for pen in pens]) if pens else seen.ink
     writable: list[Shape] = []
     if isinstance(key, TextKey):
-        writable = [blank.box for blank in key.blanks]
+        writable = [blank.box for blank in (*key.blanks, *key.givens)]
         covered = covered & (cv2.morphologyEx(covered.view(np.uint8), cv2.MORPH_OPEN, _SOLID) == 0)  # Not writing.
     elif isinstance(key, SelectKey) and key.hole:
         writable = [key.hole]

@@ -99,18 +99,20 @@ class CloseUp:
         marked = self._contrast > _INKED * self._strength
         self.other_hue = _off_line(self._picture, self._paper, pen) > _OTHER_HUE
         self.like_pen = marked & ~self.other_hue & (distance(self._picture, pen) < (1 - _INKED) * self._strength)
-        by_print = dilated(self._without_placeholder(print_contrast > _PRINTED * self._strength, marked), self.zoom)
+        print_contrast[self._erased(print_contrast > _PRINTED * self._strength, marked)] = 0
+        by_print = dilated(print_contrast > _PRINTED * self._strength, self.zoom)
         shows = ~by_print | (self.like_pen & changed) | (self._change > STRONG_CHANGE)
         self.ink = pixels.closed(self._allowed & marked & shows, _GRAIN * self.size)
         steps = cv2.morphologyEx(print_contrast, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
         self.rim = dilated((steps > WEAK_CHANGE / self.zoom) & ~self.core, _RIM * self.size) & ~self.core
 
-    def _without_placeholder(self, printed: Mask, marked: Mask) -> Mask:
-        """The print, less a question mark or the like that the writing has replaced."""
-        pieces = pixels.pieces_of(printed) if (printed & self.core).any() else []
-        inner = [piece for piece in pieces if piece.extent < self.size and piece.share_in(self.core)]
-        erased = inner and pixels.joined(inner).share_in(marked) < _KEPT
-        return printed & ~pixels.joined(inner).mask if erased else printed
+    def _erased(self, printed: Mask, marked: Mask) -> Mask:
+        """Where a question mark or the like stood that the writing has replaced."""
+        erased = np.zeros_like(printed)
+        for piece in pixels.pieces_of(printed, _CORE * self.size / 2) if (printed & self.core).any() else ():
+            if piece.extent < self.size and piece.share_in(self.core) and piece.share_in(marked) < _KEPT:
+                erased |= dilated(piece.mask, self.zoom)
+        return erased
 
 
 def _off_line(picture: Picture, start: Array, end: Array) -> Array:

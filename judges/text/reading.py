@@ -84,15 +84,15 @@ def fold(text: str) -> str:
 def read_blanks(
     seen: Observation, blanks: Sequence[Box], alphabet: Alphabet, givens: Sequence[Box] = ()
 ) -> dict[Box, tuple[Writing, Reading]]:
-    """The blanks that hold something. Ink beside the writing is part of it if it has characters of the alphabet."""
+    """The blanks that hold something. Ink beside the writing is left out if it spoils it and has no characters."""
     found = {blank: find_writing(seen, blank, [box for box in (*blanks, *givens) if box != blank]) for blank in blanks}
     writings = {blank: writing for blank, writing in found.items() if writing}
-    margins = read([writing.margin for writing in writings.values()], alphabet)
-    lines = [
-        writing.coverage if margin.text == ILLEGIBLE.text else writing.coverage + writing.margin
-        for writing, margin in zip(writings.values(), margins, strict=True)
-    ]
-    return dict(zip(writings, zip(writings.values(), read(lines, alphabet), strict=True), strict=True))
+    wholes = read([writing.coverage + writing.margin for writing in writings.values()], alphabet)
+    readings = {}
+    for (blank, writing), reading in zip(writings.items(), wholes, strict=True):
+        spoilt = not reading.sure and writing.margin.any() and read([writing.margin], alphabet)[0].text == "?"
+        readings[blank] = writing, read([writing.coverage], alphabet)[0] if spoilt else reading
+    return readings
 
 
 def read_cells(cells: Sequence[Picture], alphabet: Alphabet) -> list[Reading]:

@@ -237,6 +237,26 @@ def test_a_caption_does_not_matter():
     assert judged(write(output, "I counted 12", (500, 710), height=24), key_of("7")).verdict == "correct"
 
 
+def test_a_unit_may_run_out_of_the_blank():
+    output = write(worksheet("none"), "7 cm", (X + 38, Y), height=42)
+    assert judged(output, key_of("7"), worksheet("none")).verdict == "correct"
+
+
+def test_an_underline_and_a_new_border_do_not_matter():
+    output = cv2.rectangle(draw(filled("3"), [(-24, 40), (24, 40)]), (X - 50, Y - 50), (X + 50, Y + 50), RED, 5)
+    assert judged(output, key_of("3")).verdict == "correct"
+
+
+def test_a_one_along_the_frame_is_a_digit():
+    output = draw(write(worksheet(), "7", (X + 4, Y), RED, 60), [(-44, -30), (-44, 30)], colour=RED)
+    assert judged(output, key_of("7")).explanation == "Wrote 17; the answer is 7."
+
+
+def test_a_second_answer_in_the_colour_of_the_frame_is_a_hedge():
+    output = write(write(worksheet(), "6", colour=RED, height=50), "9", (X + 72, Y), height=50)
+    assert judged(output, key_of("6")).reason == "extra_marks"
+
+
 def test_an_answer_beside_its_blank_is_left_open():
     output = write(worksheet(), "7", (X + 90, Y))
     assert judged(output, key_of("7")).verdict == "ambiguous"
