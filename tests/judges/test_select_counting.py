@@ -174,3 +174,27 @@ def test_a_wrong_dot_under_a_bar_of_ink_is_not_overlooked():
     dots = Worksheet(page, SelectKey(size=(512, 512), grid=grid))
     assert dots.judge(ring((76, 76), (18, 18))).verdict == "correct"
     assert dots.judge(ring((76, 76), (18, 18)), stroke((130, 76), (230, 76), width=14)).verdict != "correct"
+
+
+@pytest.mark.parametrize("radius", [24, 40], ids=["touching their numbers", "touching each other"])
+def test_numbered_rings_and_their_total(cells, radius):
+    def numbered(page):
+        for number, (x, y) in enumerate((cell(*place) for place in DARK), 80):
+            ring((x, y), (radius, radius), width=4)(page)
+            write(page, str(number), (x - 22, y + 12), RED, 36)
+        write(page, "Total: 60", (230, 550), RED, 30)
+
+    assert cells.judge(numbered).reason == "match"
+    assert cells.judge(numbered, *rings_on([(1, 5)], radius, 4)).reason == "extra_marks"
+
+
+def test_inking_over_the_matches_rings_none(matches):
+    def traced(page):
+        page[cv2.dilate(cv2.Canny(page, 80, 200), np.ones((3, 3), np.uint8)) > 0] = BLACK
+
+    assert matches.judge(traced).reason == "flooded"
+
+
+def test_a_missed_option_is_expected_and_no_fault(cells):
+    layers = [figure.layer for figure in cells.judge(*rings_on(DARK[1:], 25)).figures]
+    assert (layers.count("expected"), layers.count("read"), layers.count("fault")) == (len(DARK), len(DARK) - 1, 0)
