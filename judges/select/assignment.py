@@ -6,7 +6,7 @@ import numpy as np
 
 from babygen_eval.judges.select.layout import Layout, Target
 from babygen_eval.judges.select.mark import AREAS, SIGNS, Mark
-from babygen_eval.judges.select.patches import area_of, centre_of, convex, distance_to, overlap, sides_of
+from babygen_eval.judges.select.patches import area_of, centre_of, distance_to, overlap
 from babygen_eval.tasks.pictures import Array
 
 _ENCLOSED = 0.45  # Share of a part inside a mark, or of a mark inside a part, that puts the one on the other.
@@ -16,7 +16,7 @@ _STRADDLED = 0.55  # Share of each of two figures inside a ring that is centred 
 _OFF_CENTRE = 0.55  # Ratio of the ring's distances from those two, above which it is centred on neither.
 _PEER = 0.3  # Of the largest figure in a ring: anything smaller is caught by accident.
 _RIVAL = 0.7  # An option that fits a mark this nearly as well as the best one may be the one meant.
-_SWEEPING = 9  # A ring with this many times an option's area, and far off its centre, is round something else.
+_SWEEPING = 9  # A tick or blot with this many times an option's area is made of construction lines.
 _STRAIGHT = 6  # Length over width of a construction line or an underline, which marks nothing.
 _ARROW_REACH = 0.15  # Of the puzzle's side: how far short of its target an arrow may stop.
 
@@ -58,7 +58,7 @@ def _place(mark: Mark, near: list[Target]) -> Placement:
         for index, (part, cover) in enumerate(zip(target.parts, covers[target], strict=True)):
             common = cover * area_of(part)
             share = max(cover, common / mark.area)
-            if share >= _ENCLOSED and not _sweeps_past(mark, target):
+            if share >= _ENCLOSED:
                 fit = common / (area_of(part) + mark.area - common)
                 # A small ring centred on a label means that label, even where it lies within another's figure.
                 centred = index > 0 and distance_to(part, mark.centre) < 0 and fit > _GRAZED / 2
@@ -84,12 +84,6 @@ def _enclosed_together(mark: Mark, covers: dict[Target, list[float]]) -> list[Ta
     away = {target: float(np.hypot(*(centre_of(target.parts[0]) - mark.centre))) for target in figures}
     nearest = min(away.values())
     return [each for each in figures if covers[each][0] >= _WHOLE or nearest >= _OFF_CENTRE * away[each]]
-
-
-def _sweeps_past(mark: Mark, target: Target) -> bool:
-    whole = convex(np.concatenate(target.parts))
-    short, long = sides_of(whole)
-    return mark.area > _SWEEPING * area_of(whole) and distance_to(whole, mark.centre) > max(2 * short, long, 20)
 
 
 def _place_beside(mark: Mark, point: Array, near: list[Target], reach: float) -> Placement:

@@ -32,6 +32,7 @@ from babygen_eval.judges.select.segments import (
     joined,
     share_in,
 )
+from babygen_eval.judges.select.writing import COMPARABLE
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.keys.geometry import Box, Polyline, outline, polyline
@@ -40,19 +41,17 @@ from babygen_eval.tasks.pictures import Array, Mask
 
 _STICKS = re.compile(r"\b(all the|each|every) (match|matches|(match)?sticks?|toothpicks?)\b|火柴|小棒", re.IGNORECASE)
 _MANY = 8  # Marks from which the puzzle is one of counting, whose things have no labels.
-_COMPARABLE = 0.45  # Of the usual mark's size. Anything smaller is writing.
 _INSIDE = 0.6  # Share of a segment's edges within a ring that is drawn round it.
 _DETAIL = 0.25  # Of a ring's area. Less print than this, inside a larger thing, is a detail of that thing.
 _KERNING = 0.25  # Of their height: how far the letters of one word stand apart, or out of line.
 _LABEL_PARTS = 0.06  # Of the puzzle's side: the letter, bracket and badge of one label lie within this.
-_LABEL_PIECES = 5
+_LABEL_PIECES = 5  # More small things than this in one box are parts of a figure.
 _OFF_PAPER = 50  # Colour levels between a pale matchstick and the paper.
 _ON = 0.9  # Share of a mark that lies on a larger figure, which it then stands for.
 _ALIKE = 0.55  # Correlation with a right figure. Lettered discs that overlap each other keep about 0.6.
 _PLAIN = 8  # Standard deviation of grey below which a figure has nothing to be known by.
 _TOUCHING = 0.4  # Share of an option's box that a neighbour's may overlap.
 _MOST_ALIKE = 600  # More than the largest grid has cells.
-_LABEL_REACH = 0.15  # Of the puzzle's side: how far from its figure a label or tick box stands.
 
 
 def derive(answer: Observation, prompt: str) -> SelectKey:
@@ -87,13 +86,12 @@ def derive(answer: Observation, prompt: str) -> SelectKey:
         if labelled:
             figures = figures_for(box, [each.box for each in segments], side)
             unsure += doubtful + [figure for figure in figures if _is_one_of_a_set(figure, segments)]
-            unsure += [] if label else _margins(box, side)
     options += [Option(name=f"other {number}", figure=box) for number, box in enumerate(wrong, 1)]
     return SelectKey(size=answer.sheet.size, derived=True, options=tuple(options), unsure=tuple(unsure))
 
 
 def _answer_marks(answer: Observation) -> list[Mark]:
-    """The largest kind of mark in the answer image, and the red ones of that kind, if any are."""
+    """Its red marks, or else those of a new colour, or else its large rings; without their numbers."""
     found = [each for each in find_marks(answer) if each.form in SIGNS]
     found = [each for each in found if not is_repainting(each)]
     large = [each for each in found if each.form == "ring" and each.size > LETTER / 2 * answer.canvas.side]
@@ -102,7 +100,7 @@ def _answer_marks(answer: Observation) -> list[Mark]:
     if not marks:
         return []
     usual = usual_mark(marks)
-    return [each for each in marks if each.form == usual.form and each.size > _COMPARABLE * usual.size]
+    return [each for each in marks if each.form == usual.form and each.size > COMPARABLE * usual.size]
 
 
 def _figure_of(mark: Mark, segments: list[Patch], side: float, may_be_larger: bool) -> Box:
@@ -215,19 +213,6 @@ def _lookalikes(right: list[Box], sheet: Sheet) -> list[Box]:
         if all(share_in(box, other) < _TOUCHING for other in right + found):
             found.append(box)
     return found
-
-
-def _margins(figure: Box, side: float) -> list[Box]:
-    """Above and below a figure whose label was not found, where a tick box may be too faint to find."""
-    reach = min(box_size(figure), _LABEL_REACH * side)
-    return (
-        [
-            Box(figure.left, figure.top - reach, figure.right, figure.top),
-            Box(figure.left, figure.bottom, figure.right, figure.bottom + reach),
-        ]
-        if box_size(figure) > LETTER * side
-        else []
-    )
 
 
 def _sticks(marks: list[Mark], sheet: Sheet) -> list[Array]:

@@ -11,7 +11,7 @@ from itertools import combinations_with_replacement
 import cv2
 import numpy as np
 
-from babygen_eval.judges.select.patches import convex, sides_of, window_round
+from babygen_eval.judges.select.patches import convex, window_round
 from babygen_eval.tasks.pictures import Array, Mask
 
 _SAMPLES = 40
@@ -141,9 +141,8 @@ def _guesses(ink: Mask, spaces: Array, hints: Sequence[Array]) -> tuple[Array, A
     wider = [spaces[spaces[:, 2] > 2 * _SMALLEST_RADIUS] * (1, 1, growth) for growth in (1.35, 1.75)]
     circles = np.concatenate((spaces, *wider, _arcs(ink)))
     guesses = (
-        _round_hints([*hints, *_slits(ink)]),
+        _round_hints(hints),
         _fit_to_strokes(ink),
-        _fit_to_rays(ink, spaces),
         (circles[:, :2], circles[:, 2, None, None] * np.eye(2)),
     )
     centres, axes = map(np.concatenate, zip(*guesses, strict=True))
@@ -160,17 +159,6 @@ def _round_hints(hints: Sequence[Array]) -> tuple[Array, Array]:
             centres.append(corners.mean(axis=0))
             axes.append(np.column_stack((along * length, along[::-1] * (-breadth, breadth))))
     return np.reshape(centres, (-1, 2)), np.reshape(axes, (-1, 2, 2))
-
-
-def _slits(ink: Mask) -> list[Array]:
-    """The long, narrow spaces that the ink closes in, or nearly so."""
-    closed = cv2.dilate(ink.view(np.uint8), np.ones((3, 3), np.uint8))
-    slits = []
-    for mask in (ink.view(np.uint8), closed):
-        contours, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-        holes = [contour for contour, links in zip(contours, family[0], strict=True) if links[3] >= 0]
-        slits += [hole for hole in holes if (sides := sides_of(hole))[1] > max(3 * sides[0], 24)]
-    return slits[: _MOST_GUESSES // 10]
 
 
 def _spaces(ink: Mask) -> Array:
@@ -215,29 +203,6 @@ def _fit_to_strokes(ink: Mask) -> tuple[Array, Array]:
     corners = np.reshape([cv2.boxPoints(fit) for fit in fits], (-1, 4, 2))
     corners = corners[np.isfinite(corners).all(axis=(1, 2))]
     return corners.mean(axis=1), np.diff(corners[:, :3], axis=1).transpose(0, 2, 1) / 2
-
-
-def _fit_to_rays(ink: Mask, spaces: Array) -> tuple[Array, Array]:
-    """The ellipse through the first ink met in each direction from each space. Rays that escape count little."""
-    if not len(spaces):
-        return np.zeros((0, 2)), np.zeros((0, 2, 2))
-    scales = np.geomspace(0.9, _MOST_SLENDER, 64)
-    places = spaces[:, None, None, :2] + spaces[:, 2, None, None, None] * scales[:, None] * _UNIT[:, None]
-    hits = _look_up(cv2.dilate(ink.view(np.uint8), np.ones((2, 2), np.uint8)).view(bool), places)
-    met, nearness = hits.any(axis=2), 1 / scales[hits.argmax(axis=2)]
-    cos, sin = np.broadcast_to(_UNIT.T[:, None], (2, *met.shape))
-    terms = np.stack((cos * cos, 2 * cos * sin, sin * sin, 2 * cos * nearness, 2 * sin * nearness), axis=2)
-    weights: Array = met.astype(float)
-    for _ in range(3):
-        conic = _solve(terms, nearness**2, weights, 1e-4)
-        misses = (terms @ conic[..., None])[..., 0] / nearness**2 - 1
-        weights = met / (1 + (misses / 0.3) ** 2) / nearness
-    values, vectors = np.linalg.eigh(conic[:, [[0, 1], [1, 2]]])
-    closed = values[:, 0] > 0.5 / _MOST_SLENDER**2
-    values, vectors, conic, spaces = values[closed], vectors[closed], conic[closed], spaces[closed]
-    shifts = -np.einsum("nij,nj,nkj,nk->ni", vectors, 1 / values, vectors, conic[:, 3:])
-    radii = np.sqrt((1 - (shifts * conic[:, 3:]).sum(axis=1))[:, None] / values) * spaces[:, 2:]
-    return spaces[:, :2] + shifts * spaces[:, 2:], vectors * radii[:, None]
 
 
 def _trace(slopes: Array, centres: Array, axes: Array, reach: float) -> _Trace:

@@ -19,7 +19,7 @@ from babygen_eval.tasks.pictures import Array, Mask
 
 SMALLEST_MARK = 6  # Pixels across. Less cannot be told from a speck.
 _PLUMP = 0.66  # Between a triangle, which construction lines and arrowheads make, and a lopsided ellipse.
-_SQUARE = 0.92  # The same for a box with rounded corners.
+_SQUARE = 0.93  # Share of the rectangle round it that a box with rounded corners fills.
 _WOBBLE = 0.24  # Of the radius: how far a wobbly or doubled stroke strays inside its own hull.
 _ROUND = 1.15  # Length over width of one ring. Two that nearly coincide are longer.
 _NUMBERED = 64  # Pixels across. In a larger ring, a number does not touch the stroke, but a second ring may.
@@ -65,12 +65,9 @@ def as_loop(patch: Patch) -> Array | None:
 def as_numbered_ring(patch: Patch) -> Array | None:
     """The same for a small closed circle, whatever is written in it."""
     (short, long), outer = sides_of(patch.hull), max(map(area_of, patch.contours))
-    round_ = long < min(_ROUND * short, _NUMBERED) and plumpness(patch.hull) < BOXY
-    return (
-        _centre_line(patch)
-        if round_ and patch.area < _CONVEX * outer and outer > _WHOLE * area_of(patch.hull)
-        else None
-    )
+    if long > min(_ROUND * short, _NUMBERED) or plumpness(patch.hull) > BOXY:
+        return None
+    return _centre_line(patch) if patch.area < _CONVEX * outer and outer > _WHOLE * area_of(patch.hull) else None
 
 
 def _centre_line(patch: Patch) -> Array:

@@ -89,9 +89,10 @@ class Mark:
 
     def is_like(self, other: "Mark") -> bool:
         """In form and size."""
-        least = _LIKE_CIRCLES if self.is_circle and other.is_circle else LIKE
+        circles = self.is_circle and other.is_circle
+        least = _LIKE_CIRCLES if circles and self.form == other.form else LIKE
         ratios = (ours / theirs for ours, theirs in zip(self.sides, other.sides, strict=True))
-        return (self.form == other.form or {self.form, other.form} <= {*AREAS}) and all(
+        return (self.form == other.form or (circles and {self.form, other.form} <= {*AREAS})) and all(
             least < ratio < 1 / least for ratio in ratios
         )
 

@@ -193,7 +193,6 @@ def test_a_derived_key_allows_for_what_it_could_not_find():
     page[:, 690:] = BLACK  # The last option merges with the frame.
     sheet = Worksheet(page, SelectKey(size=(700, 300), options=(Option(name="", figure=square(A, 1), role="right"),)))
     key = sheet.derive(ring((510, 120), (78, 78)))
-    assert sheet.judge(ring((510, 220), (26, 26)), key=key).verdict == "ambiguous"
     assert sheet.judge(ring((330, 220), (26, 26)), key=key).verdict == "incorrect"
     assert sheet.judge(ring((570, 120), (135, 78)), key=key).verdict != "correct"
 

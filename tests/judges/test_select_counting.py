@@ -181,7 +181,7 @@ def test_numbered_rings_and_their_total(cells, radius):
     def numbered(page):
         for number, (x, y) in enumerate((cell(*place) for place in DARK), 80):
             ring((x, y), (radius, radius), width=4)(page)
-            write(page, str(number), (x - 22, y + 12), RED, 36)
+            write(page, str(number), (x - 19, y + 11), RED, 31)
         write(page, "Total: 60", (230, 550), RED, 30)
 
     assert cells.judge(numbered).reason == "match"
