@@ -1,5 +1,6 @@
 """A key from an answer image: the one line drawn on it, in order."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from babygen_eval.judges.judgement import UnusableAnswerError
 from babygen_eval.judges.path.drawing import Drawing, is_writing, read_drawing
 from babygen_eval.judges.path.ordering import bridged, direct_line, farthest_ends, whole_line, without_arrowheads
-from babygen_eval.judges.path.terrain import asks_for_the_shortest, names_a_maze, names_obstacles, pitch, terrain_of
+from babygen_eval.judges.path.terrain import pitch
 from babygen_eval.judges.path.walls import find_walls, inside_the_maze, into_a_marker, survey_corridors
 from babygen_eval.judges.strokes import length, nearest, resample, simplify, stroke_graph, thin, values_at
 from babygen_eval.judges.vision.observation import Observation
@@ -17,7 +18,7 @@ from babygen_eval.judges.vision.pens import Pen
 from babygen_eval.tasks.keys import PathKey
 from babygen_eval.tasks.keys.geometry import polyline
 from babygen_eval.tasks.keys.path import Edge, Terrain
-from babygen_eval.tasks.pictures import Array, Mask
+from babygen_eval.tasks.pictures import Array
 
 _USUAL_REACH, _LINE_REACH = 14.0, 8.0  # Pixels, where the print does not say: of a corridor or cell, and of a line.
 _MOST_INK = 0.4  # Of the page. More is no drawn line.
@@ -35,22 +36,29 @@ _END_MARK = 40.0  # Pixels round an end, where the answer may add a ring or an a
 _EXPLAINED = 0.8  # The share of the line's ink that must lie on the route, or the answer shows something else.
 _EXPLAINED_TANGLE = 0.96  # On a tangle, ink that is left over is a loop that was missed.
 
+_MAZE = r"(?i)\b(maze|walls?|labyrinth|exit)\b|迷宫"
+_OBSTACLES = r"(?i)\b(holes?|obstacles?)\b"
+_SHORTEST = r"(?i)\b(shortest|quickest|fastest|fewest|optimal|minim\w+|least)\b|最[短快少]"
+_BY_PROMPT: tuple[tuple[Terrain, str], ...] = (
+    ("metro", r"(?i)\b(station|metro|subway)\b|地铁|站"),
+    ("cells", r"(?i)\bonly (pass|go|step|move|cross)|\b(path of|through the) (letters|numbers)\b"),
+    ("maze", _MAZE),
+    ("maze", _OBSTACLES),
+    ("line", r"(?i)\b(trace|follow)\b"),
+)
+
 
 def derive(answer: Observation, prompt: str) -> PathKey:
     if (drawing := read_drawing(answer)) is None:
         raise UnusableAnswerError("it shows no mark")
     if answer.ink.sum() > _MOST_INK * np.prod(answer.canvas.inner):
         raise UnusableAnswerError("most of it differs from the puzzle")
-    terrain = terrain_of(prompt)
+    terrain: Terrain = next((named for named, words in _BY_PROMPT if re.search(words, prompt)), "maze")
     if (line := read_line(answer, drawing, terrain)) is None:
         raise UnusableAnswerError("it shows no single line")
     route, given, shortest = resample(line, 2), None, True
     if terrain == "maze":
-        walls = find_walls(answer.puzzle, route)
-        route, reach = _survey_maze(answer, walls, route, prompt)
-        # Where a maze's walls were not found, any line would seem legal.
-        walled = names_a_maze(prompt) and inside_the_maze(walls, route, reach) is not None
-        shortest = asks_for_the_shortest(prompt) or not (walled or names_obstacles(prompt))
+        route, reach, shortest = _survey_maze(answer, route, prompt)
     elif terrain == "cells":  # Elsewhere, a printed line of the pen's colour is a wall or a track.
         left, top, width, height = cv2.boundingRect(route)
         around = answer.puzzle[top : top + height, left : left + width]
@@ -71,16 +79,18 @@ def derive(answer: Observation, prompt: str) -> PathKey:
     )
 
 
-def _survey_maze(answer: Observation, walls: Mask, route: Array, prompt: str) -> tuple[Array, float]:
-    """The route from marker to marker, and the reach: of the corridors, else of the tiles of an open field."""
+def _survey_maze(answer: Observation, route: Array, prompt: str) -> tuple[Array, float, bool]:
+    """The route from marker to marker, the reach, and whether only routes as short as it can be vouched for."""
+    walls, maze, obstacles = find_walls(answer.puzzle, route), re.search(_MAZE, prompt), re.search(_OBSTACLES, prompt)
     if surveyed := survey_corridors(walls, route):
         route, reach = surveyed
     else:
-        tiled = names_a_maze(prompt) or names_obstacles(prompt)
-        reach = (pitch(answer.puzzle[answer.canvas.inside]) / 2 if tiled else 0) or _USUAL_REACH
+        reach = (pitch(answer.puzzle[answer.canvas.inside]) / 2 if maze or obstacles else 0) or _USUAL_REACH
+    inside = inside_the_maze(walls, route, reach)
     for _ in range(2):
-        route = into_a_marker(answer.puzzle, walls, route[::-1], reach)
-    return route, reach
+        route = into_a_marker(answer.puzzle, walls if inside is None else walls & inside, route[::-1], reach)
+    # Where a maze's walls were not found, any line would seem legal.
+    return route, reach, bool(re.search(_SHORTEST, prompt) or not (obstacles or (maze and inside is not None)))
 
 
 def with_route(key: PathKey, route: Array) -> PathKey:

@@ -1,14 +1,12 @@
 """What the puzzle's own print says about where a line may run."""
 
-import re
-
 import cv2
 import numpy as np
 
 from babygen_eval.judges.strokes import nearest, resample, values_at
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys.geometry import outline
-from babygen_eval.tasks.keys.path import PathKey, Terrain
+from babygen_eval.tasks.keys.path import PathKey
 from babygen_eval.tasks.pictures import Array, Mask
 
 CONTRAST = 40  # Colour levels between the ground and anything printed on it, pale walls included.
@@ -18,31 +16,6 @@ _OPENING = 4  # Reaches: the widest space between two walls or lines of one puzz
 _SAME_PICTURE = 0.75  # Correlation of two printings of one letter or picture.
 _HEAVIER = 1.1  # Times the weight of the other printed lines. Repainting and blur change all lines alike.
 _ALL_ALONG = 0.85  # Of the route: at crossings, other lines dilute the gain.
-_MAZE = r"\b(maze|walls?|labyrinth|exit)\b|迷宫"
-_OBSTACLES = r"\b(holes?|obstacles?)\b"
-_SHORTEST = r"\b(shortest|quickest|fastest|fewest|optimal|minim\w+|least)\b|最[短快少]"
-_BY_PROMPT: tuple[tuple[Terrain, str], ...] = (
-    ("metro", r"\b(station|metro|subway)\b|地铁|站"),
-    ("cells", r"\bonly (pass|go|step|move|cross)|\b(path of|through the) (letters|numbers)\b"),
-    ("maze", f"{_MAZE}|{_OBSTACLES}"),
-    ("line", r"\b(trace|follow)\b"),
-)
-
-
-def terrain_of(prompt: str) -> Terrain:
-    return next((terrain for terrain, words in _BY_PROMPT if re.search(words, prompt.casefold())), "maze")
-
-
-def names_a_maze(prompt: str) -> bool:
-    return bool(re.search(_MAZE, prompt.casefold()))
-
-
-def names_obstacles(prompt: str) -> bool:
-    return bool(re.search(_OBSTACLES, prompt.casefold()))
-
-
-def asks_for_the_shortest(prompt: str) -> bool:
-    return bool(re.search(_SHORTEST, prompt.casefold()))
 
 
 def near(mask: Mask, within: float) -> Mask:

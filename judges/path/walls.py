@@ -25,7 +25,7 @@ def find_walls(puzzle: Array, route: Array) -> Mask:
     colour, blurred = np.median(values_at(puzzle, route), axis=0), cv2.blur(puzzle, (3, 3))
     plain = cv2.inRange(puzzle, colour - _BOLD, colour + _BOLD)
     for contrast in (*_GRID_CONTRASTS, CONTRAST):
-        floor = plain & cv2.inRange(blurred, colour - contrast, colour + contrast)
+        floor = cv2.min(plain, cv2.inRange(blurred, colour - contrast, colour + contrast))
         parts = np.bincount(values_at(cv2.connectedComponents(floor, connectivity=4)[1], route), minlength=2)[1:]
         if parts.max() >= _ONE_FLOOR * parts.sum():
             break
@@ -99,8 +99,8 @@ def into_a_marker(puzzle: Array, walls: Mask, route: Array, reach: float) -> Arr
     ahead = route[-1] + np.arange(max(reach, 3 * _RIM))[:, None] * heading / max(float(np.hypot(*heading)), 1)
     within = ahead[min(values_at(walls, ahead).argmax() + _RIM, len(ahead) - 1)]
     x, y = np.clip(within.round(), 0, np.subtract(walls.shape[::-1], 1)).astype(int).tolist()
-    maze, alike = inside_the_maze(walls, route, reach), (CONTRAST,) * 3
-    if walls[y, x] and (maze is None or maze[y, x]):
+    alike = (CONTRAST,) * 3
+    if walls[y, x]:
         for picture in (walls * np.uint8(255), puzzle.copy()):  # A marker that touches a wall has its own colour.
             box = cv2.floodFill(picture, None, (x, y), 0, alike, alike, cv2.FLOODFILL_FIXED_RANGE)[3]
             if max(box[2:]) < _LONG_WALL * reach:
