@@ -42,6 +42,7 @@ from babygen_eval.tasks.pictures import Array, Mask
 _STICKS = re.compile(r"\b(all the|each|every) (match|matches|(match)?sticks?|toothpicks?)\b|火柴|小棒", re.IGNORECASE)
 _MANY = 8  # Marks from which the puzzle is one of counting, whose things have no labels.
 _INSIDE = 0.6  # Share of a segment's edges within a ring that is drawn round it.
+_WHOLLY = 0.88  # The same for a small ring, which holds most of two options that overlap.
 _DETAIL = 0.25  # Of a ring's area. Less print than this, inside a larger thing, is a detail of that thing.
 _KERNING = 0.25  # Of their height: how far the letters of one word stand apart, or out of line.
 _LABEL_PARTS = 0.06  # Of the puzzle's side: the letter, bracket and badge of one label lie within this.
@@ -106,7 +107,8 @@ def _answer_marks(answer: Observation) -> list[Mark]:
 def _figure_of(mark: Mark, segments: list[Patch], side: float, may_be_larger: bool) -> Box:
     """The things that the mark is round; or the one that it lies on; or what it cuts out of things that touch."""
     near = [each for each in segments if gap_between(each.box, mark.box) == 0]
-    enclosed = [each for each in near if each.size < FRAME * mark.size and _enclosed(each, mark).mean() > _INSIDE]
+    least = _WHOLLY if mark.is_small else _INSIDE
+    enclosed = [each for each in near if each.size < FRAME * mark.size and _enclosed(each, mark).mean() > least]
     enclosed += _rest_of_word(enclosed, near, mark)
     largest = max((each.box for each in enclosed), key=box_area, default=None)
     held = [each.box for each in enclosed if largest and not is_label(each.box, largest, side)]

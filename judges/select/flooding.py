@@ -15,6 +15,7 @@ _TILES = 8  # Across and down the puzzle.
 _INKED = 0.004  # Share of a tile. Less is specks.
 _SPREAD = 0.5  # Share of the tiles. A caption or three construction lines reach fewer.
 _SCRIBBLE = 0.8  # Length of unexplained curves, in sides of the puzzle. An arrow to the gap is shorter.
+_TURNS = 0.2  # Of a ring's width: the band in which its second turn runs.
 _SAME_INK = 70  # Colour levels between the pixels of one pen.
 _TRACED = 0.6  # Share of the print's edges under ink.
 _NOISE = 600  # Pieces of ink. A hundred numbered rings in crayon make fewer.
@@ -39,6 +40,8 @@ def is_traced(seen: Observation) -> bool:
 def is_flooded(marks: list[Mark], layout: Layout, seen: Observation) -> bool:
     """Whether much ink is neither a mark, nor beside one, nor in the gap, nor in the colours of repainting."""
     loose, letter = ink_besides(seen, marks), LETTER * seen.canvas.side
+    for ring in (mark for mark in marks if mark.form == "ring" and not mark.is_small):
+        cv2.polylines(loose.view(np.uint8), [ring.outline.astype(np.int32)], True, 0, round(_TURNS * ring.sides[0]) + 1)
     if layout.hole:
         loose[window_round(outline(layout.hole), 8, loose.shape)] = False
     if np.count_nonzero(loose) < seen.canvas.side:

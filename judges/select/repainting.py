@@ -81,7 +81,7 @@ def surely_drawn(placements: list[Placement], layout: Layout, seen: Observation)
 def follows_print(mark: Mark) -> bool:
     """Whether it is a printed shape in another colour: it fills one, or ends where the figure ends."""
     under, beside = _print_under_and_beside(mark)
-    fills = _share_like(under, under) > _UNIFORM and _share_like(beside, under) < 0.5
+    fills = _share_like(under, under) > _UNIFORM and _share_like(beside, under) < 1 - _UNIFORM
     ends = _share_like(beside, beside) > _UNIFORM and _share_like(under, beside) < 0.5
     return fills or ends
 
