@@ -154,6 +154,7 @@ def _decided(line: _Line, spellings: Odds, alphabet: Alphabet) -> Reading:
         return ILLEGIBLE
     possible = frozenset(each for each in odds if odds[each] >= _POSSIBLE and _spells(alphabet, each))
     if text not in possible:
+        possible = frozenset(each for each in possible if line.least - len(each) <= 1)
         known = "".join(each if _spells(alphabet, each) else "?" for each in text)
         return Reading(known if odds[text] >= _SURE and known.strip("?") else "?", possible=possible)
     whole = max((spelling for spelling in spellings if _trimmed(spelling) == text), key=spellings.__getitem__)
