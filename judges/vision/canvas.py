@@ -61,7 +61,8 @@ class Canvas(BaseModel):
 
     def padded(self, picture: Picture) -> Picture:
         """The picture stretched over the puzzle's frame, with its edges carried on into the margin."""
-        return cv2.copyMakeBorder(resize(picture, *self.inner), *[self.margin] * 4, cv2.BORDER_REPLICATE)
+        margin = self.margin
+        return cv2.copyMakeBorder(resize(picture, *self.inner), margin, margin, margin, margin, cv2.BORDER_REPLICATE)
 
     def fill(self, shape: Shape) -> Mask:
         mask = np.zeros(self.shape, np.uint8)

@@ -51,7 +51,7 @@ def pale_marks(sheet: Sheet, aligned: Picture, change: Array) -> Mask | None:
     broad = cv2.dilate(cv2.morphologyEx((change > FAINT_CHANGE).view(np.uint8), cv2.MORPH_OPEN, _BROAD), _BROAD) > 0
     pale &= sheet.paper | ~broad
     _, labels, stats, _ = cv2.connectedComponentsWithStats(pale.view(np.uint8))
-    pale[pale] = stats[labels[pale], cv2.CC_STAT_AREA] >= _LEAST_MARK
+    pale[pale] = stats[labels[pale].astype(int), cv2.CC_STAT_AREA] >= _LEAST_MARK
     return pale if pale.any() else None
 
 

@@ -49,7 +49,8 @@ def find_ghost(puzzle: Picture, warped: Picture, inked: Mask) -> Ghost | None:
 
 def without_ghost(output: Picture, shift: Array, share: float) -> Picture:
     """Invert the blend, so that the copy of the ink goes with that of the print. `shift` is in the output's pixels."""
-    blend = single = output.astype(np.float32)
+    blend: Array = output.astype(np.float32)
+    single = blend
     for _ in range(_ECHOES):
         single = cv2.addWeighted(blend, 1 / (1 - share), _moved(single, shift), -share / (1 - share), 0)
     return single.clip(0, 255).astype(np.uint8)

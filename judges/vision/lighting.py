@@ -2,7 +2,6 @@
 
 from functools import cache
 
-import cv2
 import numpy as np
 
 from babygen_eval.judges.vision.sheet import Sheet
@@ -11,6 +10,7 @@ from babygen_eval.tasks.pictures import Array, Mask, Picture
 
 _DEGREE = 3  # Of the polynomial: too stiff to follow a painted area.
 _OUTLIERS = (0.15, 0.08, 0.04)  # Ratios at which a block loses its pull, one for each round.
+_LIGHT = (0.4, 2)  # Beyond these ratios the page was painted, not lit.
 _LEAST_UNEVEN = 0.08  # A smaller range of light leaves no weak change to explain.
 
 
@@ -28,9 +28,9 @@ def even_light(sheet: Sheet, aligned: Picture, visible: Mask, change: Array) -> 
         light = 1 + basis @ np.linalg.solve(weighted @ basis + np.eye(basis.shape[1]), weighted @ (ratios - 1))
     if np.ptp(light, axis=0).max() < _LEAST_UNEVEN:
         return None
-    field = cv2.resize(light.clip(0.4, 2).astype(np.float32).reshape(rows, columns, 3), canvas.inner)
-    field = cv2.copyMakeBorder(field, *[canvas.margin] * 4, cv2.BORDER_REPLICATE)
-    return ((aligned + np.float32(LIFT)) / field - LIFT).clip(0, 255).astype(np.uint8)
+    field = canvas.padded(light.clip(*_LIGHT).astype(np.float32).reshape(rows, columns, 3))
+    evened: Picture = ((aligned + np.float32(LIFT)) / field - LIFT).clip(0, 255).astype(np.uint8)
+    return evened
 
 
 @cache

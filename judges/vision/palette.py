@@ -16,7 +16,6 @@ _SAME_HUE = 0.8  # Cosine: about the step from red to orange.
 _GREY = 24  # Chroma below which a colour has no hue to keep.
 _MOST_VIVID = 4  # Times the printed chroma.
 _MOST_LIGHTER = 75  # Or darker, in grey levels. Beyond this, black or white has been painted on.
-_SHADED = 0.7  # Share of brightness and chroma that a translucent black stroke leaves, at most.
 _TO_LUMA_CHROMA = np.array([[0.3, 1, 0], [0.59, -0.5, 0.87], [0.11, -0.5, -0.87]], np.float32)
 
 
@@ -31,14 +30,15 @@ def restore_palette(sheet: Sheet, aligned: Picture, visible: Mask, change: Array
     counts = np.bincount(found, minlength=_LEVELS**3)
     used = np.flatnonzero(counts >= _FEWEST)
     before, shifts = (_medians(found, each, counts, used) for each in (printed, seen.astype(np.int32) - printed))
-    same, size = _is_same_colour(before, before + shifts), np.abs(shifts).max(axis=1)
+    same = _is_same_colour(before, before + shifts) & ~_is_shaded(before, before + shifts)
+    size = np.abs(shifts).max(axis=1)
     weights = np.sqrt(counts[used].clip(max=len(found) / 50))  # So that the paper does not outvote the print.
-    if weights @ (same & (size > _MOVED) & ~_is_shaded(before, before + shifts)) <= _PAGE_WIDE * weights.sum():
+    if weights @ (same & (size > _MOVED)) <= _PAGE_WIDE * weights.sum():
         return None
     shifts[~same & (size > STRONG_CHANGE)] = 0
     centres = (np.indices((_LEVELS,) * 3).reshape(3, -1).T + 0.5) * 256 / _LEVELS
     nearest = cv2.batchDistance(centres.astype(np.float32), before.astype(np.float32), cv2.CV_32F, K=1)[1]
-    table = shifts[nearest.ravel()].astype(np.int16)  # A rare colour goes with its nearest neighbour.
+    table = shifts[nearest.ravel().astype(int)].astype(np.int16)  # A rare colour goes with its nearest neighbour.
     table[used] = shifts
     expected = (sheet.picture + table.take(_bins(sheet.picture), axis=0)).clip(0, 255).astype(np.uint8)
     left = Envelope.around(expected, sheet.canvas).distance(aligned)
@@ -56,9 +56,9 @@ def _is_same_colour(before: Array, after: Array) -> Mask:
 
 
 def _is_shaded(before: Array, after: Array) -> Mask:
-    """Darker and duller, as under a black marker. That alone is no sign of a new palette."""
+    """Darker in every channel and no more vivid, as under a black marker."""
     return np.asarray(
-        (after.max(axis=1) < _SHADED * before.max(axis=1)) & (np.ptp(after, axis=1) < _SHADED * np.ptp(before, axis=1))
+        ((after - before).max(axis=1) < _MOVED) & (np.ptp(after, axis=1) < np.ptp(before, axis=1) + _MOVED)
     )
 
 

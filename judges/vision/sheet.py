@@ -18,6 +18,8 @@ from babygen_eval.judges.vision.tint import Swatches
 from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.pictures import Array, Mask, Picture
 
+_PAPER = 24  # Colour levels round the middle of a histogram bin that are still the paper.
+
 
 class Sheet:
     def __init__(self, puzzle: Picture) -> None:
@@ -84,7 +86,7 @@ class Sheet:
         """Where the print has its commonest colour, or is white."""
         colour = (np.array(np.unravel_index(self.colour_shares.argmax(), self.colour_shares.shape)) + 0.5) * 32
         white = np.full(3, 255.0)
-        return (cv2.inRange(self.picture, colour - 24, colour + 24) | cv2.inRange(self.picture, white - 24, white)) > 0
+        return np.any([cv2.inRange(self.picture, each - _PAPER, each + _PAPER) for each in (colour, white)], axis=0)
 
     @cached_property
     def ridges(self) -> Ridges:

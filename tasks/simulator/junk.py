@@ -22,7 +22,7 @@ def _noise(page: Picture, rng: Generator, blur: float, channels: int = 3) -> Arr
     """Smooth noise with a deviation of 1, made small and enlarged, since wide blurs are slow."""
     height, width = page.shape[:2]
     scale = max(blur / 1.5, 1)
-    field = rng.standard_normal((int(height / scale) + 2, int(width / scale) + 2, channels), np.float32)
+    field: Array = rng.standard_normal((int(height / scale) + 2, int(width / scale) + 2, channels), np.float32)
     field = cv2.resize(cv2.GaussianBlur(field, (0, 0), blur / scale), (width, height))
     return np.reshape(field / field[::4, ::4].std(), (height, width, channels))
 
@@ -36,7 +36,7 @@ def _palette(rng: Generator) -> Iterator[Colour]:
 
 
 def _count(rng: Generator, least: int, most: int) -> int:
-    return round(np.exp(rng.uniform(np.log(least), np.log(most))))
+    return round(float(np.exp(rng.uniform(np.log(least), np.log(most)))))
 
 
 def _places(page: Picture, rng: Generator, count: int) -> Array:
@@ -60,7 +60,7 @@ def _paint(page: Picture, cover: Array, rng: Generator) -> Picture:
 
 def _circle(radius: float | Array, corners: int = 32) -> Array:
     turns = (np.arange(corners) + 0.5) * 2 * np.pi / corners
-    return np.column_stack([np.cos(turns), np.sin(turns)]) * radius
+    return np.asarray(np.column_stack([np.cos(turns), np.sin(turns)]) * radius)
 
 
 def blotches(page: Picture, rng: Generator) -> Picture:
