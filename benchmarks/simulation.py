@@ -19,6 +19,7 @@ from babygen_eval.tasks.pictures import Picture, encode_picture
 
 GROUPS = ("reference", "right answer", "near miss", "non-answer", "tampered")
 _RIGHT = ("reference", "right answer")
+_MOST_GROUPS = 6  # For each puzzle, at random, so that more styles do not make the run longer.
 _EACH = 2  # Right answers, and near misses, for each puzzle.
 
 
@@ -42,7 +43,7 @@ def simulate(task: Task, seed: int, groups: tuple[str, ...], overlays: Path | No
     prepared = prepare_task(task)
     key = prepared.sheet.canvas.lift(prepared.key)
     cases = []
-    for group in groups:
+    for group in _chosen(groups, task, seed):
         rng = np.random.default_rng([seed, zlib.crc32(f"{task.id}/{group}".encode())])
         for drawing, right, output in _outputs(group, prepared.sheet.original, key, rng):
             seen, expect = observe(prepared.sheet, output), "correct" if right else "incorrect"
@@ -53,6 +54,13 @@ def simulate(task: Task, seed: int, groups: tuple[str, ...], overlays: Path | No
                 overlay = draw_overlay(Evidence.of(seen, judgement), seen.output)
                 write_atomically(overlays / f"{cases[-1].name}.png", encode_picture(overlay))
     return cases
+
+
+def _chosen(groups: tuple[str, ...], task: Task, seed: int) -> list[str]:
+    if len(groups) <= _MOST_GROUPS:
+        return list(groups)
+    rng = np.random.default_rng([seed, zlib.crc32(str(task.id).encode())])
+    return [groups[index] for index in rng.permutation(len(groups))[:_MOST_GROUPS]]
 
 
 def _outputs(group: str, puzzle: Picture, key: Key, rng: np.random.Generator) -> Iterator[tuple[str, bool, Picture]]:

@@ -86,7 +86,7 @@ class Sheet:
         """Where the print has its commonest colour, or is white."""
         colour = (np.array(np.unravel_index(self.colour_shares.argmax(), self.colour_shares.shape)) + 0.5) * 32
         white = np.full(3, 255.0)
-        return np.any([cv2.inRange(self.picture, each - _PAPER, each + _PAPER) for each in (colour, white)], axis=0)
+        return cv2.max(*(cv2.inRange(self.picture, each - _PAPER, each + _PAPER) for each in (colour, white))) > 0
 
     @cached_property
     def ridges(self) -> Ridges:

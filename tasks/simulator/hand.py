@@ -101,7 +101,7 @@ class Hand:
 
 
 def _fixed_point(points: Array) -> Array:
-    return np.round(points * 2**_SHIFT).astype(np.int32)
+    return np.asarray(np.round(points * 2**_SHIFT), np.int32)
 
 
 def shuffled(rng: Generator, items: Sequence[T]) -> Iterator[T]:

@@ -113,7 +113,7 @@ def _chequered(picture: Picture, rng: Generator) -> Picture:
     """The pattern that stands for transparency, painted on the paper that the edge of the page can reach."""
     _, areas = cv2.connectedComponents(cv2.inRange(picture, np.full(3, 238), np.full(3, 255)), connectivity=4)
     reached = np.setdiff1d(np.concatenate([areas[0], areas[-1], areas[:, 0], areas[:, -1]]), 0)
-    rows, columns = np.indices(areas.shape, sparse=True)
+    rows, columns = np.arange(areas.shape[0])[:, None], np.arange(areas.shape[1])
     side = rng.integers(10, 40)
     dark = np.isin(areas, reached) & ((rows // side + columns // side) % 2 == 0)
     return np.where(dark[..., None], np.uint8(rng.integers(190, 225)), picture)
