@@ -117,7 +117,8 @@ def _figure_of(mark: Mark, segments: list[Patch], side: float, may_be_larger: bo
     under = [each for each in near if each not in enclosed and distance_to(each.hull, mark.centre) < 0]
     for each in sorted(under, key=lambda each: each.mask.size) if may_be_larger else ():
         lies_on = overlap(mark.outline, each.hull) > _ON * mark.area and each.size < 4 * mark.size
-        if lies_on and each.size < LARGEST_OPTION * side and _is_one_of_a_set(each.box, segments):
+        pair = mark.is_small and each.size < 2.2 * mark.size  # Two small options that overlap.
+        if lies_on and not pair and each.size < LARGEST_OPTION * side and _is_one_of_a_set(each.box, segments):
             return each.box
     cuts = [convex(cut) for each in under if len(cut := each.points[_enclosed(each, mark)])]
     held += [box_of(cut) for cut in cuts if distance_to(cut, mark.centre) < 0]

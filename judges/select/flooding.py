@@ -14,20 +14,23 @@ from babygen_eval.tasks.pictures import Mask
 _TILES = 8  # Across and down the puzzle.
 _INKED = 0.004  # Share of a tile. Less is specks.
 _SPREAD = 0.5  # Share of the tiles. A caption or three construction lines reach fewer.
+_EVERYWHERE, _FEW = 0.92, 16  # No answer reaches this share of the tiles, among fewer options than this.
 _SCRIBBLE = 0.8  # Length of unexplained curves, in sides of the puzzle. An arrow to the gap is shorter.
 _TURNS = 0.2  # Of a ring's width: the band in which its second turn runs.
 _SAME_INK = 70  # Colour levels between the pixels of one pen.
 _TRACED = 0.6  # Share of the print's edges under ink.
+_SPECK = 8  # Pixels.
 _NOISE = 600  # Pieces of ink. A hundred numbered rings in crayon make fewer.
 
 
-def is_noise(seen: Observation) -> bool:
-    """Whether new ink lies all over the page in more pieces than any answer has. It is not worth searching."""
-    if np.count_nonzero(seen.ink) < _NOISE * 8:
+def is_noise(layout: Layout, seen: Observation) -> bool:
+    """Whether new ink lies over more of the page, or in more pieces, than any answer. It is not worth searching."""
+    if np.count_nonzero(seen.ink) < _NOISE * _SPECK:
         return False
-    new = _not_repainting(seen.ink, seen)
-    stats = cv2.connectedComponentsWithStats(new.view(np.uint8))[2]
-    return np.count_nonzero(stats[:, cv2.CC_STAT_AREA] >= 8) > _NOISE and _is_spread(new, seen)
+    spread = _spread(new := _not_repainting(seen.ink, seen), seen)
+    if spread > _EVERYWHERE and len(layout.targets) < _FEW and not layout.sticks:
+        return True
+    return spread > _SPREAD and len(split(new, _SPECK, most=_NOISE)) == _NOISE
 
 
 def is_traced(seen: Observation) -> bool:
@@ -60,7 +63,7 @@ def is_flooded(marks: list[Mark], layout: Layout, seen: Observation) -> bool:
     for piece in split(loose, round(letter), most=_NOISE):
         if piece.size > 2 * letter:  # Only a number, or a scrap of the mark, belongs there.
             beside[piece.window] &= ~piece.mask
-    return _is_spread(loose & ~beside, seen)
+    return _spread(loose & ~beside, seen) > _SPREAD
 
 
 def _not_repainting(ink: Mask, seen: Observation) -> Mask:
@@ -70,9 +73,9 @@ def _not_repainting(ink: Mask, seen: Observation) -> Mask:
     return ink & ~rest
 
 
-def _is_spread(ink: Mask, seen: Observation) -> bool:
+def _spread(ink: Mask, seen: Observation) -> float:
     tiles = cv2.resize(ink[seen.canvas.inside].astype(np.float32), (_TILES, _TILES), interpolation=cv2.INTER_AREA)
-    return bool((tiles > _INKED).mean() > _SPREAD)
+    return float((tiles > _INKED).mean())
 
 
 def _curved_length(piece: Patch, letter: float) -> float:

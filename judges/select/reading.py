@@ -21,6 +21,7 @@ from babygen_eval.tasks.keys.geometry import Shape, outline
 
 _ROOMY = 1.8  # A ring with this many times the area of its option has room for another.
 _OFF_CENTRE = 0.12  # Of the option's width: how far inside it such a ring's centre lies, if it is meant alone.
+_SLACK = 2  # Pixels by which any mark may be misplaced.
 _BUSY = 12  # Standard deviation of colour inside a ring that has print in it.
 _UNKNOWN = Target("another thing", ())  # What a derived key may have failed to find.
 
@@ -35,7 +36,7 @@ class Reading:
 
 
 def read(layout: Layout, seen: Observation) -> Reading:
-    if is_noise(seen) or (layout.sticks and is_traced(seen)):
+    if is_noise(layout, seen) or (layout.sticks and is_traced(seen)):
         return Reading(flooded=True)
     marks = find_marks(seen, layout.sticks)
     placed = [(place_on_stick if layout.sticks else place)(mark, layout) for mark in marks if not is_repainting(mark)]
@@ -100,7 +101,7 @@ def _is_lopsided(placement: Placement) -> bool:
         return False
     mark, whole = placement.mark, convex(np.concatenate(placement.targets[0].parts))
     inset = _OFF_CENTRE * sides_of(whole)[0] if mark.area > _ROOMY * area_of(whole) else 0
-    return distance_to(whole, mark.centre) > -inset
+    return distance_to(whole, mark.centre) > _SLACK - inset
 
 
 def _may_be_a_choice(stray: Mark, choices: list[Placement], layout: Layout) -> bool:

@@ -57,14 +57,14 @@ def surely_drawn(placements: list[Placement], layout: Layout, seen: Observation)
     @cache
     def share_of(red: bool) -> float:
         left = ink_besides(seen, (each.mark for each in marks if each.mark.is_red == red)) & figures
-        return 1 - np.count_nonzero(left) / max(np.count_nonzero(details), 1)
+        return 1 - int(left.sum()) / max(int(details.sum()), 1)
 
     def stands_out(mark: Mark) -> bool:
         plain = mark.drawn > _UNBROKEN if mark.form == "ring" else mark.form != "fill" or mark.is_circle
         if not (plain or mark.is_foreign) or follows_print(mark):
             return False
-        alone = mark.is_loose or len(mark.ink) > _ALONE * np.count_nonzero(
-            details[window_round(mark.outline, _DRIFT, figures.shape)]
+        alone = mark.is_loose or len(mark.ink) > _ALONE * cv2.countNonZero(
+            details.view(np.uint8)[window_round(mark.outline, _DRIFT, figures.shape)]
         )
         return mark.is_foreign or (alone and ((mark.is_red and mark.form == "ring") or share_of(mark.is_red) > _ALONE))
 

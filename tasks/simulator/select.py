@@ -109,7 +109,7 @@ def _writing(puzzle: Picture, key: SelectKey, marks: list[Stroke], hand: Hand) -
         return []
     taken, side, lettering = cv2.Canny(puzzle, 40, 90), max(puzzle.shape), Lettering(hand)
     cv2.polylines(taken, [mark.points.astype(np.int32) for mark in marks], False, (255,), round(0.01 * side))
-    strokes = []
+    strokes: list[Stroke] = []
 
     def write(text: str, height: float, places: Array) -> None:
         glyphs = lettering.render(text)
