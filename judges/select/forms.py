@@ -27,6 +27,7 @@ _WHOLE = 0.95  # Of its hull, that a closed ring takes in.
 _CLOSED = 0.8  # Of the turn. Three sides of a box make 0.75; rings more open than this are found by fitting.
 _SECTORS = 24
 _SLIVER = 7  # Pixels within the edge of a hole that is more than a flaw in the stroke.
+_CHAINED = 0.3  # Second hole over the first, from which these are slender rings in a row.
 _MOST_GAPS = 4  # Holes in a doubled ring. More are a chain of slender rings, as round a figure made of sticks.
 _SOLID = 0.72  # Of its hull, that a disc fills although a letter shows through it.
 _CONVEX = 0.85  # Of its hull, that a shape fills if it has no bay.
@@ -54,7 +55,9 @@ def as_loop(patch: Patch) -> Array | None:
     if np.count_nonzero(np.bincount(sectors)) < _CLOSED * _SECTORS + 1:
         return None
     strays = _depths(hull, points) > patch.width + max(_WOBBLE * sides_of(hull)[0] / 2, 1.5)
-    gaps = sum(area_of(contour) > _SLIVER for contour in patch.contours) - 1
+    holes = sorted((area for area in map(area_of, patch.contours) if area > _SLIVER), reverse=True)[1:]
+    if (gaps := len(holes)) > 1 and holes[1] > _CHAINED * holes[0]:
+        return None
     if strays.mean() > 0.03 or gaps > _MOST_GAPS or (gaps > 2 and patch.size < 12 * patch.width):
         return None  # Two small rings that nearly coincide leave a crescent on either side.
     if any(_is_a_second_ring(contour, centre) for contour in patch.contours):
