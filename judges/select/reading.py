@@ -33,6 +33,7 @@ class Reading:
     doubts: list[Placement] = field(default_factory=list)  # May be choices; with no target or rival, of any option.
     piece: Piece | None = None  # What is painted into the gap, if nothing is marked.
     flooded: bool = False
+    explained: float = 1  # Share of the ink that belongs to the choices.
 
 
 def read(layout: Layout, seen: Observation) -> Reading:
@@ -57,7 +58,9 @@ def read(layout: Layout, seen: Observation) -> Reading:
             doubts.append(each)
         else:
             strays.append(each.mark)
-    return Reading(choices, strays, doubts, None if choices else _painted_piece(marks, layout, seen))
+    explained = sum(len(each.mark.ink) for each in choices) / max(np.count_nonzero(seen.ink), 1)
+    piece = None if choices else _painted_piece(marks, layout, seen)
+    return Reading(choices, strays, doubts, piece, explained=float(explained))
 
 
 def _by_certainty(

@@ -19,6 +19,7 @@ from babygen_eval.tasks.keys.select import SelectKey
 _UNCLEAR_SCORE = 0.25  # Above a wrong answer, below an honest half, so that a vague mark never pays.
 _FAULT_COST = 1.5  # Right marks that one wrong mark cancels. Above 1, ringing two to be safe earns nothing.
 _PARTS = 2  # Marks on one option, its figure and its label. More are a scribble, and lower a partial score.
+_MOSTLY_MARKS = 0.6  # Share of the ink. Numbers and a caption take less than the rest; junk that hits by luck, more.
 _NEARLY_ALL = 0.8  # Share of the wrong options.
 _MOST_NAMED = 3
 _MOST_DRAWN = 120  # Figures in each layer of the evidence.
@@ -60,6 +61,7 @@ def _compare(reading: Reading, right: list[Target], layout: Layout) -> Outcome:
     # Faults weigh more where few options are wrong, or marks made at random would be mostly right.
     cost = _FAULT_COST * (faults / len(right) + len(wrong) * max(1 / rivals - 1 / len(right), 0))
     score = max(1 - len(missing) / len(right) - cost, 0) * min(_PARTS * len(chosen) / max(len(choices), 1), 1) ** 2
+    score *= min(reading.explained / _MOSTLY_MARKS, 1)
     verb = _VERBS.get(choices[0].mark.form, "Marked") if choices else "Marked"
     solution = f"the answer is {_names(right)}" if len(right) <= _MOST_NAMED else f"{len(right)} are right"
 
