@@ -114,7 +114,9 @@ def _may_be_a_choice(stray: Mark, choices: list[Placement], layout: Layout) -> b
     if stray.form == "ring" and not (stray.is_loose or layout.sticks) and stray.sides[1] > 2 * stray.sides[0]:
         return False  # The space between two construction lines.
     aside = not _lies_in(stray, stray.seen.canvas.frame) or (layout.hole and _lies_in(stray, layout.hole))
-    return not aside and stray.form in (*AREAS, *(each.mark.form for each in choices))
+    # Bold letters run together into fills. Only a derived key may have missed an option under one.
+    forms = {"ring", *(AREAS if layout.derived else ()), *(each.mark.form for each in choices)}
+    return not aside and stray.form in forms
 
 
 def _may_be_harmless(stray: Mark, choices: list[Placement], layout: Layout) -> bool:

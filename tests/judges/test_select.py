@@ -82,6 +82,10 @@ RIGHT = {
     "arrow": [arrow((470, 310), (420, 405))],
     "example ringed too": [ring(B), ring(EXAMPLE)],
     "caption": [ring(B), lambda page: write(page, "Good: Option B, no doubt", (60, 350), RED, 40)],
+    "bold caption beside a small ring": [
+        ring(LABELS["B"], (18, 18)),
+        lambda page: cv2.putText(page, "Good", (250, 340), cv2.FONT_HERSHEY_SIMPLEX, 0.9, RED, 8),
+    ],
     "construction line": [ring(B), stroke((160, 480), (640, 180), width=3)],
     "arrow from the ring to the gap": [ring(B), arrow((470, 410), (610, 250))],
     "wrong option crossed out": [ring(B), stroke((120, 440), (200, 520)), stroke((200, 440), (120, 520))],
