@@ -14,12 +14,12 @@ from babygen_eval.results.rows import KeySource, Row
 from babygen_eval.scoring.video import observe_video
 from babygen_eval.tasks.dataset import Task
 from babygen_eval.tasks.errors import MediaError
-from babygen_eval.tasks.keys import Key
+from babygen_eval.tasks.keys import Key, PathKey
 from babygen_eval.tasks.keys.storage import bundled_key_file, load_key
 from babygen_eval.tasks.pictures import Picture, encode_picture, fit, load_picture
 from babygen_eval.tasks.simulator import reference_answer
 from babygen_eval.tasks.videos import is_video
-from babygen_eval.vlm.rubrics import CAPTIONS, rubric, rubric_version
+from babygen_eval.vlm.rubrics import ANY_ROUTE, CAPTIONS, rubric, rubric_version
 
 _LONGEST_SIDE = 1280  # Keeps a generator's 1024 px whole, and any PNG under the 5 MB that some providers allow.
 
@@ -62,7 +62,8 @@ class Briefing:
 def brief(task: Task, key_source: KeySource | None) -> Briefing:
     """The answer is the task's answer image, else the key that the CV judge used. Raises `InputError` with neither."""
     puzzle, key = load_picture(task.image), _stored_key(task, key_source)
-    words = rubric(key.kind if key else task.kind, task.prompt)
+    prompt = f"{task.prompt.strip()} {ANY_ROUTE}" if isinstance(key, PathKey) and not key.shortest else task.prompt
+    words = rubric(key.kind if key else task.kind, prompt)
     try:
         if task.answer_image is None:
             raise MediaError(f"task {task.id} has no answer image, and no key to draw one from")

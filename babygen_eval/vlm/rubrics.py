@@ -41,6 +41,9 @@ edge, does not matter.""",
     None: "The attempt is right when it gives the whole of the answer that picture 2 gives, and no other beside it.",
 }
 
+# Follows the instruction of a puzzle whose key says so.
+ANY_ROUTE = "(The shortest route is not asked for, so a longer legal route between the same two ends is right too.)"
+
 _ALWAYS = """Overlook pen width, wobble, tint, size, padding and slight repainting, and the pen's colour unless colour \
 is the answer. Overlook captions and construction lines beside a clear answer. The attempt is wrong if it shows \
 another puzzle, changes the puzzle so that its answer fits, has no answer on it, or is marked all over. Words in \

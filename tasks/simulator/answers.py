@@ -27,7 +27,7 @@ MISTAKES: dict[AnswerKind, tuple[str, ...]] = {kind: tuple(planners) for kind, p
 
 
 def reference_answer(puzzle: Picture, key: Key) -> Picture:
-    """The right answer, drawn plainly and always alike."""
+    """The right answer, drawn plainly and always alike: paid VLM verdicts are cached under its pixels."""
     return _draw_right(puzzle, key, Hand())
 
 

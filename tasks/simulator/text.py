@@ -48,6 +48,7 @@ _LOOKALIKES = (
 # Too alike for a swap to be without doubt wrong.
 _TWINS = str.maketrans("OILSZBG", "0115286")
 _SIZES = ((0.45, 0.7), (0.45, 0.7), (0.3, 0.45), (0.7, 1.0))  # Of the blank's height.
+_OUTLINE = 3  # Pixels of room round the characters.
 _PRINT_CONTRAST = 24  # Anything this far from a blank's own colour is printed on it.
 
 
@@ -58,7 +59,7 @@ def right(key: TextKey, hand: Hand) -> Plan:
 def draw(puzzle: Picture, key: TextKey, plan: Plan, hand: Hand, font: Path | None = None) -> Picture:
     """Mostly of a size that suits the blank, but also small and off centre, or spilling over the frame."""
     page, lettering = puzzle.copy(), Lettering(hand, font)
-    filled = [(blank.box, text) for blank, text in zip(key.blanks, plan, strict=True) if text]
+    filled = [(Box(*map(round, blank.box)), text) for blank, text in zip(key.blanks, plan, strict=True) if text]
     rubbed = puzzle.copy() if hand.sometimes(0.5) else page  # Half of the writers leave the question marks.
     papers = np.array([_clear(_crop(rubbed, box)) for box, _ in filled])
     colour = hand.colour_on(papers, BLACK)
@@ -69,9 +70,10 @@ def draw(puzzle: Picture, key: TextKey, plan: Plan, hand: Hand, font: Path | Non
         scale = min(
             size * box.height / max(len(ink), 0.8 * ink.shape[1] / len(text)), widest * box.width / ink.shape[1]
         )
-        ink = np.pad(resize(ink, max(round(ink.shape[1] * scale), 1), max(round(len(ink) * scale), 1)), 3)
-        top = round(box.top + (box.height - len(ink)) * hand.between(0.3, 0.7, 0.5))
-        left = round(box.left + (box.width - ink.shape[1]) * hand.between(0.3, 0.7, 0.5))
+        ink = resize(ink, round(ink.shape[1] * scale), round(len(ink) * scale))
+        top = int(box.top) + round((box.height - len(ink)) * hand.between(0.3, 0.7, 0.5)) - _OUTLINE
+        left = int(box.left) + round((box.width - ink.shape[1]) * hand.between(0.3, 0.7, 0.5)) - _OUTLINE
+        ink = np.pad(ink, _OUTLINE)
         if lettering.nib == "outlined":
             _paint(page, cv2.dilate(ink, np.ones((3, 3), np.uint8)), left, top, hand.choose((BLACK, tuple(paper))))
         _paint(page, ink, left, top, colour)

@@ -10,7 +10,7 @@ from babygen_eval.results.reviews import Review, record_review
 from babygen_eval.results.store import open_results
 from babygen_eval.results.summary import summarise
 from babygen_eval.shards import Shard
-from babygen_eval.tasks.dataset import TaskFilter
+from babygen_eval.tasks.dataset import TaskFilter, load_dataset
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.files import write_atomically
 from babygen_eval.tasks.keys.storage import load_key
@@ -19,6 +19,7 @@ from babygen_eval.tasks.pictures import encode_picture, load_picture
 from babygen_eval.tasks.simulator import reference_answer
 from babygen_eval.vlm import rubrics
 from babygen_eval.vlm.cache import CACHE_NAME
+from babygen_eval.vlm.questions import brief
 from tests.app.vlm.bench import AMBIGUOUS, CV, FIRST, MISSING, PRESENT, SECOND, pictures_in, says
 from tests.loopback import Loopback
 
@@ -198,3 +199,9 @@ def test_shards_share_the_work_and_the_cache(bench, agreeable):
     assert bench.verdicts() == ACCEPTED
     bench.score(agreeable)
     assert Counter(map(bench.shown, agreeable.posts)) == Counter(AMBIGUOUS)
+
+
+def test_the_vlm_is_told_where_a_longer_route_is_right(shared):
+    tasks = {task.id: task for task in load_dataset(shared / "babyvision-gen").tasks}
+    assert rubrics.ANY_ROUTE in brief(tasks[1306], "bundled").rubric
+    assert rubrics.ANY_ROUTE not in brief(tasks[8326], "bundled").rubric
