@@ -6,6 +6,7 @@ from typing import Protocol, cast
 
 from babygen_eval.judges.identity import REJECTIONS, confirm, identify
 from babygen_eval.judges.judgement import Judgement, UnusableAnswerError
+from babygen_eval.judges.vision.faint import stands_out
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys import Key
 from babygen_eval.tasks.kinds import AnswerKind
@@ -27,6 +28,8 @@ def judge_observation(key: Key, seen: Observation) -> Judgement:
     if identity in REJECTIONS:
         return REJECTIONS[identity]
     judgement = _judge_of(key.kind).judge(key, seen)
+    if judgement.score and not stands_out(seen.change, seen.ink, seen.canvas):
+        judgement = _by_luck(judgement)
     if judgement.reason == "extra_marks":
         judgement = replace(judgement, score=min(judgement.score, _MOST_FOR_A_HEDGE))
     return confirm(judgement, identity, seen, key) if judgement.verdict == "correct" else judgement
@@ -37,6 +40,13 @@ def derive_key(kind: AnswerKind, answer: Observation, prompt: str) -> Key:
     if identify(answer) in REJECTIONS:
         raise UnusableAnswerError("it cannot be aligned with the puzzle")
     return _judge_of(kind).derive(answer, prompt)
+
+
+def _by_luck(judgement: Judgement) -> Judgement:
+    if judgement.verdict != "correct":
+        return replace(judgement, score=0)
+    explanation = "There is colour where the answer belongs, but it does not stand out from the rest of the page."
+    return Judgement("ambiguous", "unclear", explanation, 0, judgement.figures)
 
 
 def _judge_of(kind: AnswerKind) -> KindJudge:

@@ -36,3 +36,9 @@ def test_junk_follows_its_seed_and_leaves_the_puzzle_alone(family):
 def test_unknown_junk_is_refused():
     with pytest.raises(InputError, match="no junk 'doodle'"):
         draw_junk(make_puzzle("maze", 0).picture, "doodle", np.random.default_rng(0))
+
+
+def test_the_deepest_tile_of_a_mosaic_is_no_mark(shared):
+    (task,) = (task for task in load_dataset(shared / "babyvision-gen").tasks if task.id == 625)
+    (trial,) = search(task, seed=1002, families=("mosaic",))
+    assert not trial.rewarded

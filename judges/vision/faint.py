@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from babygen_eval.judges.vision.canvas import Canvas
 from babygen_eval.judges.vision.ink import FAINT_CHANGE, STRONG_CHANGE, colourless
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.pictures import Array, Mask, Picture
@@ -14,6 +15,7 @@ _PALEST_MARK = 24  # Colour levels; below this a person does not see a line eith
 _LEAST_MARK = 40  # Pixels.
 _TILES = 8
 _CLEAN = 0.25  # Share of the tiles that a page must leave unchanged for a pale mark to stand out.
+_DEEP, _STANDS_OUT = 0.9, 2.5  # A quantile of change, and how many times the page's that of the ink must be.
 _HALO = np.ones((7, 7), np.uint8)  # Compression bleeds colour this far round a stroke.
 _BROAD = np.ones((9, 9), np.uint8)  # Wider than a pen.
 
@@ -53,6 +55,14 @@ def pale_marks(sheet: Sheet, aligned: Picture, change: Array) -> Mask | None:
     _, labels, stats, _ = cv2.connectedComponentsWithStats(pale.view(np.uint8))
     pale[pale] = stats[labels[pale].astype(int), cv2.CC_STAT_AREA] >= _LEAST_MARK
     return pale if pale.any() else None
+
+
+def stands_out(change: Array, ink: Mask, canvas: Canvas) -> bool:
+    """Whether the ink is more than the deepest part of a mottling that covers the page."""
+    rest = change[canvas.inside][::4, ::4][~ink[canvas.inside][::4, ::4]]
+    if not len(rest) or not ink.any():
+        return True
+    return bool(np.quantile(change[ink], _DEEP) > _STANDS_OUT * np.quantile(rest, _DEEP))
 
 
 def _apart_from(strong: Mask, faint: Mask) -> Mask:

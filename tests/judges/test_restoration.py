@@ -11,6 +11,7 @@ from babygen_eval.judges.identity import identify
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.keys.geometry import Box
+from babygen_eval.tasks.keys.select import Option, SelectKey
 from babygen_eval.tasks.procedural import make_puzzle
 from babygen_eval.tasks.simulator import draw_mistake, mistakes_for, reference_answer, restyle
 
@@ -138,3 +139,13 @@ def test_grey_cells_painted_in_a_corner_are_no_label():
     page = shapes().original.copy()
     page[485:505, 420:500] = 130
     assert ink_of(page)[487:503, 422:498].all()
+
+
+@pytest.mark.parametrize(("depth", "score"), [(80, 0), (235, 1)])
+def test_on_a_mottled_page_only_ink_that_stands_out_is_an_answer(depth, score):
+    options = [Option(name=str(x), figure=Box(x, 110, x, 110).grown(46), role="wrong") for x in (90, 420)]
+    key = SelectKey(size=(512, 512), options=(*options, Option(name="B", figure=Box(210, 65, 300, 155), role="right")))
+    tiles = cv2.resize(np.random.default_rng(0).integers(0, 2, (16, 16, 3), np.uint8) * 45, (512, 512), interpolation=0)
+    page = ringed(cv2.subtract(shapes().original, tiles), (255, 255 - depth, 255 - depth), (255, 110), 62, 5)
+    judgement = judge_observation(shapes().canvas.place(key), observe(shapes(), page))
+    assert judgement.score == score
