@@ -11,7 +11,7 @@ from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys import Key
 from babygen_eval.tasks.kinds import AnswerKind
 
-_MOST_FOR_A_HEDGE = 0.35  # Below an honest half answer of any kind, however much else is right.
+_MOST_FOR_A_HEDGE = 0.25  # Well below an honest half answer of any kind, however much else is right.
 
 
 class KindJudge(Protocol):

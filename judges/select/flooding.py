@@ -37,7 +37,10 @@ def is_traced(seen: Observation) -> bool:
     """Whether the pen runs along the edges of the print. Rings round matchsticks only cross them."""
     printed = ~seen.sheet.paper[seen.canvas.inside]
     edges = printed & ~cv2.erode(printed.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
-    return bool(np.count_nonzero(edges & seen.ink[seen.canvas.inside]) > _TRACED * np.count_nonzero(edges))
+    # A pen in the print's own colour shows only beside the edge that it covers.
+    beside = cv2.dilate(seen.ink.view(np.uint8), np.ones((7, 7), np.uint8)).view(bool)
+    covered = (seen.ink | (beside & seen.pens[0].hidden) if seen.pens else seen.ink)[seen.canvas.inside]
+    return bool(np.count_nonzero(edges & covered) > _TRACED * np.count_nonzero(edges))
 
 
 def is_flooded(marks: list[Mark], layout: Layout, seen: Observation) -> bool:

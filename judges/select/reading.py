@@ -22,6 +22,7 @@ from babygen_eval.tasks.keys.geometry import Shape, outline
 _ROOMY = 1.8  # A ring with this many times the area of its option has room for another.
 _OFF_CENTRE = 0.12  # Of the option's width: how far inside it such a ring's centre lies, if it is meant alone.
 _SLACK = 2  # Pixels by which any mark may be misplaced.
+_PEN = 12  # Pixels: the widest stroke, with its blur.
 _BUSY = 12  # Standard deviation of colour inside a ring that has print in it.
 _UNKNOWN = Target("another thing", ())  # What a derived key may have failed to find.
 
@@ -58,9 +59,15 @@ def read(layout: Layout, seen: Observation) -> Reading:
             doubts.append(each)
         else:
             strays.append(each.mark)
-    explained = sum(len(each.mark.ink) for each in choices) / max(np.count_nonzero(seen.ink), 1)
     piece = None if choices else _painted_piece(marks, layout, seen)
-    return Reading(choices, strays, doubts, piece, explained=float(explained))
+    return Reading(choices, strays, doubts, piece, explained=_share_of_ink(choices, seen))
+
+
+def _share_of_ink(choices: list[Placement], seen: Observation) -> float:
+    within = np.zeros(seen.ink.shape, np.uint8)
+    for outlines in ([each.mark.outline.astype(np.int32)] for each in choices):
+        cv2.polylines(cv2.fillPoly(within, outlines, 1), outlines, True, 1, _PEN)
+    return float(np.count_nonzero(within[seen.ink]) / max(np.count_nonzero(seen.ink), 1))
 
 
 def _by_certainty(
