@@ -158,7 +158,7 @@ def is_tick(patch: Patch) -> bool:
     rises = corner[1] - left[1] > 0.15 * short_arm + patch.width / 2 and right[1] < left[1] + patch.width / 2
     if not (rises and left[0] < corner[0] < right[0] and 0.2 * long_arm < short_arm < 1.1 * long_arm):
         return False
-    notched = _notches(patch) == 1 and patch.width < 0.15 * patch.size + 2
+    notched = _notches(patch) == 1 and patch.width < 0.22 * patch.size + 2
     return notched and patch.size > SMALLEST_MARK and _lies_along(patch, (left, corner), (corner, right))
 
 

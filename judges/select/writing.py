@@ -19,7 +19,7 @@ _MOST_LETTERS = 400
 
 
 def without_writing(placements: list[Placement], seen: Observation) -> list[Placement]:
-    """A mark is plain if it is larger than a letter, is round an option, or is one of many alike.
+    """A mark is plain if it is larger than a letter, is round an option, is one of many alike, or is like a plain one.
 
     Any other counts only if it could be a fellow of the plain ones, and stands clear of other writing.
     """
@@ -29,6 +29,7 @@ def without_writing(placements: list[Placement], seen: Observation) -> list[Plac
     alike = {each for each in signs if usual and each.mark.is_like(usual)}
     habit = alike if len({each.targets for each in alike}) >= HABIT else set()
     plain = {each for each in placements if each in habit or not each.mark.is_small or each.encloses}
+    plain |= alike if alike & plain else set()
     marks = [each.mark for each in signs if each in plain]
     small = [each for each in placements if each not in plain]
     if not (small := [each for each in small if not (usual and marks) or _could_join(each, usual, marks)]):

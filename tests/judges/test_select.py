@@ -80,6 +80,7 @@ RIGHT = {
     "disc": [disc((410, 470))],
     "tick in the box": [tick(TICKS["B"], BLACK)],
     "arrow": [arrow((470, 310), (420, 405))],
+    "thick tick": [stroke((378, 670), (393, 688), (425, 648), width=11)],
     "example ringed too": [ring(B), ring(EXAMPLE)],
     "caption": [ring(B), lambda page: write(page, "Good: Option B, no doubt", (60, 350), RED, 40)],
     "bold caption beside a small ring": [
@@ -104,6 +105,10 @@ WRONG = {
     "hedged": ([ring(B), ring(C)], "extra_marks"),
     "hedged with rings that overlap": ([ring(B, (140, 95)), ring(C, (140, 95))], "extra_marks"),
     "hedged in another pen": ([ring(B), ring(A, colour=BLUE)], "extra_marks"),
+    "hedged beside a caption": (
+        [disc(B, 36), disc(C, 30), lambda page: write(page, "Answer: B", (560, 400), RED, 40)],
+        "extra_marks",
+    ),
     "hedged with a tick": ([ring(B), tick(TICKS["C"])], "extra_marks"),
     "one ring round two": ([ring((520, 480), (230, 110))], "extra_marks"),
     "second ring on nothing": ([ring(B), ring((280, 320), (45, 45))], "extra_marks"),
