@@ -87,9 +87,9 @@ def _of_pattern(wanted: Area, paint: Paint, rivals: Array) -> Iterator[Fault]:
     share = float(wrong.mean() / paint.inside.mean())
     x, y, width, height = np.divide(cv2.boundingRect(wrong.view(np.uint8)), GRID) * ((box.width, box.height) * 2)
     where = Box(box.left + x, box.top + y, box.left + x + width, box.top + y + height)
-    # Bare paper costs its share, and wrong paint twice that: one colour all over is right somewhere by chance.
+    # Bare paper costs its share, and wrong paint three times that: stripes of any colour are often right by chance.
     bare = min(1 - paint.cover, share)
-    credit = max(1 - bare - 2 * (share - bare), 0)
+    credit = max(1 - bare - 3 * (share - bare), 0)
     reason = "incomplete" if bare > max(share / 2, EMPTY) else "wrong_pattern"
     sentence = f"The paint in {wanted.name} departs from the pattern over {share:.0%} of it"
     yield Fault(reason, sentence, share / _OTHER_PATTERN, where, credit)
