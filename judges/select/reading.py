@@ -67,7 +67,7 @@ def _share_of_ink(choices: list[Placement], seen: Observation) -> float:
     within = np.zeros(seen.ink.shape, np.uint8)
     for outlines in ([each.mark.outline.astype(np.int32)] for each in choices):
         cv2.polylines(cv2.fillPoly(within, outlines, 1), outlines, True, 1, _PEN)
-    return float(np.count_nonzero(within[seen.ink]) / max(np.count_nonzero(seen.ink), 1))
+    return int(np.count_nonzero(within[seen.ink])) / max(int(np.count_nonzero(seen.ink)), 1)
 
 
 def _by_certainty(
