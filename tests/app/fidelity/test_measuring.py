@@ -11,7 +11,7 @@ from babygen_eval.generate.media import encode_output
 from babygen_eval.tasks.keys.geometry import bounds
 from babygen_eval.tasks.keys.storage import load_key
 from babygen_eval.tasks.procedural import write_dataset
-from babygen_eval.tasks.simulator import Pen, draw_mistake
+from babygen_eval.tasks.simulator import Pen, draw_mistake, reference_answer
 from tests.command import babygen
 from tests.small_run import SmallRun
 
@@ -73,8 +73,12 @@ def test_repainting_counts_but_marks_and_framing_do_not(run, backbone):
     erased = run.right(0).copy()
     wrong = next(each for each in load_key(run.tasks[0].key_file).all_options() if each.role == "wrong")
     crop(erased, wrong.figure)[:] = 255
+    # A plain ring: the simulator's own mistakes may come with a caption, which is no mark and so counts.
+    misled = load_key(run.tasks[0].key_file).model_copy(
+        update={"grid": None, "options": (wrong.model_copy(update={"role": "right"}),)}
+    )
     outputs = {
-        "wrong": run.wrong(0),
+        "wrong": reference_answer(run.puzzle(0), misled),
         "moved": cv2.copyMakeBorder(run.right(0), 40, 0, 90, 0, cv2.BORDER_REPLICATE),
         "erased": erased,
         "blurred": cv2.GaussianBlur(run.right(0), (0, 0), 5),
