@@ -3,7 +3,7 @@
 import numpy as np
 
 from babygen_eval.judges.vision.observation import Observation
-from babygen_eval.tasks.pictures import Array, Mask
+from babygen_eval.tasks.pictures import Array
 
 Colour = tuple[int, int, int]
 
@@ -12,8 +12,6 @@ HUE_FIRST = np.eye(3) - 0.2  # Weighs brightness less than hue, or dark red woul
 _SAME_PEN = 100  # Colour levels: a thin stroke is this much paler than a thick one of the same pen.
 _VIVID = 120  # Between the highest and lowest channel of a coloured pen.
 _LEAST_OPACITY = 0.15  # Of a highlighter.
-_TRACE = 0.002  # Share of the puzzle.
-_BESIDE = np.eye(8, k=-1) + np.eye(8) + np.eye(8, k=1)  # A tint moves colours into the next bin of the histogram.
 _SAMPLE = 200
 
 
@@ -32,12 +30,6 @@ def colours_at(seen: Observation, points: Array) -> tuple[Colour, Colour]:
     room = np.where(move > 0, 255 - beneath, beneath) + SAME_PRINT / 2
     opacity = np.clip((np.abs(move) / room).max(), _LEAST_OPACITY, 1)
     return _as_colour(shown), _as_colour(beneath + move / opacity)
-
-
-def is_printed(colours: Array, seen: Observation) -> Mask:
-    """Which of these (n, 3) colours the puzzle has more than a trace of."""
-    shares = np.tensordot(_BESIDE, _BESIDE @ seen.sheet.colour_shares @ _BESIDE, 1)
-    return np.asarray(shares[*(colours // (256 // len(shares))).T] > _TRACE)
 
 
 def is_red(colour: Colour) -> bool:

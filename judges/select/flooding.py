@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from babygen_eval.judges.select.colours import is_printed
 from babygen_eval.judges.select.layout import Layout
 from babygen_eval.judges.select.mark import LETTER, Mark, ink_besides, usual_mark
 from babygen_eval.judges.select.patches import Patch, split, window_round
+from babygen_eval.judges.vision.foreign import is_printed
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys.geometry import outline
 from babygen_eval.tasks.pictures import Mask
@@ -72,7 +72,7 @@ def is_flooded(marks: list[Mark], layout: Layout, seen: Observation) -> bool:
 def _not_repainting(ink: Mask, seen: Observation) -> Mask:
     """The part that lies on bare paper, or has a colour that the puzzle lacks."""
     rest = ink & ~(seen.sheet.flat & seen.sheet.paper)
-    rest[rest] = is_printed(seen.aligned[rest], seen)
+    rest[rest] = is_printed(seen.aligned[rest], seen.sheet.colour_shares)
     return ink & ~rest
 
 

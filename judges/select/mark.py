@@ -7,8 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from babygen_eval.judges.select.colours import Colour, colours_at, is_neutral, is_printed, is_red, same_pen
+from babygen_eval.judges.select.colours import Colour, colours_at, is_neutral, is_red, same_pen
 from babygen_eval.judges.select.patches import area_of, box_of, centre_of, plumpness, sides_of
+from babygen_eval.judges.vision.foreign import is_printed
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.pictures import Array, Mask
@@ -85,7 +86,7 @@ class Mark:
     @cached_property
     def is_foreign(self) -> bool:
         """Whether the puzzle lacks its colour. Every puzzle has some black or grey."""
-        return not (is_neutral(self.colour) or is_printed(np.array([self.colour]), self.seen)[0])
+        return not (is_neutral(self.colour) or is_printed(np.array([self.colour]), self.seen.sheet.colour_shares)[0])
 
     def is_like(self, other: "Mark") -> bool:
         """In form and size."""

@@ -65,8 +65,10 @@ def read(layout: Layout, seen: Observation) -> Reading:
 
 def _share_of_ink(choices: list[Placement], seen: Observation) -> float:
     within = np.zeros(seen.ink.shape, np.uint8)
-    for outlines in ([each.mark.outline.astype(np.int32)] for each in choices):
-        cv2.polylines(cv2.fillPoly(within, outlines, 1), outlines, True, 1, _PEN)
+    for each in choices:
+        corners = [each.mark.outline.astype(np.int32)]
+        cv2.fillPoly(within, corners, 1)
+        cv2.polylines(within, corners, True, 1, _PEN)
     return int(np.count_nonzero(within[seen.ink])) / max(int(np.count_nonzero(seen.ink)), 1)
 
 
