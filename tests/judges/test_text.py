@@ -1,21 +1,16 @@
 """The text judge, on drawings made for each of its rules and on the simulator's."""
 
-from collections import Counter
-
 import cv2
 import numpy as np
 import pytest
-from PIL import ImageFont
 
-from babygen_eval.judges.judgement import UnusableAnswerError
 from babygen_eval.judges.text import derive, judge
 from babygen_eval.judges.text.reading import read
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.dataset import load_dataset
-from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.keys.storage import bundled_key_file, format_key, load_key, parse_key
-from babygen_eval.tasks.keys.text import Blank, TextKey
+from babygen_eval.tasks.keys.text import TextKey
 from babygen_eval.tasks.pictures import load_picture
 from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
 from babygen_eval.tasks.simulator import (
@@ -27,88 +22,22 @@ from babygen_eval.tasks.simulator import (
     repaint,
 )
 from babygen_eval.tasks.simulator.junk import JUNK, draw_junk
-from benchmarks import handwriting
-
-BLACK, GREY, RED, BLUE, WHITE = (10, 10, 10), (175, 175, 175), (220, 20, 20), (20, 60, 200), (255, 255, 255)
-SIDE = 100
-CENTRES = ((200, 600), (500, 600), (800, 600))
-X, Y = CENTRES[0]
-
-
-def lettering(text, height, weight=500):
-    page = np.zeros((300, 140 * len(text) + 100), np.uint8)
-    cv2.putText(page, text, (40, 200), 255, cv2.FontFace("sans"), 140, weight)
-    x, y, across, down = cv2.boundingRect(page)
-    scale = height / max(down, across / len(text))
-    return cv2.resize(page[y : y + down, x : x + across], None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-
-
-def write(page, text, centre=CENTRES[0], colour=BLACK, height=60, weight=500):
-    ink = lettering(text, height, weight)
-    top, left = centre[1] - len(ink) // 2, centre[0] - ink.shape[1] // 2
-    under = page[top : top + len(ink), left : left + ink.shape[1]]
-    under[:] = under + (np.array(colour) - under) * (ink[..., None] / 255)
-    return page
-
-
-def draw(page, *lines, colour=BLACK):
-    """Polylines, measured from the centre of the first blank."""
-    return cv2.polylines(page, [np.array(line) + CENTRES[0] for line in lines], False, colour, 6, cv2.LINE_AA)
-
-
-def worksheet(frame="solid", question_marks=False, shift=0):
-    page = np.full((750, 1000, 3), 255, np.uint8)
-    for x, y, radius in np.random.default_rng(0).integers((80, 80, 20), (920, 380, 60), (25, 3)).tolist():
-        cv2.circle(page, (x, y), radius, (60, 60, 60), 3, cv2.LINE_AA)
-    for x, y in CENTRES:
-        left, top = x - SIDE // 2 + shift, y - SIDE // 2
-        if frame == "round":
-            cv2.circle(page, (x + shift, y), SIDE // 2, BLACK, 3, cv2.LINE_AA)
-        elif frame != "none":
-            cv2.rectangle(page, (left, top), (left + SIDE, top + SIDE), BLACK, 2)
-        for step in range(10, SIDE, 18) if frame == "dashed" else ():
-            page[top + step : top + step + 8, left - 3 : left + SIDE + 4] = 255
-            page[top - 3 : top + SIDE + 4, left + step : left + step + 8] = 255
-        if question_marks:
-            write(page, "?", (x, y), GREY)
-    return page
-
-
-def key_of(*answers, alphabet="digits", also=()):
-    blanks = [
-        Blank(name=str(number), box=Box(*centre, *centre).grown(SIDE / 2), answer=answer, also=also)
-        for number, (centre, answer) in enumerate(zip(CENTRES, answers, strict=False), 1)
-    ]
-    return TextKey(size=(1000, 750), alphabet=alphabet, blanks=blanks)
-
-
-def judged(output, key, puzzle=None):
-    sheet = Sheet(worksheet() if puzzle is None else puzzle)
-    return judge(sheet.canvas.place(key), observe(sheet, output))
-
-
-def filled(*texts, page=None):
-    page = worksheet() if page is None else page
-    for centre, text in zip(CENTRES, texts, strict=False):
-        if text:
-            write(page, text, centre)
-    return page
-
-
-@pytest.mark.parametrize("frame", ["solid", "dashed", "round"])
-@pytest.mark.parametrize(
-    "style",
-    [
-        {"colour": RED},
-        {"colour": BLUE, "height": 30, "centre": (X - 18, Y + 15)},
-        {"height": 105, "weight": 700, "centre": (X + 10, Y - 8)},
-    ],
-    ids=["red", "small off centre", "black spilling"],
+from tests.judges.text_drawings import (
+    BLACK,
+    BLUE,
+    CENTRES,
+    MARKS,
+    RED,
+    WHITE,
+    X,
+    Y,
+    draw,
+    filled,
+    judged,
+    key_of,
+    worksheet,
+    write,
 )
-def test_any_pen_size_and_place_is_read(frame, style):
-    output = write(worksheet(frame), "6", **style)
-    assert judged(output, key_of("6"), worksheet(frame)).reason == "match"
-    assert judged(output, key_of("5"), worksheet(frame)).explanation == "Wrote 6; the answer is 5."
 
 
 @pytest.mark.parametrize(
@@ -193,17 +122,6 @@ def test_writing_on_a_painted_blank_is_read():
     assert judged(write(painted, "8", colour=WHITE), key_of("8")).verdict == "correct"
 
 
-MARKS = {
-    "tick": [[(-25, 0), (-8, 25), (28, -30)]],
-    "cross": [[(-25, -25), (25, 25)], [(25, -25), (-25, 25)]],
-    "dash": [[(-25, 0), (25, 0)]],
-    "arrow": [[(-30, 0), (30, 0)], [(10, -20), (30, 0), (10, 20)]],
-    "zigzag": [[(-30, -30), (30, -22), (-30, -8), (30, 0), (-30, 12), (30, 20), (-30, 32)]],
-    "at least": [[(-22, -30), (22, -10), (-22, 10)], [(-22, 28), (22, 28)]],
-    "unequal": [[(-25, -10), (25, -10)], [(-25, 10), (25, 10)], [(12, -30), (-12, 30)]],
-}
-
-
 @pytest.mark.parametrize("mark", MARKS)
 def test_a_mark_is_no_digit_and_no_sign(mark):
     ink = (
@@ -273,33 +191,6 @@ def test_half_an_answer_earns_more_than_a_hedge_a_flood_or_none():
     others = [judged(output, key) for output in (filled("3", "45"), flooded, worksheet())]
     assert [other.reason for other in others] == ["extra_marks", "flooded", "no_mark"]
     assert max(other.score for other in others) < half.score < judged(filled("3", "4"), key).score == 1
-
-
-@pytest.mark.parametrize("frame", ["solid", "dashed", "round", "none"])
-def test_a_key_is_derived_from_an_answer_image(frame):
-    sheet = Sheet(worksheet(frame))
-    answer = filled("3", "12", "8", page=worksheet(frame))
-    key = derive(observe(sheet, answer), "Write the number of each shape.")
-    assert (key.derived, key.alphabet, [blank.answer for blank in key.blanks]) == (True, "digits", ["3", "12", "8"])
-    assert parse_key(format_key(key)) == key
-    assert judge(key, observe(sheet, answer)).verdict == "correct"
-    assert judge(key, observe(sheet, filled("8", "12", "3", page=worksheet(frame)))).reason == "wrong_text"
-
-
-def test_a_derived_key_spells_letters_as_letters():
-    key = derive(observe(Sheet(worksheet()), filled("O", "I", "W")), "Write the letters.")
-    assert [blank.answer for blank in key.blanks] == ["O", "I", "W"]
-
-
-def test_a_caption_in_an_answer_image_is_no_blank():
-    answer = observe(Sheet(worksheet()), write(filled("G"), "Answer 1", (650, 710), RED, 26))
-    assert [blank.answer for blank in derive(answer, "Write the letter or number.").blanks] == ["G"]
-
-
-@pytest.mark.parametrize(("lines", "problem"), [([], "no writing"), (MARKS["cross"], "cannot be read")])
-def test_no_key_is_guessed(lines, problem):
-    with pytest.raises(UnusableAnswerError, match=problem):
-        derive(observe(Sheet(worksheet()), draw(worksheet(), *lines)), "How many?")
 
 
 @pytest.mark.parametrize("family", [name for name, family in FAMILIES.items() if family.kind == "text"])
@@ -418,44 +309,3 @@ def test_a_tick_beside_the_answer_does_not_matter():
 def test_two_signs_in_a_row_are_no_equals_sign():
     output = write(write(worksheet(), "=", (X - 24, Y), height=22), ">", (X + 24, Y), height=22)
     assert judged(output, key_of("=", alphabet="signs")).verdict != "correct"
-
-
-def sudoku(*rows, weight=500):
-    page = np.full((750, 1000, 3), 255, np.uint8)
-    for (row, column), text in np.ndenumerate([list(row) for row in rows]):
-        x, y = 275 + 150 * column, 150 + 150 * row
-        cv2.rectangle(page, (x - 75, y - 75), (x + 75, y + 75), BLACK, 3)
-        if text != " ":
-            write(page, str(text), (x, y), height=70, weight=weight)
-    return page
-
-
-@pytest.mark.parametrize("weight", [500, 700], ids=["as printed", "givens drawn anew"])
-def test_a_derived_key_keeps_the_givens_of_a_grid(weight):
-    sheet = Sheet(sudoku("1 34", "3412", "21?3", "4321"))
-    key = derive(observe(sheet, sudoku("1234", "3412", "2143", "4321", weight=weight)), "Solve the sudoku.")
-    assert ([blank.answer for blank in key.blanks], len(key.givens)) == (["2", "4"], 14)
-    assert parse_key(format_key(key)) == key
-    solved, altered, erased = (
-        judge(key, observe(sheet, sudoku("1234", "3412", "2143", last))) for last in ("4321", "4331", "43 1")
-    )
-    assert (solved.reason, altered.reason, erased.reason) == ("match", "wrong_text", "redrawn")
-    assert altered.explanation == "The blanks are right, but a printed 2 was changed to 3."
-
-
-def test_an_angle_replaces_its_question_mark():
-    def figure(text, shift=0):
-        return write(worksheet("none"), text, (500 + shift, 600), height=50)
-
-    sheet = Sheet(figure("?"))
-    key = derive(observe(sheet, figure("75°")), "Find the missing angle.")
-    assert [blank.answer for blank in key.blanks] == ["75"]
-    verdicts = [judge(key, observe(sheet, figure(text, 9))).verdict for text in ("75°", "75", "85°", "750", "?")]
-    assert verdicts == ["correct", "correct", "incorrect", "incorrect", "incorrect"]
-
-
-def test_the_handwriting_benchmark_judges_each_blank_against_its_lookalikes(tmp_path):
-    (font := tmp_path / "default.ttf").write_bytes(ImageFont.load_default(20).font_bytes)
-    found = Counter(handwriting.trials(font, "digits", Sheet(handwriting.worksheet()), np.random.default_rng(0)))
-    assert found[True, "correct"] >= 11
-    assert (found.total(), found[False, "correct"]) == (24, 0)
