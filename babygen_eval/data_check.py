@@ -10,11 +10,11 @@ from babygen_eval.judges.vision.observation import observe
 from babygen_eval.report.overlay import draw_overlay
 from babygen_eval.report.templating import render
 from babygen_eval.scoring.answers import PreparedTask, prepare_task
-from babygen_eval.tasks.dataset import Task, TaskId, find_meta_file, read_tasks
 from babygen_eval.tasks.errors import InputError, MediaError
-from babygen_eval.tasks.files import write_atomically
+from babygen_eval.tasks.io.dataset import Task, TaskId, find_meta_file, read_tasks
+from babygen_eval.tasks.io.files import write_atomically
+from babygen_eval.tasks.io.pictures import Picture, encode_picture, load_picture
 from babygen_eval.tasks.keys.drawing import draw_key
-from babygen_eval.tasks.pictures import Picture, encode_picture, load_picture
 from babygen_eval.workers import Progress, map_in_processes
 
 _MOST_PICTURED = 400

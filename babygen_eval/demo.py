@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from babygen_eval.tasks.dataset import Dataset
-from babygen_eval.tasks.files import write_atomically
+from babygen_eval.tasks.io.dataset import Dataset
+from babygen_eval.tasks.io.files import write_atomically
+from babygen_eval.tasks.io.pictures import Picture, encode_picture, load_picture
 from babygen_eval.tasks.keys import Key
 from babygen_eval.tasks.keys.storage import load_key
-from babygen_eval.tasks.pictures import Picture, encode_picture, load_picture
 from babygen_eval.tasks.procedural import FAMILIES, write_dataset
 from babygen_eval.tasks.simulator import draw_answer, draw_mistake, draw_non_answer, mistakes_for, repaint
 from babygen_eval.workers import Progress

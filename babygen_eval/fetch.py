@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from babygen_eval.tasks.archives import MAX_UNPACKED_BYTES, cache_folder, fill_folder, unpack_zip
-from babygen_eval.tasks.dataset import load_dataset
 from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io.archives import MAX_UNPACKED_BYTES, cache_folder, fill_folder, unpack_zip
+from babygen_eval.tasks.io.dataset import load_dataset
 from babygen_eval.workers import Progress
 
 COMMIT = "7f92fd4b1dc1c68b7b936a9bc09c68b4a944a55a"

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from babygen_eval.tasks.dataset import Task, TaskId
-from babygen_eval.tasks.files import check_folder
-from babygen_eval.tasks.pictures import PICTURE_SUFFIXES
+from babygen_eval.tasks.io.dataset import Task, TaskId
+from babygen_eval.tasks.io.files import check_folder
+from babygen_eval.tasks.io.pictures import PICTURE_SUFFIXES
 
 VIDEO_SUFFIXES = (".mp4", ".webm", ".mov", ".gif", ".mkv", ".m4v")
 # The files at the top of a results folder, which may be the folder of outputs too. No model can have their names.

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from babygen_eval.tasks.dataset import Task
 from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io.dataset import Task
 
 
 @dataclass(frozen=True)

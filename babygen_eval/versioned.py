@@ -9,7 +9,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from babygen_eval.tasks.errors import InputError, first_problem
-from babygen_eval.tasks.files import intact_rows, read_text
+from babygen_eval.tasks.io.files import intact_rows, read_text
 
 Record = TypeVar("Record", bound=BaseModel)
 

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from babygen_eval.scoring.run import ScoreSettings, score_outputs
 from babygen_eval.stats.agreement import Confusion
-from babygen_eval.tasks.dataset import load_dataset
-from babygen_eval.tasks.files import read_rows
+from babygen_eval.tasks.io.dataset import load_dataset
+from babygen_eval.tasks.io.files import read_rows
 from babygen_eval.tasks.simulator import STYLES
 from benchmarks.common import parser_for, print_table
 from benchmarks.simulation import GROUPS, Case, simulate

@@ -17,9 +17,9 @@ from PIL import ImageFont
 from babygen_eval.judges.text import judge
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
+from babygen_eval.tasks.io.pictures import Picture
 from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.keys.text import Alphabet, Blank, TextKey
-from babygen_eval.tasks.pictures import Picture
 from babygen_eval.tasks.simulator import repaint
 from babygen_eval.tasks.simulator.hand import Hand
 from babygen_eval.tasks.simulator.text import draw

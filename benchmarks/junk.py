@@ -24,10 +24,10 @@ from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.report.overlay import draw_overlay
 from babygen_eval.scoring.answers import PreparedTask, prepare_task
-from babygen_eval.tasks.dataset import Task, load_dataset
-from babygen_eval.tasks.files import write_atomically
+from babygen_eval.tasks.io.dataset import Task, load_dataset
+from babygen_eval.tasks.io.files import write_atomically
+from babygen_eval.tasks.io.pictures import encode_picture
 from babygen_eval.tasks.kinds import AnswerKind
-from babygen_eval.tasks.pictures import encode_picture
 from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
 from babygen_eval.tasks.procedural.families import DIFFICULTIES
 from babygen_eval.tasks.simulator import JUNK, draw_junk

@@ -12,10 +12,10 @@ from babygen_eval.judges.vision.observation import observe
 from babygen_eval.report.overlay import draw_overlay
 from babygen_eval.scoring.answers import prepare_task
 from babygen_eval.tasks import simulator
-from babygen_eval.tasks.dataset import Task
-from babygen_eval.tasks.files import write_atomically
+from babygen_eval.tasks.io.dataset import Task
+from babygen_eval.tasks.io.files import write_atomically
+from babygen_eval.tasks.io.pictures import Picture, encode_picture
 from babygen_eval.tasks.keys import Key, SelectKey
-from babygen_eval.tasks.pictures import Picture, encode_picture
 
 GROUPS = ("reference", "right answer", "near miss", "non-answer", "tampered")
 _RIGHT = ("reference", "right answer")

@@ -23,8 +23,8 @@ from babygen_eval.judges.vision.align import Page, align
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.layout import find_rounds
 from babygen_eval.scoring.answers import prepare_task
-from babygen_eval.tasks.dataset import Task, load_dataset
-from babygen_eval.tasks.pictures import load_picture
+from babygen_eval.tasks.io.dataset import Task, load_dataset
+from babygen_eval.tasks.io.pictures import load_picture
 from benchmarks.common import parser_for, print_table
 
 Outputs = dict[Task, list[Path]]

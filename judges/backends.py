@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from babygen_eval.judges.vision.observation import Observation, observe
 from babygen_eval.judges.vision.sheet import Sheet
-from babygen_eval.tasks.pictures import Picture
+from babygen_eval.tasks.io.pictures import Picture
 
 Pair = tuple[Sheet, Picture]
 

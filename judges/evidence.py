@@ -10,7 +10,7 @@ from babygen_eval.judges.identity import REJECTIONS
 from babygen_eval.judges.judgement import Figure, Judgement
 from babygen_eval.judges.vision.canvas import Canvas, Transform
 from babygen_eval.judges.vision.observation import Observation
-from babygen_eval.tasks.pictures import Mask
+from babygen_eval.tasks.io.pictures import Mask
 
 
 class VideoEvidence(BaseModel):

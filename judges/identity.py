@@ -9,9 +9,9 @@ import numpy as np
 from babygen_eval.judges.judgement import Judgement, area
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.judges.vision.presence import is_gone
+from babygen_eval.tasks.io.pictures import Mask
 from babygen_eval.tasks.keys import Key, LinksKey, RegionKey, SelectKey, TextKey
 from babygen_eval.tasks.keys.geometry import Shape
-from babygen_eval.tasks.pictures import Mask
 
 Identity = Literal["same", "redrawn", "rearranged", "other"]
 

@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys.geometry import Point, Polyline, Shape, outline, polyline
-from babygen_eval.tasks.pictures import Array
 
 Verdict = Literal["correct", "incorrect", "ambiguous", "error"]
 Layer = Literal["read", "expected", "fault"]  # What the judge saw, what the key wants, and where they part.

@@ -7,8 +7,8 @@ from itertools import groupby
 import cv2
 import numpy as np
 
-from babygen_eval.tasks.pictures import Picture
-from babygen_eval.tasks.videos import FRAME_RATE
+from babygen_eval.tasks.io.pictures import Picture
+from babygen_eval.tasks.io.videos import FRAME_RATE
 
 THUMBNAIL_SIDE = 160
 _CHANGED = 24  # Colour levels, above a codec's flicker.

@@ -11,7 +11,7 @@ from functools import cache, cached_property
 import cv2
 import numpy as np
 
-from babygen_eval.tasks.pictures import Array, Mask
+from babygen_eval.tasks.io.pictures import Array, Mask
 
 # The eight neighbours, clockwise from north. Neighbour i is bit i of a pixel's code.
 _AROUND = ((0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1))

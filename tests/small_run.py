@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from babygen_eval.scoring.run import ScoreSettings, score_outputs
-from babygen_eval.tasks.dataset import Task, load_dataset
-from babygen_eval.tasks.files import write_atomically
+from babygen_eval.tasks.io.dataset import Task, load_dataset
+from babygen_eval.tasks.io.files import write_atomically
+from babygen_eval.tasks.io.pictures import encode_picture, load_picture
 from babygen_eval.tasks.keys.storage import load_key
-from babygen_eval.tasks.pictures import encode_picture, load_picture
 from babygen_eval.tasks.procedural import write_dataset
 from babygen_eval.tasks.simulator import Pen, draw_mistake, reference_answer
 

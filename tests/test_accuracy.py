@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from babygen_eval.tasks.dataset import load_dataset
+from babygen_eval.tasks.io.dataset import load_dataset
 from benchmarks.accuracy import judge_case_set
 from benchmarks.simulation import simulate
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from babygen_eval.tasks.dataset import load_dataset
 from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io.dataset import load_dataset
 from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
 from babygen_eval.tasks.simulator import JUNK, draw_junk
 from benchmarks.junk import Recipe, search

@@ -5,8 +5,8 @@ from numbers import Integral
 from os import PathLike
 from typing import Any, Literal, get_args
 
-from babygen_eval.tasks.dataset import TaskFilter, TaskId
 from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io.dataset import TaskFilter, TaskId
 
 Place = str | PathLike[str]
 Keys = Literal["auto", "derived"]

@@ -14,8 +14,8 @@ from babygen_eval.stats.analysis import Analysis, analyse
 from babygen_eval.stats.runs import check_folders, open_runs
 from babygen_eval.stats.sections import leaderboard
 from babygen_eval.stats.writing import write_report
-from babygen_eval.tasks.dataset import Dataset
 from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io.dataset import Dataset
 
 
 class Comparison:

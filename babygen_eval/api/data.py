@@ -5,7 +5,7 @@ from pathlib import Path
 from babygen_eval.api.arguments import Place, check_count
 from babygen_eval.cli.options import open_dataset
 from babygen_eval.tasks import procedural
-from babygen_eval.tasks.dataset import Dataset
+from babygen_eval.tasks.io.dataset import Dataset
 
 
 def load_dataset(source: Place | None = None) -> Dataset:

@@ -14,8 +14,8 @@ from babygen_eval.generate.options import flattened, parse_options
 from babygen_eval.generate.runs import Choices, list_runs
 from babygen_eval.generate.terminal import Display
 from babygen_eval.shards import Shard
-from babygen_eval.tasks.dataset import Dataset, TaskId
 from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io.dataset import Dataset, TaskId
 
 Dtype = Literal["auto", "float32", "float16", "bfloat16"]
 

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from babygen_eval.tasks.errors import InputError
-from babygen_eval.tasks.pictures import MAX_PIXELS, Array, Picture, flatten
+from babygen_eval.tasks.io.pictures import MAX_PIXELS, Array, Picture, flatten
 
 ValueRange = tuple[float, float]  # The floats that stand for black and white.
 

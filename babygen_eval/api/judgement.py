@@ -9,7 +9,7 @@ from PIL import Image
 
 from babygen_eval.judges.judgement import Verdict
 from babygen_eval.tasks.errors import MediaError
-from babygen_eval.tasks.pictures import Picture, encode_picture
+from babygen_eval.tasks.io.pictures import Picture, encode_picture
 
 _CELL_WIDTH = 520  # Pixels that an overlay takes in a notebook.
 

@@ -15,12 +15,12 @@ from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.report.overlay import draw_overlay
 from babygen_eval.scoring.answers import PreparedTask, prepare_task
 from babygen_eval.scoring.batch import Judged, judge_batch
-from babygen_eval.tasks.dataset import Task
 from babygen_eval.tasks.errors import InputError, MediaError
-from babygen_eval.tasks.pictures import Picture, load_picture
+from babygen_eval.tasks.io.dataset import Task
+from babygen_eval.tasks.io.pictures import Picture, load_picture
+from babygen_eval.tasks.io.videos import FRAME_RATE, frames_at, is_video
 from babygen_eval.tasks.procedural import Puzzle
 from babygen_eval.tasks.simulator import reference_answer
-from babygen_eval.tasks.videos import FRAME_RATE, frames_at, is_video
 
 
 def judge(

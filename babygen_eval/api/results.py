@@ -20,8 +20,8 @@ from babygen_eval.results.rows import Decider, Row
 from babygen_eval.results.summary import summarise
 from babygen_eval.scoring import run
 from babygen_eval.stats.runs import check_folders
-from babygen_eval.tasks.dataset import Dataset, TaskId, fold_name, normalise_id
 from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io.dataset import Dataset, TaskId, fold_name, normalise_id
 from babygen_eval.vlm.settings import choose_vlm
 
 

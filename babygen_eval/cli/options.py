@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from babygen_eval.tasks.dataset import Dataset, TaskFilter
+    from babygen_eval.tasks.io.dataset import Dataset, TaskFilter
 
 Data = Annotated[
     Path | None,
@@ -24,7 +24,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a ta
 
 
 def open_dataset(data: Path | None) -> "Dataset":
-    from babygen_eval.tasks.dataset import load_dataset
+    from babygen_eval.tasks.io.dataset import load_dataset
 
     return load_dataset(data_path(data))
 
@@ -41,6 +41,6 @@ def data_path(data: Path | None) -> Path:
 
 
 def task_filter(ids: list[str] | None, subtypes: list[str] | None, limit: int | None) -> "TaskFilter":
-    from babygen_eval.tasks.dataset import TaskFilter
+    from babygen_eval.tasks.io.dataset import TaskFilter
 
     return TaskFilter(tuple(part for each in ids or [] for part in each.split(",")), tuple(subtypes or ()), limit)

@@ -9,7 +9,7 @@ from pathlib import Path
 from babygen_eval.judges.devices import choose_device
 from babygen_eval.results.rows import Row
 from babygen_eval.scoring.plan import Job, Output
-from babygen_eval.tasks.files import read_bytes
+from babygen_eval.tasks.io.files import read_bytes
 from babygen_eval.workers import use_one_thread
 
 _PARCEL_BYTES = 32 * 2**20  # Of outputs; a job of videos would otherwise be gigabytes.

@@ -14,8 +14,8 @@ from babygen_eval.results.rows import Fidelity, Row
 from babygen_eval.results.store import Results
 from babygen_eval.scoring.answers import PreparedTask, prepare_task
 from babygen_eval.scoring.plan import Placed
-from babygen_eval.tasks.dataset import Task
 from babygen_eval.tasks.errors import InputError, MediaError
+from babygen_eval.tasks.io.dataset import Task
 from babygen_eval.workers import Progress
 
 _METHOD = 1  # Raise it when the pairs of pictures change, so that stored distances are measured again.

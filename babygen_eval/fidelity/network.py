@@ -11,7 +11,7 @@ import numpy as np
 
 from babygen_eval.fidelity.settings import TORCHVISION, LpipsSettings, Net
 from babygen_eval.tasks.errors import InputError, import_extra
-from babygen_eval.tasks.pictures import Picture
+from babygen_eval.tasks.io.pictures import Picture
 
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # ImageNet's.
 

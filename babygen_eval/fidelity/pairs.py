@@ -9,9 +9,9 @@ from babygen_eval.judges.select.piece import piece_crops as painted_hole
 from babygen_eval.judges.vision.ink import STRONG_CHANGE
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.judges.vision.sheet import Sheet
+from babygen_eval.tasks.io.pictures import Mask, Picture, resize
 from babygen_eval.tasks.keys import Key, RegionKey, SelectKey, TextKey
 from babygen_eval.tasks.keys.geometry import Shape, outline
-from babygen_eval.tasks.pictures import Mask, Picture, resize
 
 Pair = tuple[Picture, Picture]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from babygen_eval.tasks.errors import InputError
-from babygen_eval.tasks.files import file_hash
+from babygen_eval.tasks.io.files import file_hash
 
 Net = Literal["alex", "vgg"]
 TORCHVISION = "torchvision"

@@ -16,7 +16,7 @@ from babygen_eval.generate.records import GenerationRecord, Padding
 from babygen_eval.generate.runs import Run
 from babygen_eval.secrets import redacted
 from babygen_eval.tasks.errors import InputError, MediaError
-from babygen_eval.tasks.pictures import load_picture
+from babygen_eval.tasks.io.pictures import load_picture
 
 _RESEND_DELAYS = (0.5, 1, 2, 4)  # Seconds between tries that cost nothing; the next run takes over after these.
 _LONGEST_RETRY_AFTER = 300  # A longer wait is a spent quota, and nobody should be left watching it.

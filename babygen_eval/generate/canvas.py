@@ -9,7 +9,7 @@ from PIL import Image
 from babygen_eval.generate.interface import Size
 from babygen_eval.generate.records import Padding
 from babygen_eval.tasks.errors import InputError
-from babygen_eval.tasks.pictures import Picture
+from babygen_eval.tasks.io.pictures import Picture
 
 _SIDES = range(16, 4097)
 _NAMED_RATIOS = ((1, 1), (16, 9), (9, 16), (4, 3), (3, 4), (3, 2), (2, 3), (5, 4), (4, 5), (21, 9))

@@ -10,7 +10,7 @@ from pathlib import Path
 from babygen_eval.generate.interface import Media
 from babygen_eval.secrets import redacted
 from babygen_eval.tasks.errors import InputError, import_extra
-from babygen_eval.tasks.files import read_text
+from babygen_eval.tasks.io.files import read_text
 
 _INDEX = "model_index.json"
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")

@@ -12,9 +12,9 @@ from babygen_eval.generate.records import RUN_INFO_NAME, RunInfo, Status, read_r
 from babygen_eval.generate.runs import Run
 from babygen_eval.locking import exclusive
 from babygen_eval.shards import Shard
-from babygen_eval.tasks.dataset import Task
 from babygen_eval.tasks.errors import InputError
-from babygen_eval.tasks.files import write_atomically
+from babygen_eval.tasks.io.dataset import Task
+from babygen_eval.tasks.io.files import write_atomically
 
 _TURN_SECONDS = 300  # Shards take turns at the files they share; a whole job array may be in the queue.
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from PIL import Image
 
-from babygen_eval.tasks.dataset import TaskId
+from babygen_eval.tasks.io.dataset import TaskId
 
 Media = Literal["image", "video"]
 Size = tuple[int, int]  # Width, height.

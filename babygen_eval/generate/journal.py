@@ -12,9 +12,9 @@ from typing import Any
 from babygen_eval.generate.records import LISTING_NAME, GenerationRecord, read_generation
 from babygen_eval.layout import find_rounds
 from babygen_eval.shards import Shard
-from babygen_eval.tasks.dataset import META_NAME, Task, TaskId
 from babygen_eval.tasks.errors import InputError
-from babygen_eval.tasks.files import append_row, intact_rows, write_atomically
+from babygen_eval.tasks.io.dataset import META_NAME, Task, TaskId
+from babygen_eval.tasks.io.files import append_row, intact_rows, write_atomically
 
 _ROOM_BYTES = 64 * 2**20  # Enough for the replies in flight; a reply that cannot be saved is paid for twice.
 

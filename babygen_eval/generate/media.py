@@ -10,7 +10,7 @@ from PIL import Image
 
 from babygen_eval.generate.interface import RequestError, png_bytes
 from babygen_eval.tasks.errors import MediaError
-from babygen_eval.tasks.pictures import Array, decode_picture
+from babygen_eval.tasks.io.pictures import Array, decode_picture
 
 _PICTURE_BRANDS = (b"avif", b"avis", b"heic", b"mif1")  # Still pictures in MP4's container.
 

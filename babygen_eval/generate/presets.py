@@ -12,7 +12,7 @@ from babygen_eval.generate.interface import Media
 from babygen_eval.generate.options import merged
 from babygen_eval.generate.providers import PROVIDERS
 from babygen_eval.tasks.errors import InputError, first_problem
-from babygen_eval.tasks.files import read_text
+from babygen_eval.tasks.io.files import read_text
 
 
 class _Settings(BaseModel):

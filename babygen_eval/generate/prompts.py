@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from babygen_eval.generate.interface import Media, Prompt
-from babygen_eval.tasks.dataset import Task
 from babygen_eval.tasks.errors import InputError
-from babygen_eval.tasks.files import read_text
+from babygen_eval.tasks.io.dataset import Task
+from babygen_eval.tasks.io.files import read_text
 
 _PLACEHOLDER = re.compile(r"\{(?:prompt|task)\}")
 _BY_KIND = {

@@ -12,8 +12,8 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator
 from pydantic.alias_generators import to_camel
 
-from babygen_eval.tasks.dataset import TaskId, normalise_id
-from babygen_eval.tasks.files import intact_rows
+from babygen_eval.tasks.io.dataset import TaskId, normalise_id
+from babygen_eval.tasks.io.files import intact_rows
 from babygen_eval.versioned import if_valid, read_log, read_record
 
 RUN_INFO_NAME = "run.json"

@@ -10,8 +10,8 @@ import numpy as np
 
 from babygen_eval.judges.evidence import Evidence
 from babygen_eval.judges.judgement import Figure, Layer
+from babygen_eval.tasks.io.pictures import Array, Picture, fit
 from babygen_eval.tasks.keys.geometry import outline
-from babygen_eval.tasks.pictures import Array, Picture, fit
 
 OverlayLayer = Literal["ink"] | Layer
 LAYERS: tuple[OverlayLayer, ...] = ("ink", "expected", "read", "fault")  # Bottom to top.

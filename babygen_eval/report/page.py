@@ -11,7 +11,7 @@ from babygen_eval.report.templating import render
 from babygen_eval.results.rows import Row
 from babygen_eval.results.store import Results
 from babygen_eval.results.summary import Summary
-from babygen_eval.tasks.files import write_atomically
+from babygen_eval.tasks.io.files import write_atomically
 from babygen_eval.workers import Progress, map_in_processes
 
 MOST_CARDS = 300

@@ -11,9 +11,9 @@ from babygen_eval.judges.evidence import Evidence, VideoEvidence
 from babygen_eval.report.overlay import COLOURS, ZOOM, draw_overlay
 from babygen_eval.results.rows import Row
 from babygen_eval.tasks.errors import MediaError
-from babygen_eval.tasks.files import file_hash
-from babygen_eval.tasks.pictures import Picture, encode_picture, load_picture, resize
-from babygen_eval.tasks.videos import FRAME_RATE, frames_at
+from babygen_eval.tasks.io.files import file_hash
+from babygen_eval.tasks.io.pictures import Picture, encode_picture, load_picture, resize
+from babygen_eval.tasks.io.videos import FRAME_RATE, frames_at
 
 _CELL = 176  # Longer side of a film strip's frames.
 

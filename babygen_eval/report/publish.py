@@ -6,7 +6,7 @@ from pathlib import Path
 from babygen_eval.report.tables import summary_text
 from babygen_eval.results.store import Results
 from babygen_eval.results.summary import Summary, summarise
-from babygen_eval.tasks.files import write_atomically
+from babygen_eval.tasks.io.files import write_atomically
 from babygen_eval.workers import Progress, map_in_processes
 
 REPORT_NAME = "report.html"

@@ -6,7 +6,7 @@ from typing import Any
 
 from babygen_eval.results.store import Results
 from babygen_eval.stats.agreement import Confusion
-from babygen_eval.tasks.dataset import TaskId
+from babygen_eval.tasks.io.dataset import TaskId
 
 _DECIDED = ("correct", "incorrect")
 _Pairs = list[tuple[bool, bool]]  # Whether the VLM accepts, and whether the CV judge does.

@@ -7,7 +7,7 @@ from typing import Any
 
 from babygen_eval.results.rows import Row
 from babygen_eval.results.store import Results
-from babygen_eval.tasks.dataset import TaskId
+from babygen_eval.tasks.io.dataset import TaskId
 
 
 def summarise_fidelity(results: Results, task_ids: Container[TaskId]) -> dict[str, Any] | None:

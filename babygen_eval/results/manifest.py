@@ -8,8 +8,8 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from babygen_eval.results.rows import RESULTS_FORMAT, Stored
-from babygen_eval.tasks.dataset import TaskId
-from babygen_eval.tasks.files import write_atomically
+from babygen_eval.tasks.io.dataset import TaskId
+from babygen_eval.tasks.io.files import write_atomically
 from babygen_eval.versioned import read_record
 
 MANIFEST_NAME = "manifest.json"

@@ -7,8 +7,8 @@ from typing import Literal
 from pydantic import Field
 
 from babygen_eval.results.rows import RESULTS_FORMAT, Opinion, Row, Stored
-from babygen_eval.tasks.dataset import TaskId
-from babygen_eval.tasks.files import append_row
+from babygen_eval.tasks.io.dataset import TaskId
+from babygen_eval.tasks.io.files import append_row
 from babygen_eval.versioned import read_log
 
 REVIEWS_NAME = "reviews.jsonl"

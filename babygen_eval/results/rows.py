@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
 from babygen_eval.judges.judgement import Verdict
-from babygen_eval.tasks.dataset import TaskId, normalise_id
+from babygen_eval.tasks.io.dataset import TaskId, normalise_id
 
 RESULTS_FORMAT = 1
 Decider = Literal["cv", "vlm", "human"]

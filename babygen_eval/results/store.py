@@ -10,9 +10,9 @@ from babygen_eval.layout import natural_order
 from babygen_eval.results.manifest import Manifest, read_manifest
 from babygen_eval.results.reviews import read_reviews, reviewed
 from babygen_eval.results.rows import RESULTS_FORMAT, Row
-from babygen_eval.tasks.dataset import TaskId
 from babygen_eval.tasks.errors import InputError
-from babygen_eval.tasks.files import intact_rows, write_atomically
+from babygen_eval.tasks.io.dataset import TaskId
+from babygen_eval.tasks.io.files import intact_rows, write_atomically
 from babygen_eval.versioned import check_format
 
 EVAL_NAME = "eval.jsonl"

@@ -10,7 +10,7 @@ from babygen_eval.results.cross_check import summarise_vlm
 from babygen_eval.results.fidelity import summarise_fidelity
 from babygen_eval.results.rows import RESULTS_FORMAT, Row
 from babygen_eval.results.store import Results, Rows
-from babygen_eval.tasks.dataset import TaskId
+from babygen_eval.tasks.io.dataset import TaskId
 
 Summary = dict[str, Any]
 _Names = dict[TaskId, tuple[str, str]]  # Type and subtype.

@@ -7,12 +7,12 @@ from babygen_eval.judges.judgement import Judgement, UnusableAnswerError
 from babygen_eval.judges.vision.observation import Observation, observe
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.results.rows import KeySource
-from babygen_eval.tasks.dataset import Task
 from babygen_eval.tasks.errors import InputError, MediaError
+from babygen_eval.tasks.io.dataset import Task
+from babygen_eval.tasks.io.pictures import load_picture
 from babygen_eval.tasks.keys import Key
 from babygen_eval.tasks.keys.fingerprint import matches
 from babygen_eval.tasks.keys.storage import bundled_key_file, load_key
-from babygen_eval.tasks.pictures import load_picture
 
 
 class NoKeyError(InputError):

@@ -14,7 +14,7 @@ from babygen_eval.scoring.answers import PreparedTask
 from babygen_eval.scoring.decoding import decoded_batches
 from babygen_eval.scoring.video import observe_video
 from babygen_eval.tasks.errors import MediaError
-from babygen_eval.tasks.pictures import Picture
+from babygen_eval.tasks.io.pictures import Picture
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from babygen_eval.judges.backends import Backend
-from babygen_eval.tasks.pictures import Picture, load_picture
-from babygen_eval.tasks.videos import is_video
+from babygen_eval.tasks.io.pictures import Picture, load_picture
+from babygen_eval.tasks.io.videos import is_video
 
 Decoded = Picture | Path | Exception  # A video stays a path.
 

@@ -11,8 +11,8 @@ from babygen_eval.layout import RoundFolder
 from babygen_eval.results.rows import Opinion, Row
 from babygen_eval.results.store import Results
 from babygen_eval.scoring.versions import judge_version, key_hash
-from babygen_eval.tasks.dataset import Task
-from babygen_eval.tasks.files import file_hash
+from babygen_eval.tasks.io.dataset import Task
+from babygen_eval.tasks.io.files import file_hash
 
 _JOB_SIZE = 48  # Outputs that share one preparation of their puzzle; more would make progress and retries coarse.
 Placed = tuple[str, str, Row]  # Model, round, row.

@@ -16,8 +16,8 @@ from babygen_eval.scoring.keeper import Keeper, keeping
 from babygen_eval.scoring.plan import Job, Placed, plan_scoring
 from babygen_eval.scoring.saving import describe_scoring
 from babygen_eval.shards import Shard
-from babygen_eval.tasks.dataset import Dataset, Task, TaskFilter
 from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io.dataset import Dataset, Task, TaskFilter
 from babygen_eval.vlm.opinions import set_aside
 from babygen_eval.vlm.settings import VlmSettings
 from babygen_eval.workers import Progress, usable_cores

@@ -13,9 +13,9 @@ from babygen_eval.results.reviews import read_reviews, reviewed
 from babygen_eval.results.store import EVAL_NAME, Results
 from babygen_eval.scoring.plan import Placed
 from babygen_eval.scoring.versions import judge_version, keys_version
-from babygen_eval.tasks.dataset import Dataset, Task
 from babygen_eval.tasks.errors import InputError
-from babygen_eval.tasks.files import intact_rows, read_text
+from babygen_eval.tasks.io.dataset import Dataset, Task
+from babygen_eval.tasks.io.files import intact_rows, read_text
 
 
 def describe_scoring(

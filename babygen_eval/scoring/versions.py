@@ -6,16 +6,16 @@ from functools import cache
 from pathlib import Path
 
 from babygen_eval import __version__
-from babygen_eval.tasks.dataset import Task
-from babygen_eval.tasks.files import file_hash
+from babygen_eval.tasks.io.dataset import Task
+from babygen_eval.tasks.io.files import file_hash
 from babygen_eval.tasks.keys.storage import BUNDLED, bundled_key_file
 
 _PACKAGE = Path(__file__).parent.parent
 _JUDGING_CODE = (
     "judges/**/*.py",
     "tasks/keys/*.py",
-    "tasks/pictures.py",
-    "tasks/videos.py",
+    "tasks/io/pictures.py",
+    "tasks/io/videos.py",
     "scoring/answers.py",
     "scoring/video.py",
 )

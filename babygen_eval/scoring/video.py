@@ -11,7 +11,7 @@ from babygen_eval.judges.judgement import Judgement
 from babygen_eval.judges.steadiness import THUMBNAIL_SIDE, answer_candidates, measure_motion
 from babygen_eval.judges.vision.observation import Observation, observe
 from babygen_eval.judges.vision.sheet import Sheet
-from babygen_eval.tasks.videos import FRAME_RATE, frames_at, thumbnails
+from babygen_eval.tasks.io.videos import FRAME_RATE, frames_at, thumbnails
 
 _STRIP_FRAMES = 8
 

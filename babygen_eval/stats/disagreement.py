@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from babygen_eval.results.rows import Row
 from babygen_eval.stats.agreement import Confusion
 from babygen_eval.stats.runs import Group, Run
-from babygen_eval.tasks.dataset import TaskId
+from babygen_eval.tasks.io.dataset import TaskId
 
 _DECIDED = ("correct", "incorrect")
 

@@ -8,7 +8,7 @@ from babygen_eval.stats.conditions import judge_of
 from babygen_eval.stats.estimates import difference_interval, holm, sign_flip_p
 from babygen_eval.stats.intervals import Interval
 from babygen_eval.stats.runs import Run
-from babygen_eval.tasks.dataset import TaskId
+from babygen_eval.tasks.io.dataset import TaskId
 
 ALPHA = 0.05
 Fragility = Literal["lead", "significance"]  # What is lost if the trailing model's undecided rows are correct.

@@ -9,9 +9,9 @@ from pathlib import Path
 from babygen_eval.results.rows import Row
 from babygen_eval.results.store import EVAL_NAME, Results, Rows, open_results
 from babygen_eval.results.summary import Summary, summarise
-from babygen_eval.tasks.dataset import Dataset, TaskId
 from babygen_eval.tasks.errors import InputError
-from babygen_eval.tasks.files import check_folder
+from babygen_eval.tasks.io.dataset import Dataset, TaskId
+from babygen_eval.tasks.io.files import check_folder
 
 Group = tuple[str, str]  # Type and subtype.
 

@@ -9,7 +9,7 @@ from babygen_eval.stats.conditions import Conditions, conditions_of
 from babygen_eval.stats.estimates import clustered_interval, pass_at
 from babygen_eval.stats.intervals import Interval
 from babygen_eval.stats.runs import Group, Run
-from babygen_eval.tasks.dataset import TaskId
+from babygen_eval.tasks.io.dataset import TaskId
 
 _NOT_SCORED = ("Not scored", "Not scored")
 

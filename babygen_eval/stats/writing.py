@@ -17,9 +17,9 @@ from babygen_eval.stats.analysis import Analysis, analyse
 from babygen_eval.stats.runs import Run, check_folders, folders_of, holds_results, open_runs
 from babygen_eval.stats.sections import sections
 from babygen_eval.stats.spreadsheets import spreadsheets
-from babygen_eval.tasks.dataset import Dataset
 from babygen_eval.tasks.errors import InputError, import_extra
-from babygen_eval.tasks.files import write_atomically
+from babygen_eval.tasks.io.dataset import Dataset
+from babygen_eval.tasks.io.files import write_atomically
 from babygen_eval.workers import Progress
 
 EXPORT_NAME = "export"

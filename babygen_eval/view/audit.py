@@ -17,7 +17,7 @@ from pydantic import Field
 from babygen_eval.results.reviews import Reviews
 from babygen_eval.results.rows import RESULTS_FORMAT, Stored
 from babygen_eval.stats.intervals import wilson
-from babygen_eval.tasks.files import write_atomically
+from babygen_eval.tasks.io.files import write_atomically
 from babygen_eval.versioned import read_record
 from babygen_eval.view.live import Entry, short_digest
 

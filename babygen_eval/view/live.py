@@ -15,7 +15,7 @@ from babygen_eval.results.rows import Row
 from babygen_eval.results.store import EVAL_NAME, Results, open_results
 from babygen_eval.results.summary import Summary, summarise
 from babygen_eval.tasks.errors import InputError
-from babygen_eval.tasks.files import check_folder
+from babygen_eval.tasks.io.files import check_folder
 
 _Stamp = frozenset[tuple[Path, int, int, int]]
 

@@ -11,11 +11,11 @@ from babygen_eval.judges.vision.canvas import Canvas
 from babygen_eval.report import overlay, pictures
 from babygen_eval.results.rows import Row
 from babygen_eval.scoring.versions import key_hash
-from babygen_eval.tasks.dataset import Task
 from babygen_eval.tasks.errors import MediaError
-from babygen_eval.tasks.files import file_hash
-from babygen_eval.tasks.pictures import Picture, encode_picture, fit, load_picture, resize
-from babygen_eval.tasks.videos import is_video
+from babygen_eval.tasks.io.dataset import Task
+from babygen_eval.tasks.io.files import file_hash
+from babygen_eval.tasks.io.pictures import Picture, encode_picture, fit, load_picture, resize
+from babygen_eval.tasks.io.videos import is_video
 
 _LARGEST_SIDE = 2048  # Enough to zoom in on, and quick to send.
 _THUMBNAIL_ZOOM = 0.8

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import StrictBool
 
 from babygen_eval.results.rows import RESULTS_FORMAT, Stored
-from babygen_eval.tasks.files import append_row
+from babygen_eval.tasks.io.files import append_row
 from babygen_eval.versioned import read_log
 
 CACHE_NAME = "vlm-cache.jsonl"

@@ -14,8 +14,8 @@ from babygen_eval.results.rows import Row
 from babygen_eval.results.store import Results
 from babygen_eval.scoring.plan import Placed
 from babygen_eval.secrets import redacted
-from babygen_eval.tasks.dataset import Task
 from babygen_eval.tasks.errors import InputError, MediaError
+from babygen_eval.tasks.io.dataset import Task
 from babygen_eval.vlm.cache import Cache, Entry
 from babygen_eval.vlm.client import Client
 from babygen_eval.vlm.opinions import is_sent, with_reply

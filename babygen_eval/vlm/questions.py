@@ -12,13 +12,13 @@ from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.report.pictures import judged_picture
 from babygen_eval.results.rows import KeySource, Row
 from babygen_eval.scoring.video import observe_video
-from babygen_eval.tasks.dataset import Task
 from babygen_eval.tasks.errors import MediaError
+from babygen_eval.tasks.io.dataset import Task
+from babygen_eval.tasks.io.pictures import Picture, encode_picture, fit, load_picture
+from babygen_eval.tasks.io.videos import is_video
 from babygen_eval.tasks.keys import Key, PathKey
 from babygen_eval.tasks.keys.storage import bundled_key_file, load_key
-from babygen_eval.tasks.pictures import Picture, encode_picture, fit, load_picture
 from babygen_eval.tasks.simulator import reference_answer
-from babygen_eval.tasks.videos import is_video
 from babygen_eval.vlm.rubrics import ANY_ROUTE, CAPTIONS, rubric, rubric_version
 
 _LONGEST_SIDE = 1280  # Keeps a generator's 1024 px whole, and any PNG under the 5 MB that some providers allow.

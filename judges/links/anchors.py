@@ -7,9 +7,9 @@ import numpy as np
 
 from babygen_eval.judges.links.pieces import as_points, last_end
 from babygen_eval.judges.strokes import nearest
+from babygen_eval.tasks.io.pictures import Array, Mask
 from babygen_eval.tasks.keys.geometry import Box, bounds
 from babygen_eval.tasks.keys.links import Anchor
-from babygen_eval.tasks.pictures import Array, Mask
 
 # Lengths are in canvas pixels, of which the puzzle's longer side has 512.
 DOT = 4  # The radius of a printed dot, where the key gives none.

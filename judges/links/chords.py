@@ -13,7 +13,7 @@ from babygen_eval.judges.links.anchors import BESIDE, DOT, Anchors
 from babygen_eval.judges.links.line_ink import VISIBLE, LineInk
 from babygen_eval.judges.links.tracing import BREAK
 from babygen_eval.judges.strokes import normals, resample, values_at
-from babygen_eval.tasks.pictures import Array, Mask
+from babygen_eval.tasks.io.pictures import Array, Mask
 
 _GAP_SHARE = 1 / 8  # Of a short chord's open length, which is the widest gap that it may have.
 _OFFSETS = np.arange(-BESIDE, BESIDE + 1)  # Across a chord. Ink that fills them all is a blot.

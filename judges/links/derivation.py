@@ -12,10 +12,10 @@ from babygen_eval.judges.links.reading import is_closed, read_links, split
 from babygen_eval.judges.links.tracing import trace_lines
 from babygen_eval.judges.strokes import nearest
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys import LinksKey
 from babygen_eval.tasks.keys.geometry import Box, Point
 from babygen_eval.tasks.keys.links import Anchor
-from babygen_eval.tasks.pictures import Array
 
 # Lengths are in canvas pixels, of which the puzzle's longer side has 512.
 _EDGE = 36  # Colour levels across the edge of a printed thing. Squared paper stays below it.

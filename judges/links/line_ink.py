@@ -12,8 +12,8 @@ from babygen_eval.judges.links.pieces import as_points
 from babygen_eval.judges.strokes import values_at
 from babygen_eval.judges.vision.ink import WEAK_CHANGE, Envelope
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.io.pictures import Array, Mask
 from babygen_eval.tasks.keys.geometry import outline
-from babygen_eval.tasks.pictures import Array, Mask
 
 # Lengths are in canvas pixels, of which the puzzle's longer side has 512.
 _REDRAWN = np.ones((9, 9), np.uint8)  # Redrawn print lands within this window of where it was.

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.strokes import distances_along, stroke_graph, thin
-from babygen_eval.tasks.pictures import Array, Mask
+from babygen_eval.tasks.io.pictures import Array, Mask
 
 _SPUR = 1.5  # Pen widths. Blots and corners leave side branches this short.
 _SHORTEST = 6  # Pixels. A shorter stretch has no direction to speak of.

@@ -13,7 +13,7 @@ from babygen_eval.judges.links.line_ink import find_line_ink
 from babygen_eval.judges.links.tracing import trace_lines
 from babygen_eval.judges.strokes import nearest, values_at
 from babygen_eval.judges.vision.observation import Observation
-from babygen_eval.tasks.pictures import Array, Mask
+from babygen_eval.tasks.io.pictures import Array, Mask
 
 Pair = frozenset[str]
 

@@ -11,7 +11,7 @@ import numpy as np
 from babygen_eval.judges.links.line_ink import VISIBLE, LineInk
 from babygen_eval.judges.links.pieces import End, Piece, as_points, find_pieces, last_end
 from babygen_eval.judges.strokes import resample, values_at
-from babygen_eval.tasks.pictures import Array
+from babygen_eval.tasks.io.pictures import Array
 
 # Lengths are in canvas pixels, and bends in radians.
 _MOST_PIECES = 160  # Twice what joining eight things to eight others crosswise leaves; more is a scribble.

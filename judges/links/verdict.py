@@ -10,8 +10,8 @@ from babygen_eval.judges.links.anchors import Anchors
 from babygen_eval.judges.links.reading import Pair, read_links
 from babygen_eval.judges.strokes import simplify, thin, values_at
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.io.pictures import Mask
 from babygen_eval.tasks.keys import LinksKey
-from babygen_eval.tasks.pictures import Mask
 
 _STRAY = 36  # Canvas pixels. Shorter ink that joins nothing is a slip of the pen.
 _BEST_WRONG = 0.9  # The score's ceiling for an answer that is not correct.

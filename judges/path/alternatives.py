@@ -8,8 +8,8 @@ from babygen_eval.judges.path.route import Break, Match
 from babygen_eval.judges.path.terrain import near, printed_edges, same_pictures
 from babygen_eval.judges.path.walls import wall_crossings
 from babygen_eval.judges.strokes import length, nearest, resample, simplify, values_at
+from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys import PathKey
-from babygen_eval.tasks.pictures import Array
 
 # By what share two drawn routes may differ in length and still be equally short. A metro counts stops, not length.
 _ABOUT_EQUAL = {"maze": 0.08, "cells": 0.06, "metro": 0.25}

@@ -15,10 +15,10 @@ from babygen_eval.judges.path.walls import find_walls, inside_the_maze, into_a_m
 from babygen_eval.judges.strokes import length, nearest, resample, simplify, stroke_graph, thin, values_at
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.judges.vision.pens import Pen
+from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys import PathKey
 from babygen_eval.tasks.keys.geometry import polyline
 from babygen_eval.tasks.keys.path import Edge, Terrain
-from babygen_eval.tasks.pictures import Array
 
 _USUAL_REACH, _LINE_REACH = 14.0, 8.0  # Pixels, where the print does not say: of a corridor or cell, and of a line.
 _MOST_INK = 0.4  # Of the page. More is no drawn line.

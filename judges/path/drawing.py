@@ -11,7 +11,7 @@ from babygen_eval.judges.strokes import StrokeGraph, pixels, stroke_graph, thin,
 from babygen_eval.judges.vision.ink import STRONG_CHANGE
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.judges.vision.pens import Pen
-from babygen_eval.tasks.pictures import Array, Mask
+from babygen_eval.tasks.io.pictures import Array, Mask
 
 _LOWEST_LETTER, LETTER = 5, 30  # Pixels: the heights of captions. A level row of dashes is lower.
 _WORD = 3  # Times as wide as high.

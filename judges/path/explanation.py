@@ -10,8 +10,8 @@ from babygen_eval.judges.path.probes import STEP
 from babygen_eval.judges.path.route import Break, Match
 from babygen_eval.judges.path.walls import wall_crossings
 from babygen_eval.judges.strokes import nearest, simplify
+from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys.geometry import Box, Point
-from babygen_eval.tasks.pictures import Array
 
 _MOST_LINES, _MOST_STRAYS = 36, 3  # Enough evidence to show what happened.
 

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from babygen_eval.judges.strokes import Branch, StrokeGraph, length
-from babygen_eval.tasks.pictures import Array
+from babygen_eval.tasks.io.pictures import Array
 
 _STRAIGHT = 0.3  # A turn of 45 degrees.
 _SPECK = 20  # Pixels of centre line: a letter, or a crumb of repainted print.

@@ -7,8 +7,8 @@ import numpy as np
 
 from babygen_eval.judges.path.drawing import Drawing
 from babygen_eval.judges.strokes import distances_along, nearest
+from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys import PathKey
-from babygen_eval.tasks.pictures import Array
 
 Size = tuple[float, float]  # So many reaches, and at least so many pixels: pens do not shrink with the puzzle.
 

@@ -13,9 +13,9 @@ from babygen_eval.judges.path.terrain import near, playing_field
 from babygen_eval.judges.path.walls import find_walls, inside_the_maze
 from babygen_eval.judges.strokes import distances_along, length, nearest, normals, values_at
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.io.pictures import Array, Mask
 from babygen_eval.tasks.keys import PathKey
 from babygen_eval.tasks.keys.geometry import bounds, outline
-from babygen_eval.tasks.pictures import Array, Mask
 
 _GAP = (1, 15)  # Bare paper that a line may skip.
 _DASHES = 4  # Gaps that make a line a dashed one...

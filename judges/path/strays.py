@@ -7,8 +7,8 @@ from babygen_eval.judges.path.drawing import LETTER, beside_its_colour, is_writi
 from babygen_eval.judges.path.probes import STEP, in_pixels
 from babygen_eval.judges.path.route import Match
 from babygen_eval.judges.strokes import nearest, resample, values_at
+from babygen_eval.tasks.io.pictures import Array, Mask
 from babygen_eval.tasks.keys.geometry import Box, bounds, outline
-from babygen_eval.tasks.pictures import Array, Mask
 
 _BRANCH = 1.55  # Tolerances that a stroke may stray or spread: less than to the middle of the next cell or station.
 _SECOND_LINE = 50  # Pixels: the least spread of a loose stroke, longer than a legend's sample.

@@ -5,9 +5,9 @@ import numpy as np
 
 from babygen_eval.judges.strokes import nearest, resample, values_at
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.io.pictures import Array, Mask
 from babygen_eval.tasks.keys.geometry import outline
 from babygen_eval.tasks.keys.path import PathKey
-from babygen_eval.tasks.pictures import Array, Mask
 
 CONTRAST = 40  # Colour levels between the ground and anything printed on it, pale walls included.
 _NARROWEST_CELL, _WIDEST_CELL = 16, 180  # Pixels.

@@ -5,7 +5,7 @@ import numpy as np
 
 from babygen_eval.judges.path.terrain import CONTRAST, near
 from babygen_eval.judges.strokes import distances_along, length, nearest, normals, values_at
-from babygen_eval.tasks.pictures import Array, Mask
+from babygen_eval.tasks.io.pictures import Array, Mask
 
 _GRID_CONTRASTS = (CONTRAST, 60, 90)  # Colour levels that the lines between a floor's tiles may reach.
 _BOLD = 100  # Colour levels at which the finest line is a wall.

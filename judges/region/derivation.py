@@ -9,10 +9,10 @@ from babygen_eval.judges.region.figures import find_drawing, opened, read_figure
 from babygen_eval.judges.region.patterns import GRID
 from babygen_eval.judges.region.reading import Paint, box_around, read_paint
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.io.pictures import Array, Picture, resize
 from babygen_eval.tasks.keys import RegionKey
 from babygen_eval.tasks.keys.geometry import Shape, bounds, outline, polyline
 from babygen_eval.tasks.keys.region import Area
-from babygen_eval.tasks.pictures import Array, Picture, resize
 
 # Lengths are in canvas pixels, of which the puzzle's longer side has 512.
 _ZOOM = 2  # Cells are found at this scale, at which the lines of a fine grid are still whole.

@@ -9,9 +9,9 @@ import numpy as np
 from babygen_eval.judges.region.colours import name_of, parse, passes_for
 from babygen_eval.judges.region.patterns import GRID, compare_edges, wrong_colours
 from babygen_eval.judges.region.reading import Paint
+from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys.geometry import Box, Shape, bounds
 from babygen_eval.tasks.keys.region import Area
-from babygen_eval.tasks.pictures import Array
 
 DOUBT = 1.4  # Until a measure is this many times its limit below, the judge cannot tell.
 EMPTY = 0.12  # Of an area. With less paint than this, it was left alone.

@@ -7,8 +7,8 @@ import numpy as np
 
 from babygen_eval.judges.region.colours import PAINTED, difference
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 from babygen_eval.tasks.keys.geometry import Box
-from babygen_eval.tasks.pictures import Array, Mask, Picture
 
 _SOLID = np.ones((7, 7), np.uint8)  # Paint fills this window; lines and lettering do not.
 _PLACEHOLDER = 11  # A median this wide takes a question mark, or a dashed outline, off the page.

@@ -8,9 +8,9 @@ import numpy as np
 from babygen_eval.judges.region.colours import PAINTED, distances, gradient, main_colours, parse, passes_for
 from babygen_eval.judges.region.reading import Paint
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 from babygen_eval.tasks.keys import RegionKey
 from babygen_eval.tasks.keys.geometry import bounds
-from babygen_eval.tasks.pictures import Array, Mask, Picture
 
 GRID = 64  # Samples along each side of a piece.
 _RAREST_PAINT = 0.004  # Of a pattern. A rarer colour is a blend at an edge.

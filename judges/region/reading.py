@@ -10,9 +10,9 @@ import numpy as np
 from babygen_eval.judges.region.colours import PAINTED, Colour, difference
 from babygen_eval.judges.region.figures import opened, read_figure
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 from babygen_eval.tasks.keys.geometry import Box, Shape, bounds, outline
 from babygen_eval.tasks.keys.region import Area
-from babygen_eval.tasks.pictures import Array, Mask, Picture
 
 # Lengths are in canvas pixels, of which the puzzle's longer side has 512.
 _RIM, _RIM_SHARE = 3, 0.6  # An outline, and a little drift, take this much, or this share of a thin area's radius.

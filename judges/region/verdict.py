@@ -10,8 +10,8 @@ from babygen_eval.judges.region.faults import DOUBT, EMPTY, TOUCHED, Fault, chec
 from babygen_eval.judges.region.patterns import pattern_paints
 from babygen_eval.judges.region.reading import Reading, read_paint
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys import RegionKey
-from babygen_eval.tasks.pictures import Array
 
 _BLOT = 0.4  # Of the smallest area to be painted. Less paint than this elsewhere is a slip.
 _LOGO = 0.01  # Of the page. A larger patch is paint in any colour, and no watermark.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from babygen_eval.judges.vision.observation import Observation
-from babygen_eval.tasks.pictures import Array
+from babygen_eval.tasks.io.pictures import Array
 
 Colour = tuple[int, int, int]
 

@@ -35,9 +35,9 @@ from babygen_eval.judges.select.segments import (
 from babygen_eval.judges.select.writing import COMPARABLE
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.judges.vision.sheet import Sheet
+from babygen_eval.tasks.io.pictures import Array, Mask
 from babygen_eval.tasks.keys.geometry import Box, Polyline, outline, polyline
 from babygen_eval.tasks.keys.select import Option, SelectKey
-from babygen_eval.tasks.pictures import Array, Mask
 
 _STICKS = re.compile(r"\b(all the|each|every) (match|matches|(match)?sticks?|toothpicks?)\b|火柴|小棒", re.IGNORECASE)
 _MANY = 8  # Marks from which the puzzle is one of counting, whose things have no labels.

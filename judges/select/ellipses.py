@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.select.patches import convex, window_round
-from babygen_eval.tasks.pictures import Array, Mask
+from babygen_eval.tasks.io.pictures import Array, Mask
 
 _SAMPLES = 40
 _MARGIN = 30  # Pixels round the ink, into which a broken ring may reach.

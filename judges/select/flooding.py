@@ -8,8 +8,8 @@ from babygen_eval.judges.select.mark import LETTER, Mark, ink_besides, usual_mar
 from babygen_eval.judges.select.patches import Patch, split, window_round
 from babygen_eval.judges.vision.foreign import is_printed
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.io.pictures import Mask
 from babygen_eval.tasks.keys.geometry import outline
-from babygen_eval.tasks.pictures import Mask
 
 _TILES = 8  # Across and down the puzzle.
 _INKED = 0.004  # Share of a tile. Less is specks.

@@ -15,7 +15,7 @@ from babygen_eval.judges.select.patches import (
     split,
 )
 from babygen_eval.judges.strokes import resample, values_at
-from babygen_eval.tasks.pictures import Array, Mask
+from babygen_eval.tasks.io.pictures import Array, Mask
 
 SMALLEST_MARK = 6  # Pixels across. Less cannot be told from a speck.
 _PLUMP = 0.66  # Between a triangle, which construction lines and arrowheads make, and a lopsided ellipse.

@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from babygen_eval.judges.select.patches import convex, sides_of
+from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys.geometry import Box, Shape, bounds, outline
 from babygen_eval.tasks.keys.select import SelectKey
-from babygen_eval.tasks.pictures import Array
 
 _SLENDER = 4.0  # Length over width from which a figure is a stick.
 _THICKEST_STICK = 28  # Pixels. The bars of a chart are wider.

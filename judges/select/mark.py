@@ -11,8 +11,8 @@ from babygen_eval.judges.select.colours import Colour, colours_at, is_neutral, i
 from babygen_eval.judges.select.patches import area_of, box_of, centre_of, plumpness, sides_of
 from babygen_eval.judges.vision.foreign import is_printed
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.io.pictures import Array, Mask
 from babygen_eval.tasks.keys.geometry import Box
-from babygen_eval.tasks.pictures import Array, Mask
 
 # A box or any other closed outline is a ring. A disc or star is a fill. A blot is any other squiggle.
 Form = Literal["ring", "fill", "tint", "tick", "arrow", "cross", "blot"]

@@ -6,8 +6,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from babygen_eval.tasks.io.pictures import Array, Mask
 from babygen_eval.tasks.keys.geometry import Box
-from babygen_eval.tasks.pictures import Array, Mask
 
 Window = tuple[slice, slice]
 

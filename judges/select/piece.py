@@ -8,9 +8,9 @@ import numpy as np
 from babygen_eval.judges.select.layout import Layout, Target
 from babygen_eval.judges.select.patches import box_of
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture, resize
 from babygen_eval.tasks.keys.geometry import Box, Shape, bounds
 from babygen_eval.tasks.keys.select import SelectKey
-from babygen_eval.tasks.pictures import Array, Mask, Picture, resize
 
 _PAINTED = 0.06  # Share of the hole that a line drawing covers. Less is a stray stroke.
 _OF_ALL_INK = 0.25  # With less of the new ink than this in the hole, the whole page was repainted.

@@ -12,8 +12,8 @@ from babygen_eval.judges.select.mark import SIGNS, Mark, ink_besides
 from babygen_eval.judges.select.patches import Window, distance_to, window_round
 from babygen_eval.judges.strokes import values_at
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.io.pictures import Array, Picture
 from babygen_eval.tasks.keys.geometry import outline
-from babygen_eval.tasks.pictures import Array, Picture
 
 _DRIFT = 7  # Pixels that repainted print may have moved.
 _UNIFORM = 0.75  # Share of an area in one colour, when it is one printed shape or the paper round one.

@@ -17,8 +17,8 @@ from babygen_eval.judges.strokes import resample, values_at
 from babygen_eval.judges.vision.ink import FAINT_CHANGE, STRONG_CHANGE, WEAK_CHANGE
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.judges.vision.pens import Pen
+from babygen_eval.tasks.io.pictures import Array, Mask
 from babygen_eval.tasks.keys.geometry import polyline
-from babygen_eval.tasks.pictures import Array, Mask
 
 _LEAST_INK = 20  # Pixels: what shows of the smallest mark.
 _LEAST_TINT = 250  # Pixels.

@@ -5,8 +5,8 @@ import numpy as np
 
 from babygen_eval.judges.select.patches import Patch, box_of, gap_between, split
 from babygen_eval.judges.vision.sheet import Sheet
+from babygen_eval.tasks.io.pictures import Mask
 from babygen_eval.tasks.keys.geometry import Box
-from babygen_eval.tasks.pictures import Mask
 
 FRAME = 1.6  # A segment this many times the size of a figure is a card, frame or grid round it.
 _LIKE_AREA = 2.5  # Ratio of areas up to which two things may be options of one puzzle.

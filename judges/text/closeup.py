@@ -9,8 +9,8 @@ from babygen_eval.judges.text import pixels
 from babygen_eval.judges.text.pixels import Piece, dilated, distance, filled, index
 from babygen_eval.judges.vision.ink import FAINT_CHANGE, STRONG_CHANGE, WEAK_CHANGE
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 from babygen_eval.tasks.keys.geometry import Box
-from babygen_eval.tasks.pictures import Array, Mask, Picture
 
 # Lengths are shares of the blank's shorter side.
 _REACH = (1.5, 0.7)  # Searched beside and above a blank: writing spills, and a second answer may follow the first.

@@ -9,9 +9,9 @@ from babygen_eval.judges.judgement import UnusableAnswerError
 from babygen_eval.judges.text.pixels import gap, index, span, widened
 from babygen_eval.judges.text.reading import Reading, read_blanks, read_cells
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.keys.text import Alphabet, Blank, TextKey
-from babygen_eval.tasks.pictures import Array
 
 # Lengths are shares of the puzzle's longer side.
 _MARK_SIZES = (0.012, 0.35)  # Smaller is a speck, and larger a drawing.

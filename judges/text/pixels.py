@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 from babygen_eval.tasks.keys.geometry import Box
-from babygen_eval.tasks.pictures import Array, Mask, Picture
 
 _MAX_PIECES = 60  # Of one mask, the largest first. A blank with more is junk, and need not be costly.
 

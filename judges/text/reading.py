@@ -18,9 +18,9 @@ from babygen_eval.judges.text.recogniser import LINE_HEIGHT, Odds, recognise
 from babygen_eval.judges.text.writing import Writing, find_writing
 from babygen_eval.judges.vision.ink import STRONG_CHANGE
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.io.pictures import Array, Picture, resize
 from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.keys.text import Alphabet
-from babygen_eval.tasks.pictures import Array, Picture, resize
 
 _CLEAR = 0.97  # Probability at the first look from which the others are spared.
 _SURE = 2 / 3  # Probability from which one reading, twice as likely as all others, is taken as the only one.

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from babygen_eval.tasks.errors import InputError
-from babygen_eval.tasks.pictures import Array
+from babygen_eval.tasks.io.pictures import Array
 
 LINE_HEIGHT = 48  # Fixed by the model.
 Odds = dict[str, float]  # Possible texts and their probabilities.

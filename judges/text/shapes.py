@@ -6,8 +6,8 @@ import numpy as np
 from babygen_eval.judges.strokes import values_at
 from babygen_eval.judges.text import pixels
 from babygen_eval.judges.text.pixels import Piece, index, joined, stroke_width
+from babygen_eval.tasks.io.pictures import Array, Mask
 from babygen_eval.tasks.keys.geometry import Box
-from babygen_eval.tasks.pictures import Array, Mask
 
 _SPECK = 0.24  # Of the tallest piece: crumbs, full stops and dashes of a frame are smaller.
 _BREAK = 0.12  # Of the tallest piece: a narrower gap is a break in a stroke.

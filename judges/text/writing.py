@@ -10,8 +10,8 @@ from babygen_eval.judges.text import pixels
 from babygen_eval.judges.text.closeup import CloseUp
 from babygen_eval.judges.text.pixels import Piece, gap, index, joined, stroke_width
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.io.pictures import Array, Mask
 from babygen_eval.tasks.keys.geometry import Box
-from babygen_eval.tasks.pictures import Array, Mask
 
 # Lengths are shares of the blank's shorter side.
 _MIN_SIZE = 0.14  # Smaller ink is a speck.

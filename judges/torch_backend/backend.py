@@ -19,7 +19,7 @@ from babygen_eval.judges.vision.fitting import Fit
 from babygen_eval.judges.vision.ink import WEAK_CHANGE, discount_padding, find_ink
 from babygen_eval.judges.vision.observation import Observation, observe, restore, solid_paint
 from babygen_eval.judges.vision.sheet import Sheet
-from babygen_eval.tasks.pictures import Array, Picture
+from babygen_eval.tasks.io.pictures import Array, Picture
 
 _GPU_BATCH = 32  # The launches cost the same for any batch; this many outputs share them in about 1 GB.
 _CPU_BATCH = 4  # There are no launches to share, and larger tensors only leave the cache.

@@ -12,7 +12,7 @@ from babygen_eval.judges.vision.align import KNOTS, reduction
 from babygen_eval.judges.vision.canvas import MARGIN, knot_places, spline_basis
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.judges.vision.tint import BLOCK
-from babygen_eval.tasks.pictures import Array, Picture
+from babygen_eval.tasks.io.pictures import Array, Picture
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from babygen_eval.judges.vision.starts import (
     unusual_starts,
     usual_starts,
 )
-from babygen_eval.tasks.pictures import Array, Mask, Picture
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 
 KNOTS = 9  # Six spans over the canvas: follows a generator's drift, but is too stiff to explain ink away.
 _SUPPLE_KNOTS = 15  # Twelve spans, each about an option wide.

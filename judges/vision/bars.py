@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from babygen_eval.tasks.pictures import Array, Picture
+from babygen_eval.tasks.io.pictures import Array, Picture
 
 BLACK = 45  # No channel of a bar is brighter, even when tinted.
 BAR_SHARE = 0.7  # Of a row or column; a ring or a watermark may reach into the bar.

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture, resize
 from babygen_eval.tasks.keys.base import BaseKey
 from babygen_eval.tasks.keys.geometry import Box, Shape, outline
-from babygen_eval.tasks.pictures import Array, Mask, Picture, resize
 
 WORKING_SIDE = 512  # Half of what generators return, which still resolves their thinnest pens.
 MARGIN = 40  # Rings round an option at the edge leave the puzzle's frame.

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.vision.ink import FAINT_CHANGE, WEAK_CHANGE
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 from babygen_eval.tasks.keys.geometry import Box
-from babygen_eval.tasks.pictures import Array, Mask, Picture
 
 _CORNER = (0.3, 0.1)  # Shares of the output's longer side, across and down, within which the whole label lies.
 _WORD = 2.5  # Width to height. A ring or a number in a corner is rounder.

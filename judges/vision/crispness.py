@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.vision.canvas import Canvas
-from babygen_eval.tasks.pictures import Array, Picture
+from babygen_eval.tasks.io.pictures import Array, Picture
 
 _RIDGE = 10  # Grey levels by which thin print is darker than its surroundings.
 _ROOM = 40  # Darker print than this has no room to deepen.

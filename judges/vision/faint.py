@@ -6,7 +6,7 @@ import numpy as np
 from babygen_eval.judges.vision.canvas import Canvas
 from babygen_eval.judges.vision.ink import FAINT_CHANGE, STRONG_CHANGE, colourless
 from babygen_eval.judges.vision.sheet import Sheet
-from babygen_eval.tasks.pictures import Array, Mask, Picture
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 
 _DEEPEST_TEXTURE = 110  # Colour levels: a mid grey on white is a pencil, not a background.
 _TEXTURED = 0.04  # Share of the puzzle. A grey line through a whole maze covers less.

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.vision.canvas import Canvas, spline_basis
-from babygen_eval.tasks.pictures import Array, Mask, Picture
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 
 LEVELS = 5  # 512, 256, 128, 64 and 32 pixels.
 _RIMS = (4, 3, 2, 1, 1)  # Pixels at the edge of each level, which blend with whatever padding the output has.

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from babygen_eval.tasks.pictures import Array, Mask, Picture
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 
 _BINS = 8
 _EXCESS = 2.5  # A colour this many times commoner than all its neighbours in the puzzle together has been added.

@@ -7,7 +7,7 @@ import numpy as np
 
 from babygen_eval.judges.vision.ink import FAINT_CHANGE
 from babygen_eval.judges.vision.sheet import Sheet
-from babygen_eval.tasks.pictures import Array, Mask, Picture
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 
 _NEAREST, _FURTHEST = 3, 32  # Canvas pixels. A nearer copy is blur, which the envelope absorbs.
 _NOISE = 0.05  # Of the puzzle's mean power: the Wiener filter's floor.

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.vision.canvas import Canvas
-from babygen_eval.tasks.pictures import Array, Mask, Picture
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 
 STRONG_CHANGE = 64  # Colour levels. Repainting and JPEG stay below this; every stroke reaches it somewhere.
 WEAK_CHANGE = 34  # Enough to continue a stroke that is strong elsewhere.

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
+from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys.geometry import Box
-from babygen_eval.tasks.pictures import Array
 
 _PERIODS = (8, 80)  # Canvas pixels. With fewer than six cells across, a slip is plain to any fit.
 _REPEATS = 0.55  # Correlation of the page with itself, one cell on.

@@ -6,7 +6,7 @@ import numpy as np
 
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.judges.vision.tint import BLOCK, LIFT, block_means
-from babygen_eval.tasks.pictures import Array, Mask, Picture
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 
 _DEGREE = 3  # Of the polynomial: too stiff to follow a painted area.
 _OUTLIERS = (0.15, 0.08, 0.04)  # Ratios at which a block loses its pull, one for each round.

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.vision.canvas import Canvas
-from babygen_eval.tasks.pictures import Array, Mask, Picture
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 
 _FAINTEST_EDGE = 20  # Grey levels; fainter print may vanish in any repainting.
 _SAMPLES = 2500

@@ -16,8 +16,8 @@ from babygen_eval.judges.vision.ink import STRONG_CHANGE, find_ink, measure_chan
 from babygen_eval.judges.vision.pens import Pen, find_pens
 from babygen_eval.judges.vision.restoration import explains, is_repainted, restore_print
 from babygen_eval.judges.vision.sheet import Sheet
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 from babygen_eval.tasks.keys.geometry import Box
-from babygen_eval.tasks.pictures import Array, Mask, Picture
 
 _PAINTED_FITS = (0.45, 0.97)  # A worse fit is another puzzle, and a better one has not been pulled.
 _SOLID = np.ones((11, 11), np.uint8)  # Wider than a pen.

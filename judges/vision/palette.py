@@ -5,7 +5,7 @@ import numpy as np
 
 from babygen_eval.judges.vision.ink import STRONG_CHANGE, WEAK_CHANGE, Envelope
 from babygen_eval.judges.vision.sheet import Sheet
-from babygen_eval.tasks.pictures import Array, Mask, Picture
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 
 _LEVELS = 12  # Bins of each channel. Within one, even tripled saturation leaves under a weak change.
 _STRIDE = 3

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from babygen_eval.judges.vision.ink import STRONG_CHANGE, Envelope
-from babygen_eval.tasks.pictures import Array, Mask, Picture
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 
 _SAME_PEN = 80.0  # Colour distance, with brightness halved: a stroke's edge is paler than its core, not another hue.
 _MAX_PENS = 8

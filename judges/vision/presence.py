@@ -5,8 +5,8 @@ import numpy as np
 
 from babygen_eval.judges.vision.ink import FAINT_CHANGE, STRONG_CHANGE, WEAK_CHANGE
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 from babygen_eval.tasks.keys.geometry import Shape, bounds, outline
-from babygen_eval.tasks.pictures import Array, Mask, Picture
 
 _SURROUND = 3  # Pixels round a thing that show the ground it stands on.
 _LOOSELY = np.ones((5, 5), np.uint8)  # Print may be redrawn this loosely and still be itself. Also a pen's width.

@@ -12,7 +12,7 @@ from babygen_eval.judges.vision.ink import FAINT_CHANGE, STRONG_CHANGE, WEAK_CHA
 from babygen_eval.judges.vision.lighting import even_light
 from babygen_eval.judges.vision.palette import restore_palette
 from babygen_eval.judges.vision.sheet import Sheet
-from babygen_eval.tasks.pictures import Array, Mask, Picture
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 
 # From the aligned output, where it is visible, and its change, to a better picture if there is one.
 Correction = Callable[[Sheet, Picture, Mask, Array], Picture | None]

@@ -15,8 +15,8 @@ from babygen_eval.judges.vision.lattice import find_periods, textured_box
 from babygen_eval.judges.vision.likeness import PrintSample
 from babygen_eval.judges.vision.starts import Features, content_boxes, puzzle_features
 from babygen_eval.judges.vision.tint import Swatches
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 from babygen_eval.tasks.keys.geometry import Box
-from babygen_eval.tasks.pictures import Array, Mask, Picture
 
 _PAPER = 24  # Colour levels round the middle of a histogram bin that are still the paper.
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from babygen_eval.judges.vision.canvas import Canvas
 from babygen_eval.judges.vision.lattice import texture_profile, textured_box
+from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys.geometry import Box
-from babygen_eval.tasks.pictures import Array
 
 PLAIN = 24  # Grey levels within which a row or column counts as blank border.
 LEAST_CONTENT = 8  # Pixels; a smaller box is a speck.

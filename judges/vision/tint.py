@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.vision.canvas import Canvas
-from babygen_eval.tasks.pictures import Array, Mask, Picture
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 
 BLOCK = 8  # Colours are compared as means of blocks this wide, which blur and small shifts leave alone.
 INKED = 14.0  # Colour distance at which a block is probably inked.

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
+from babygen_eval.tasks.io.pictures import Picture, fit
 from babygen_eval.tasks.keys import Key, LinksKey, PathKey, RegionKey, SelectKey, TextKey
 from babygen_eval.tasks.keys.geometry import Point, Polyline, Shape, bounds, outline
-from babygen_eval.tasks.pictures import Picture, fit
 
 _Colour = tuple[int, int, int]
 _RIGHT, _OTHER, _ZONE = (0, 170, 60), (30, 90, 255), (255, 130, 0)

@@ -10,7 +10,7 @@ import binascii
 import cv2
 import numpy as np
 
-from babygen_eval.tasks.pictures import Array, Picture
+from babygen_eval.tasks.io.pictures import Array, Picture
 
 _SIDE = 96
 _BANDS = (14, 6, 6)  # Frequencies kept each way, for brightness and the two colour differences.

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from babygen_eval.tasks.pictures import Array
+from babygen_eval.tasks.io.pictures import Array
 
 
 class Point(NamedTuple):

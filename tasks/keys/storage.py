@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from babygen_eval.tasks.dataset import TaskId
 from babygen_eval.tasks.errors import InputError, first_problem
-from babygen_eval.tasks.files import read_text
+from babygen_eval.tasks.io.dataset import TaskId
+from babygen_eval.tasks.io.files import read_text
 from babygen_eval.tasks.keys import Key, LinksKey, PathKey, RegionKey, SelectKey, TextKey
 from babygen_eval.tasks.keys.base import KEY_FORMAT
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io.pictures import Picture
 from babygen_eval.tasks.keys import Key
 from babygen_eval.tasks.keys.fingerprint import fingerprint
 from babygen_eval.tasks.keys.storage import format_key, parse_key
 from babygen_eval.tasks.kinds import AnswerKind
-from babygen_eval.tasks.pictures import Picture
 from babygen_eval.tasks.procedural import colouring, counting, mazes, quilts, robots, tangles
 from babygen_eval.tasks.procedural.sheet import Draft
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys.geometry import Box, Point
-from babygen_eval.tasks.pictures import Array
 from babygen_eval.tasks.procedural.sheet import (
     INK,
     PAINTS,

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys import RegionKey, SelectKey
 from babygen_eval.tasks.keys.geometry import Box, Point, outline
 from babygen_eval.tasks.keys.region import Area
 from babygen_eval.tasks.keys.select import Option
-from babygen_eval.tasks.pictures import Array
 from babygen_eval.tasks.procedural.sheet import (
     INK,
     SQUARE,

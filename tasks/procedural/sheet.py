@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from babygen_eval.tasks.io.pictures import Array, Picture, resize
 from babygen_eval.tasks.keys import Key
 from babygen_eval.tasks.keys.geometry import Box, Point
-from babygen_eval.tasks.pictures import Array, Picture, resize
 
 Colour = tuple[int, int, int]
 T = TypeVar("T")

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys import PathKey
 from babygen_eval.tasks.keys.geometry import Point, polyline
 from babygen_eval.tasks.keys.path import Edge
-from babygen_eval.tasks.pictures import Array
 from babygen_eval.tasks.procedural.figures import ICONS, draw_figure
 from babygen_eval.tasks.procedural.sheet import INK, Draft, Sheet, cells, paints, pick, sample
 

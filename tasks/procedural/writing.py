@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from babygen_eval.tasks.dataset import META_NAME, Dataset, load_dataset
 from babygen_eval.tasks.errors import InputError
-from babygen_eval.tasks.files import read_text, write_atomically
+from babygen_eval.tasks.io.dataset import META_NAME, Dataset, load_dataset
+from babygen_eval.tasks.io.files import read_text, write_atomically
+from babygen_eval.tasks.io.pictures import encode_picture
 from babygen_eval.tasks.keys.storage import format_key
-from babygen_eval.tasks.pictures import encode_picture
 from babygen_eval.tasks.procedural.families import FAMILIES, Puzzle, check_recipe, make_puzzle
 from babygen_eval.tasks.simulator import reference_answer
 

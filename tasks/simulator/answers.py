@@ -12,9 +12,9 @@ import numpy as np
 from numpy.random import Generator
 
 from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io.pictures import Picture, resize
 from babygen_eval.tasks.keys import Key
 from babygen_eval.tasks.kinds import AnswerKind
-from babygen_eval.tasks.pictures import Picture, resize
 from babygen_eval.tasks.simulator import links, path, region, select, text
 from babygen_eval.tasks.simulator.hand import Hand, Pen
 

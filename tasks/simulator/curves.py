@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from babygen_eval.tasks.pictures import Array
+from babygen_eval.tasks.io.pictures import Array
 
 
 def travelled(curve: Array) -> Array:

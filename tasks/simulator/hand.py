@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from babygen_eval.tasks.pictures import Array, Picture
+from babygen_eval.tasks.io.pictures import Array, Picture
 from babygen_eval.tasks.simulator.curves import resample, wobble
 from babygen_eval.tasks.simulator.nibs import NIBS, Nib, lay_ink
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from babygen_eval.tasks.errors import InputError
-from babygen_eval.tasks.pictures import Array, Picture, fit
+from babygen_eval.tasks.io.pictures import Array, Picture, fit
 from babygen_eval.tasks.simulator.curves import resample, smooth
 from babygen_eval.tasks.simulator.hand import BLACK, INKS, RED, Colour
 

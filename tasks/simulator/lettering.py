@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from babygen_eval.tasks.pictures import Array
+from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.simulator.curves import resample, smooth
 from babygen_eval.tasks.simulator.hand import Hand
 from babygen_eval.tasks.simulator.nibs import NIBS

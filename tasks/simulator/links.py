@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from babygen_eval.tasks.io.pictures import Array, Picture
 from babygen_eval.tasks.keys import LinksKey
 from babygen_eval.tasks.keys.geometry import bounds, outline
 from babygen_eval.tasks.keys.links import Anchor
-from babygen_eval.tasks.pictures import Array, Picture
 from babygen_eval.tasks.simulator.curves import arrowhead, gaps
 from babygen_eval.tasks.simulator.hand import Hand, Stroke, shuffled
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from babygen_eval.tasks.errors import InputError
-from babygen_eval.tasks.pictures import Picture, fit, resize
+from babygen_eval.tasks.io.pictures import Picture, fit, resize
 
 _LONG_SIDES = (896, 1024, 1024, 1152)
 _ASPECTS = (1, 4 / 3, 3 / 4, 3 / 2, 2 / 3, 16 / 9, 9 / 16)  # The frames that generators offer.

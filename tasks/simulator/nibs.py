@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from babygen_eval.tasks.pictures import Array, Picture
+from babygen_eval.tasks.io.pictures import Array, Picture
 
 # marker: translucent. crayon: grainy. brush: of changing width. outlined: with a white edge, as overlays are drawn.
 Nib = Literal["plain", "marker", "crayon", "brush", "outlined"]

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.random import Generator
 
 from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io.pictures import Picture, resize
 from babygen_eval.tasks.keys import Key, LinksKey, PathKey, RegionKey, SelectKey, TextKey
 from babygen_eval.tasks.keys.geometry import Box, Shape, outline
-from babygen_eval.tasks.pictures import Picture, resize
 from babygen_eval.tasks.simulator.answers import at_key_size
 from babygen_eval.tasks.simulator.curves import resample, smooth
 from babygen_eval.tasks.simulator.hand import Hand, Stroke

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
+from babygen_eval.tasks.io.pictures import Array, Picture
 from babygen_eval.tasks.keys import PathKey
 from babygen_eval.tasks.keys.geometry import Polyline, bounds, outline
-from babygen_eval.tasks.pictures import Array, Picture
 from babygen_eval.tasks.simulator.curves import arrowhead, gaps, resample, smooth, travelled
 from babygen_eval.tasks.simulator.hand import BLACK, Hand, Stroke, shuffled
 

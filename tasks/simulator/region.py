@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from babygen_eval.tasks.io.pictures import Picture
 from babygen_eval.tasks.keys import RegionKey
 from babygen_eval.tasks.keys.geometry import outline
 from babygen_eval.tasks.keys.region import Area
-from babygen_eval.tasks.pictures import Picture
 from babygen_eval.tasks.simulator.hand import Hand, shuffled
 
 Plan = list[tuple[Area, Picture]]

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from babygen_eval.tasks.pictures import Array, Picture, fit
+from babygen_eval.tasks.io.pictures import Array, Picture, fit
 from babygen_eval.tasks.simulator.looks import drift, repaint
 
 _WHITE = (255, 255, 255)

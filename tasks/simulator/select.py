@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from babygen_eval.tasks.io.pictures import Array, Picture, resize
 from babygen_eval.tasks.keys import SelectKey
 from babygen_eval.tasks.keys.geometry import Box, Shape, bounds, outline, polyline
 from babygen_eval.tasks.keys.select import Option
-from babygen_eval.tasks.pictures import Array, Picture, resize
 from babygen_eval.tasks.simulator.curves import resample
 from babygen_eval.tasks.simulator.hand import Hand, Stroke, shuffled
 from babygen_eval.tasks.simulator.lettering import Lettering

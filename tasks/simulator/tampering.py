@@ -5,9 +5,9 @@ import numpy as np
 from numpy.random import Generator
 
 from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io.pictures import Picture
 from babygen_eval.tasks.keys import SelectKey
 from babygen_eval.tasks.keys.geometry import bounds, outline
-from babygen_eval.tasks.pictures import Picture
 from babygen_eval.tasks.simulator.answers import at_key_size
 from babygen_eval.tasks.simulator.hand import INKS
 

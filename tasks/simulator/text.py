@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from babygen_eval.tasks.io.pictures import Array, Picture, resize
 from babygen_eval.tasks.keys import TextKey
 from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.keys.text import Blank
-from babygen_eval.tasks.pictures import Array, Picture, resize
 from babygen_eval.tasks.simulator.hand import BLACK, Colour, Hand, shuffled
 from babygen_eval.tasks.simulator.lettering import Lettering
 

@@ -7,7 +7,7 @@ import pytest
 
 from babygen_eval.fetch import fetch, fetched_folder
 from babygen_eval.tasks.errors import InputError
-from babygen_eval.tasks.pictures import encode_picture
+from babygen_eval.tasks.io.pictures import encode_picture
 from tests.command import babygen
 from tests.loopback import Loopback, Response
 from tests.small_run import SmallRun, read_lines

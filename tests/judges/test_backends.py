@@ -11,7 +11,7 @@ from babygen_eval.judges.backends import open_backend
 from babygen_eval.judges.dispatch import judge_observation
 from babygen_eval.judges.vision.observation import Observation, observe
 from babygen_eval.judges.vision.sheet import Sheet
-from babygen_eval.tasks.pictures import resize
+from babygen_eval.tasks.io.pictures import resize
 from babygen_eval.tasks.procedural import make_puzzle
 from babygen_eval.tasks.simulator import (
     LOOKS,

@@ -9,7 +9,7 @@ import pytest
 from babygen_eval.judges.path import judge
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
-from babygen_eval.tasks.dataset import load_dataset
+from babygen_eval.tasks.io.dataset import load_dataset
 from babygen_eval.tasks.keys import PathKey
 from babygen_eval.tasks.keys.geometry import outline
 from babygen_eval.tasks.keys.path import MAX_ROUTES

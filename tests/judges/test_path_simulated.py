@@ -6,9 +6,9 @@ import pytest
 from babygen_eval.judges.path import derive, judge
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
-from babygen_eval.tasks.dataset import load_dataset
+from babygen_eval.tasks.io.dataset import load_dataset
+from babygen_eval.tasks.io.pictures import load_picture
 from babygen_eval.tasks.keys.storage import bundled_key_file, load_key
-from babygen_eval.tasks.pictures import load_picture
 from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
 from babygen_eval.tasks.simulator import (
     draw_answer,

@@ -13,10 +13,10 @@ from babygen_eval.judges.select import derive, judge
 from babygen_eval.judges.select.piece import piece_crops
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
-from babygen_eval.tasks.dataset import load_dataset
+from babygen_eval.tasks.io.dataset import load_dataset
+from babygen_eval.tasks.io.pictures import load_picture
 from babygen_eval.tasks.keys.select import Option, SelectKey
 from babygen_eval.tasks.keys.storage import bundled_key_file, format_key, load_key, parse_key
-from babygen_eval.tasks.pictures import load_picture
 from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
 from babygen_eval.tasks.simulator import draw_answer, draw_mistake, mistakes_for, reference_answer, repaint
 from tests.judges.select_drawings import (

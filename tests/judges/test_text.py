@@ -8,10 +8,10 @@ from babygen_eval.judges.text import derive, judge
 from babygen_eval.judges.text.reading import read
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
-from babygen_eval.tasks.dataset import load_dataset
+from babygen_eval.tasks.io.dataset import load_dataset
+from babygen_eval.tasks.io.pictures import load_picture
 from babygen_eval.tasks.keys.storage import bundled_key_file, format_key, load_key, parse_key
 from babygen_eval.tasks.keys.text import TextKey
-from babygen_eval.tasks.pictures import load_picture
 from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
 from babygen_eval.tasks.simulator import (
     draw_answer,

@@ -7,8 +7,8 @@ from babygen_eval.judges.identity import identify
 from babygen_eval.judges.judgement import Judgement
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
+from babygen_eval.tasks.io.pictures import fit
 from babygen_eval.tasks.keys.geometry import Box
-from babygen_eval.tasks.pictures import fit
 from babygen_eval.tasks.procedural import make_puzzle
 from babygen_eval.tasks.simulator import LOOKS, STYLES, reference_answer, repaint, restyle
 

@@ -5,10 +5,10 @@ import re
 
 import pytest
 
-from babygen_eval.tasks.dataset import load_dataset
+from babygen_eval.tasks.io.dataset import load_dataset
+from babygen_eval.tasks.io.pictures import decode_picture, encode_picture, fit, load_picture
 from babygen_eval.tasks.keys.fingerprint import matches
 from babygen_eval.tasks.keys.storage import bundled_key_file, load_key
-from babygen_eval.tasks.pictures import decode_picture, encode_picture, fit, load_picture
 
 ERRATA = {1651, 3838, 5786}  # The text answers another question, or is impossible. 8326's does too, but agrees.
 ORDINALS = {"first": "1", "second": "2", "third": "3"}

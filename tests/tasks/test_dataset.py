@@ -6,9 +6,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from babygen_eval.tasks import archives
-from babygen_eval.tasks.dataset import TaskFilter, load_dataset
 from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io import archives
+from babygen_eval.tasks.io.dataset import TaskFilter, load_dataset
 
 ROWS = [
     {"taskId": 7, "type": "T", "subtype": "Maze", "image": "images/é a.png", "generationPrompt": "画出迷宫的路线"},

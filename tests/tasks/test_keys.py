@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io.pictures import decode_picture, encode_picture, fit
 from babygen_eval.tasks.keys.drawing import draw_key
 from babygen_eval.tasks.keys.fingerprint import matches
 from babygen_eval.tasks.keys.storage import BUNDLED, format_key, load_key, parse_key
-from babygen_eval.tasks.pictures import decode_picture, encode_picture, fit
 from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
 
 SQUARE = {

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from babygen_eval.tasks.errors import MediaError
-from babygen_eval.tasks.pictures import decode_picture
+from babygen_eval.tasks.io.pictures import decode_picture
 
 COLOUR = np.full((32, 48, 3), 255, np.uint8)
 COLOUR[:16, :16], COLOUR[16:, 32:] = (204, 51, 51), (0, 0, 0)

@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 import pytest
 
-from babygen_eval.tasks.dataset import load_dataset
 from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io.dataset import load_dataset
+from babygen_eval.tasks.io.pictures import load_picture
 from babygen_eval.tasks.keys.fingerprint import matches
 from babygen_eval.tasks.keys.geometry import Box, bounds
 from babygen_eval.tasks.keys.storage import load_key
 from babygen_eval.tasks.kinds import ANSWER_KINDS, infer_kind
-from babygen_eval.tasks.pictures import load_picture
 from babygen_eval.tasks.procedural import DIFFICULTIES, FAMILIES, make_puzzle, write_dataset
 from babygen_eval.tasks.procedural.sheet import PAINTS, lighter
 from babygen_eval.tasks.simulator import reference_answer

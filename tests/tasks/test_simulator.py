@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io.pictures import fit
 from babygen_eval.tasks.keys import PathKey, SelectKey, TextKey
 from babygen_eval.tasks.keys.geometry import Box, bounds, outline
 from babygen_eval.tasks.keys.path import Edge
 from babygen_eval.tasks.keys.select import OptionGrid
 from babygen_eval.tasks.keys.storage import BUNDLED, load_key
 from babygen_eval.tasks.keys.text import Blank
-from babygen_eval.tasks.pictures import fit
 from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
 from babygen_eval.tasks.simulator import (
     LOOKS,

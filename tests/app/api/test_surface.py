@@ -11,7 +11,7 @@ import pytest
 import babygen_eval
 from babygen_eval.api.results import ResultRow
 from babygen_eval.generate.loop import Summary
-from babygen_eval.tasks.dataset import Dataset, Task
+from babygen_eval.tasks.io.dataset import Dataset, Task
 from babygen_eval.tasks.procedural import Puzzle
 from tests.command import environment
 

@@ -15,8 +15,8 @@ from babygen_eval.layout import find_rounds
 from babygen_eval.results.store import open_results
 from babygen_eval.scoring.jobs import run_job
 from babygen_eval.scoring.plan import plan_scoring
-from babygen_eval.tasks.dataset import load_dataset
 from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io.dataset import load_dataset
 from tests.small_run import SmallRun
 
 

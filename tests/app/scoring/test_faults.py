@@ -10,8 +10,8 @@ import pytest
 
 from babygen_eval.locking import exclusive
 from babygen_eval.scoring.run import ScoreSettings, score_outputs
-from babygen_eval.tasks.dataset import load_dataset
 from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io.dataset import load_dataset
 from babygen_eval.workers import map_in_processes
 from tests.command import babygen, environment
 

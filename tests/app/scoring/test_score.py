@@ -7,9 +7,9 @@ from babygen_eval.report.pictures import row_overlay
 from babygen_eval.results.reviews import Review, record_review
 from babygen_eval.results.store import open_results
 from babygen_eval.scoring import plan
-from babygen_eval.tasks.dataset import TaskFilter
 from babygen_eval.tasks.errors import InputError
-from babygen_eval.tasks.pictures import load_picture
+from babygen_eval.tasks.io.dataset import TaskFilter
+from babygen_eval.tasks.io.pictures import load_picture
 from tests.command import babygen
 
 USUAL = ["correct", "correct", "correct", "incorrect"]
@@ -121,7 +121,7 @@ def test_a_bundled_id_on_another_picture_falls_back_to_derivation(run):
 
 def test_an_answer_image_that_fails_the_bundled_key_makes_disputed_outputs_ambiguous(run, monkeypatch):
     from babygen_eval.scoring import answers
-    from babygen_eval.tasks.pictures import encode_picture
+    from babygen_eval.tasks.io.pictures import encode_picture
 
     monkeypatch.setattr(answers, "bundled_key_file", lambda task_id: run.data / "keys" / f"{task_id}.json")
     run.edit_rows(lambda rows: [row.pop("answerKey") for row in rows])

@@ -10,7 +10,7 @@ from babygen_eval.report.pictures import row_overlay
 from babygen_eval.results.store import open_results
 from babygen_eval.results.summary import summarise
 from babygen_eval.scoring.run import ScoreSettings, score_outputs
-from babygen_eval.tasks.dataset import load_dataset
+from babygen_eval.tasks.io.dataset import load_dataset
 from tests.small_run import read_lines
 
 DECISIONS = [("correct", "cv"), ("incorrect", "cv"), ("correct", "human"), ("correct", "cv"), ("correct", "cv")]

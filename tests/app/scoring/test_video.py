@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 
 from babygen_eval.report.pictures import film_strip, judged_picture
-from babygen_eval.tasks import videos
-from babygen_eval.tasks.dataset import TaskFilter
 from babygen_eval.tasks.errors import MediaError
+from babygen_eval.tasks.io import videos
+from babygen_eval.tasks.io.dataset import TaskFilter
 
 RATE = 12
 SIZE = (480, 480)

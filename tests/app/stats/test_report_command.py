@@ -9,8 +9,8 @@ from babygen_eval.locking import exclusive
 from babygen_eval.report.publish import publish
 from babygen_eval.results.store import open_results
 from babygen_eval.stats.writing import write_report
-from babygen_eval.tasks.dataset import load_dataset
 from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io.dataset import load_dataset
 from tests.app.stats.folders import dataset, official, ours
 from tests.command import babygen, environment
 

@@ -9,10 +9,10 @@ import pytest
 
 from babygen_eval.results.rows import Opinion
 from babygen_eval.results.store import open_results
-from babygen_eval.tasks.dataset import load_dataset
-from babygen_eval.tasks.files import write_atomically
+from babygen_eval.tasks.io.dataset import load_dataset
+from babygen_eval.tasks.io.files import write_atomically
+from babygen_eval.tasks.io.pictures import encode_picture, load_picture, resize
 from babygen_eval.tasks.keys.storage import load_key
-from babygen_eval.tasks.pictures import encode_picture, load_picture, resize
 from babygen_eval.tasks.procedural import write_dataset
 from babygen_eval.tasks.simulator import reference_answer
 from babygen_eval.view.app import Viewer

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from babygen_eval.scoring.run import ScoreSettings, score_outputs
-from babygen_eval.tasks.dataset import load_dataset
+from babygen_eval.tasks.io.dataset import load_dataset
 
 MAZES = (100001, 100002, 100003, 100004)
 DOUBTED = MAZES[:2]

@@ -7,7 +7,7 @@ import socket
 import pytest
 
 from babygen_eval.tasks.errors import InputError
-from babygen_eval.tasks.pictures import decode_picture
+from babygen_eval.tasks.io.pictures import decode_picture
 from tests.app.view.run import MAZES, address, give
 from tests.command import babygen
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from babygen_eval.results.store import open_results
 from babygen_eval.scoring.run import ScoreSettings, score_outputs
-from babygen_eval.tasks.dataset import load_dataset
-from babygen_eval.tasks.files import write_atomically
+from babygen_eval.tasks.io.dataset import load_dataset
+from babygen_eval.tasks.io.files import write_atomically
+from babygen_eval.tasks.io.pictures import decode_picture, encode_picture, load_picture, resize
 from babygen_eval.tasks.keys.geometry import bounds
 from babygen_eval.tasks.keys.storage import load_key
-from babygen_eval.tasks.pictures import decode_picture, encode_picture, load_picture, resize
 from babygen_eval.tasks.procedural import write_dataset
 from babygen_eval.tasks.simulator import reference_answer
 from babygen_eval.vlm.settings import choose_vlm

@@ -2,8 +2,8 @@ import threading
 
 import pytest
 
-from babygen_eval.tasks.dataset import TaskFilter
 from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io.dataset import TaskFilter
 from babygen_eval.vlm import client
 from babygen_eval.vlm.cache import CACHE_NAME
 from tests.app.vlm.bench import AMBIGUOUS, CV, PRESENT, SECOND, says

@@ -10,12 +10,12 @@ from babygen_eval.results.reviews import Review, record_review
 from babygen_eval.results.store import open_results
 from babygen_eval.results.summary import summarise
 from babygen_eval.shards import Shard
-from babygen_eval.tasks.dataset import TaskFilter, load_dataset
 from babygen_eval.tasks.errors import InputError
-from babygen_eval.tasks.files import write_atomically
+from babygen_eval.tasks.io.dataset import TaskFilter, load_dataset
+from babygen_eval.tasks.io.files import write_atomically
+from babygen_eval.tasks.io.pictures import encode_picture, load_picture
 from babygen_eval.tasks.keys.storage import load_key
 from babygen_eval.tasks.kinds import ANSWER_KINDS
-from babygen_eval.tasks.pictures import encode_picture, load_picture
 from babygen_eval.tasks.simulator import reference_answer
 from babygen_eval.vlm import rubrics
 from babygen_eval.vlm.cache import CACHE_NAME

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from babygen_eval.tasks.errors import MediaError
-from babygen_eval.tasks.pictures import Picture
+from babygen_eval.tasks.io.pictures import Picture
 
 FRAME_RATE = 12  # Frame n shows the video at n / 12 seconds, whatever its own rate.
 MAX_VIDEO_SECONDS = 300

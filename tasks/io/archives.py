@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from babygen_eval.tasks.errors import InputError, import_extra
-from babygen_eval.tasks.files import file_hash, inside
+from babygen_eval.tasks.io.files import file_hash, inside
 
 MAX_UNPACKED_BYTES = 8 * 2**30
 MAX_MEMBERS = 200_000

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from babygen_eval.tasks.archives import unpacked
 from babygen_eval.tasks.errors import InputError
-from babygen_eval.tasks.files import inside, read_rows
+from babygen_eval.tasks.io.archives import unpacked
+from babygen_eval.tasks.io.files import inside, read_rows
 from babygen_eval.tasks.kinds import ANSWER_KINDS, AnswerKind, infer_kind
 
 META_NAME = "meta_data.jsonl"

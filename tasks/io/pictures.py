@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from babygen_eval.tasks.errors import MediaError
-from babygen_eval.tasks.files import read_bytes
+from babygen_eval.tasks.io.files import read_bytes
 
 # OpenCV's stubs do not track element types, so these aliases only say what is meant.
 Array = NDArray[Any]

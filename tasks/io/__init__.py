@@ -1,0 +1,1 @@
+"""Reading and writing what users hand us: datasets, pictures, videos and archives."""
