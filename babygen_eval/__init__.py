@@ -5,9 +5,15 @@ importing the package, and with it the command line, costs nothing.
 """
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
+
+# In a checkout, judges/ and tasks/ lie beside this folder. The links to them here are for type checkers and editors,
+# and Git on Windows writes a link as a plain file.
+if not Path(__file__).with_name("judges").is_dir():
+    __path__.append(str(Path(__file__).parents[1]))
 
 # No name may be that of a sub-module, such as `generate` or `report`: importing the one would replace the other.
 __all__ = [
