@@ -1,6 +1,6 @@
 """Print how often the judges agree with known verdicts, with real and synthetic outputs kept apart."""
 
-from babygen_eval.workers import map_in_processes, usable_cores, use_one_thread
+from babygen_eval.runtime.workers import map_in_processes, usable_cores, use_one_thread
 
 use_one_thread()
 
@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from babygen_eval.scoring.run import ScoreSettings, score_outputs
+from babygen_eval.pipeline.score import ScoreSettings, score_outputs
 from babygen_eval.stats.agreement import Confusion
 from babygen_eval.tasks.io.dataset import load_dataset
 from babygen_eval.tasks.io.files import read_rows

@@ -3,7 +3,7 @@
 Exits with status 1 if a page is judged correct, or scores above 0.25.
 """
 
-from babygen_eval.workers import map_in_processes, usable_cores, use_one_thread
+from babygen_eval.runtime.workers import map_in_processes, usable_cores, use_one_thread
 
 use_one_thread()
 

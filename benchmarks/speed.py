@@ -1,6 +1,6 @@
 """Print what judging costs, as multiples of the time that merely decoding an output takes on the same machine."""
 
-from babygen_eval.workers import use_one_thread
+from babygen_eval.runtime.workers import use_one_thread
 
 use_one_thread()
 
@@ -21,8 +21,8 @@ import cv2
 from babygen_eval.judges.evidence import Evidence
 from babygen_eval.judges.vision.align import Page, align
 from babygen_eval.judges.vision.observation import observe
-from babygen_eval.layout import find_rounds
 from babygen_eval.scoring.answers import prepare_task
+from babygen_eval.store.layout import find_rounds
 from babygen_eval.tasks.io.dataset import Task, load_dataset
 from babygen_eval.tasks.io.pictures import load_picture
 from benchmarks.common import parser_for, print_table

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from babygen_eval.workers import use_one_thread
+from babygen_eval.runtime.workers import use_one_thread
 
 use_one_thread()
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)

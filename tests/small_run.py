@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from babygen_eval.scoring.run import ScoreSettings, score_outputs
+from babygen_eval.pipeline.score import ScoreSettings, score_outputs
 from babygen_eval.tasks.io.dataset import Task, load_dataset
 from babygen_eval.tasks.io.files import write_atomically
 from babygen_eval.tasks.io.pictures import encode_picture, load_picture

@@ -8,10 +8,10 @@ from io import StringIO
 from rich.console import Console
 
 from babygen_eval.cli.terminal import progress_bars
-from babygen_eval.printable import printable
 from babygen_eval.report.tables import Table, for_terminal
 from babygen_eval.report.templating import render
-from babygen_eval.workers import Progress
+from babygen_eval.runtime.printable import printable
+from babygen_eval.runtime.workers import Progress
 
 _WIDE = 200  # Columns in which no name is folded.
 

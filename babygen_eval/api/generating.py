@@ -13,7 +13,7 @@ from babygen_eval.generate.folder import RunFolder, Scope
 from babygen_eval.generate.options import flattened, parse_options
 from babygen_eval.generate.runs import Choices, list_runs
 from babygen_eval.generate.terminal import Display
-from babygen_eval.shards import Shard
+from babygen_eval.runtime.shards import Shard
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import Dataset, TaskId
 

@@ -12,14 +12,14 @@ from babygen_eval.api.display import as_html, as_text, progress_if_watched
 from babygen_eval.api.judgement import Judgement
 from babygen_eval.fidelity.settings import Net, choose_lpips
 from babygen_eval.judges.judgement import Verdict
+from babygen_eval.pipeline import score as run
 from babygen_eval.report import tables
 from babygen_eval.report.pictures import row_overlay
-from babygen_eval.results import store
-from babygen_eval.results.manifest import VlmMode
-from babygen_eval.results.rows import Decider, Row
-from babygen_eval.results.summary import summarise
-from babygen_eval.scoring import run
 from babygen_eval.stats.runs import check_folders
+from babygen_eval.stats.summary import summarise
+from babygen_eval.store import results as store
+from babygen_eval.store.manifest import VlmMode
+from babygen_eval.store.rows import Decider, Row
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import Dataset, TaskId, fold_name, normalise_id
 from babygen_eval.vlm.settings import choose_vlm

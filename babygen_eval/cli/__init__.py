@@ -10,8 +10,8 @@ from typer.core import TyperGroup
 
 from babygen_eval import __version__
 from babygen_eval.cli import data, demo, generate, report, run, score, view
-from babygen_eval.printable import printable
-from babygen_eval.workers import keep_freed_memory, use_one_thread
+from babygen_eval.runtime.printable import printable
+from babygen_eval.runtime.workers import keep_freed_memory, use_one_thread
 
 
 class _PlainOverview(TyperGroup):

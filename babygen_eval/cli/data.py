@@ -14,8 +14,8 @@ app = typer.Typer(no_args_is_help=True, help="Fetch the benchmark, check a datas
 @app.command()
 def fetch(url: Annotated[str | None, typer.Option(help="A mirror of the official zip.")] = None) -> None:
     """Download the official data into your cache. --data then defaults to it."""
-    from babygen_eval import fetch as official
     from babygen_eval.cli.terminal import progress_bars, say
+    from babygen_eval.pipeline import fetch as official
 
     with progress_bars() as progress:
         folder = official.fetch(url or official.OFFICIAL_URL, progress)
@@ -31,8 +31,8 @@ def check(
 ) -> None:
     """Report missing files, duplicate ids and keys in conflict, and draw each key on its puzzle."""
     from babygen_eval.cli.terminal import progress_bars, say
-    from babygen_eval.data_check import check_dataset, write_check_page
-    from babygen_eval.workers import usable_cores
+    from babygen_eval.pipeline.data_check import check_dataset, write_check_page
+    from babygen_eval.runtime.workers import usable_cores
 
     with progress_bars() as progress:
         found = check_dataset(data_path(data), workers or min(usable_cores(), 8), progress)

@@ -12,8 +12,8 @@ def demo(
 ) -> None:
     """Make puzzles, answer them with scripted players, and score them. Needs no key, download or GPU."""
     from babygen_eval.cli.terminal import progress_bars, show_scored
-    from babygen_eval.demo import write_demo
-    from babygen_eval.scoring.run import ScoreSettings, score_outputs
+    from babygen_eval.pipeline.demo import write_demo
+    from babygen_eval.pipeline.score import ScoreSettings, score_outputs
 
     with progress_bars() as progress:
         dataset, generated = write_demo(out, seed, progress)

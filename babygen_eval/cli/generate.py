@@ -100,7 +100,7 @@ def generate_outputs(
     from babygen_eval.generate.options import parse_options
     from babygen_eval.generate.providers import HOSTED
     from babygen_eval.generate.runs import Choices, list_runs
-    from babygen_eval.shards import Shard
+    from babygen_eval.runtime.shards import Shard
     from babygen_eval.tasks.errors import InputError
 
     tasks = open_dataset(data).tasks
@@ -132,7 +132,7 @@ def generate_outputs(
     with terminal.Display() as display, _termination_as_interrupt(), ExitStack() as stack:
         load = None
         if ray is not None and not dry_run:
-            from babygen_eval.cluster.generation import cluster_loader
+            from babygen_eval.generate.on_ray import cluster_loader
 
             load = stack.enter_context(cluster_loader(ray, device, concurrency, display.warn))
             if any(run.spec.provider in HOSTED for run in runs):

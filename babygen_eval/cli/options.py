@@ -32,7 +32,7 @@ def open_dataset(data: Path | None) -> "Dataset":
 def data_path(data: Path | None) -> Path:
     if data is not None:
         return data
-    from babygen_eval.fetch import fetched_folder
+    from babygen_eval.pipeline.fetch import fetched_folder
     from babygen_eval.tasks.errors import InputError
 
     if not fetched_folder().is_dir():

@@ -31,8 +31,8 @@ def _own_options(
 def run(*, out: Path, generated: Path | None, **options: Any) -> None:
     """Generate what is missing, then score it."""
     from babygen_eval.fidelity.settings import choose_lpips
-    from babygen_eval.scoring.run import check_device
-    from babygen_eval.scoring.saving import make_room
+    from babygen_eval.pipeline.score import check_device
+    from babygen_eval.store.saving import make_room
     from babygen_eval.vlm.settings import choose_vlm
 
     generated = generated or out / "generated"

@@ -69,8 +69,8 @@ def score(
     """Judge generators' outputs. A second run judges only what has changed."""
     from babygen_eval.cli.terminal import progress_bars, show_scored
     from babygen_eval.fidelity.settings import choose_lpips
-    from babygen_eval.scoring.run import ScoreSettings, score_outputs
-    from babygen_eval.shards import Shard
+    from babygen_eval.pipeline.score import ScoreSettings, score_outputs
+    from babygen_eval.runtime.shards import Shard
     from babygen_eval.vlm.settings import choose_vlm
 
     settings = ScoreSettings(

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 import typer
 from rich.console import Console
 
-from babygen_eval.printable import printable
-from babygen_eval.workers import Progress
+from babygen_eval.runtime.printable import printable
+from babygen_eval.runtime.workers import Progress
 
 if TYPE_CHECKING:
-    from babygen_eval.scoring.run import Scored
+    from babygen_eval.pipeline.score import Scored
 
 _MOST_LINES = 8
 

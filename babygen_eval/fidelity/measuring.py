@@ -10,13 +10,13 @@ from babygen_eval.fidelity.pairs import page_pair, piece_pairs, recall_observati
 from babygen_eval.fidelity.settings import LpipsSettings
 from babygen_eval.judges.evidence import Evidence
 from babygen_eval.report.pictures import judged_picture
-from babygen_eval.results.rows import Fidelity, Row
-from babygen_eval.results.store import Results
+from babygen_eval.runtime.workers import Progress
 from babygen_eval.scoring.answers import PreparedTask, prepare_task
 from babygen_eval.scoring.plan import Placed
+from babygen_eval.store.results import Results
+from babygen_eval.store.rows import Fidelity, Row
 from babygen_eval.tasks.errors import InputError, MediaError
 from babygen_eval.tasks.io.dataset import Task
-from babygen_eval.workers import Progress
 
 _METHOD = 1  # Raise it when the pairs of pictures change, so that stored distances are measured again.
 

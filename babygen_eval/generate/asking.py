@@ -11,10 +11,10 @@ from babygen_eval.generate.failures import classify, while_collecting
 from babygen_eval.generate.folder import Item
 from babygen_eval.generate.interface import Generator, Job, Reply, Request, RequestError
 from babygen_eval.generate.media import output_suffix
-from babygen_eval.generate.pacing import Pacer
-from babygen_eval.generate.records import GenerationRecord, Padding
 from babygen_eval.generate.runs import Run
-from babygen_eval.secrets import redacted
+from babygen_eval.runtime.rate_limit import Pacer
+from babygen_eval.runtime.secrets import redacted
+from babygen_eval.store.generation import GenerationRecord, Padding
 from babygen_eval.tasks.errors import InputError, MediaError
 from babygen_eval.tasks.io.pictures import load_picture
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from PIL import Image
 
 from babygen_eval.generate.interface import Size
-from babygen_eval.generate.records import Padding
+from babygen_eval.store.generation import Padding
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.pictures import Picture
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from babygen_eval.generate.interface import Media
-from babygen_eval.secrets import redacted
+from babygen_eval.runtime.secrets import redacted
 from babygen_eval.tasks.errors import InputError, import_extra
 from babygen_eval.tasks.io.files import read_text
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from babygen_eval.generate.journal import Journal, write_listing
-from babygen_eval.generate.records import RUN_INFO_NAME, RunInfo, Status, read_run_info
 from babygen_eval.generate.runs import Run
-from babygen_eval.locking import exclusive
-from babygen_eval.shards import Shard
+from babygen_eval.runtime.shards import Shard
+from babygen_eval.store.generation import RUN_INFO_NAME, RunInfo, Status, read_run_info
+from babygen_eval.store.locks import exclusive
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import Task
 from babygen_eval.tasks.io.files import write_atomically

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from babygen_eval.generate.records import LISTING_NAME, GenerationRecord, read_generation
-from babygen_eval.layout import find_rounds
-from babygen_eval.shards import Shard
+from babygen_eval.runtime.shards import Shard
+from babygen_eval.store.generation import LISTING_NAME, GenerationRecord, read_generation
+from babygen_eval.store.layout import find_rounds
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import META_NAME, Task, TaskId
 from babygen_eval.tasks.io.files import append_row, intact_rows, write_atomically

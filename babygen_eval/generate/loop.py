@@ -12,8 +12,8 @@ from typing import Protocol
 from babygen_eval.generate.asking import Asker
 from babygen_eval.generate.folder import Item, RunFolder
 from babygen_eval.generate.interface import Generator, ModelSpec
-from babygen_eval.generate.pacing import Pacer, StoppedError
 from babygen_eval.generate.providers import HOSTED, Loader
+from babygen_eval.runtime.rate_limit import Pacer, StoppedError
 from babygen_eval.tasks.errors import InputError
 
 _HOSTED_CONCURRENCY = 4  # As in the official toolkit.

@@ -14,9 +14,9 @@ from babygen_eval.generate.options import flattened, merged
 from babygen_eval.generate.presets import load_catalogue
 from babygen_eval.generate.prompts import Wrapper, load_wrapper
 from babygen_eval.generate.providers import HOSTED
-from babygen_eval.generate.records import RunInfo
-from babygen_eval.layout import RESULTS_FILES
-from babygen_eval.secrets import is_secret_name
+from babygen_eval.runtime.secrets import is_secret_name
+from babygen_eval.store.generation import RunInfo
+from babygen_eval.store.layout import RESULTS_FILES
 from babygen_eval.tasks.errors import InputError
 
 _LONGEST_NAME = 200  # Bytes; file systems allow 255.

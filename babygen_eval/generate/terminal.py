@@ -14,7 +14,7 @@ from rich.text import Text
 from babygen_eval.generate.folder import Item
 from babygen_eval.generate.loop import Summary
 from babygen_eval.generate.presets import Catalogue
-from babygen_eval.secrets import redacted
+from babygen_eval.runtime.secrets import redacted
 
 
 class Display:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from babygen_eval.report import tables
 from babygen_eval.report.templating import render
-from babygen_eval.results.rows import Row
-from babygen_eval.results.store import Results
-from babygen_eval.results.summary import Summary
+from babygen_eval.runtime.workers import Progress, map_in_processes
+from babygen_eval.stats.summary import Summary
+from babygen_eval.store.results import Results
+from babygen_eval.store.rows import Row
 from babygen_eval.tasks.io.files import write_atomically
-from babygen_eval.workers import Progress, map_in_processes
 
 MOST_CARDS = 300
 PICTURE_BUDGET = 18_000_000  # Characters of base64, which keeps the page under 20 MB.

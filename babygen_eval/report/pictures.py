@@ -9,7 +9,7 @@ import numpy as np
 
 from babygen_eval.judges.evidence import Evidence, VideoEvidence
 from babygen_eval.report.overlay import COLOURS, ZOOM, draw_overlay
-from babygen_eval.results.rows import Row
+from babygen_eval.store.rows import Row
 from babygen_eval.tasks.errors import MediaError
 from babygen_eval.tasks.io.files import file_hash
 from babygen_eval.tasks.io.pictures import Picture, encode_picture, load_picture, resize

@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 
 from babygen_eval.report.tables import summary_text
-from babygen_eval.results.store import Results
-from babygen_eval.results.summary import Summary, summarise
+from babygen_eval.runtime.workers import Progress, map_in_processes
+from babygen_eval.stats.summary import Summary, summarise
+from babygen_eval.store.results import Results
 from babygen_eval.tasks.io.files import write_atomically
-from babygen_eval.workers import Progress, map_in_processes
 
 REPORT_NAME = "report.html"
 _OPENS, _CLOSES = b"<!--statistics-->", b"<!--/statistics-->"

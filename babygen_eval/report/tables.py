@@ -9,9 +9,9 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from babygen_eval.fidelity.settings import TORCHVISION
-from babygen_eval.printable import printable
-from babygen_eval.results.store import Results
-from babygen_eval.results.summary import Summary
+from babygen_eval.runtime.printable import printable
+from babygen_eval.stats.summary import Summary
+from babygen_eval.store.results import Results
 
 TITLE = "BabyVision-Gen results"
 _MOST_NAMED = 5

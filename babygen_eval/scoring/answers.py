@@ -6,7 +6,7 @@ from babygen_eval.judges.dispatch import derive_key, judge_observation
 from babygen_eval.judges.judgement import Judgement, UnusableAnswerError
 from babygen_eval.judges.vision.observation import Observation, observe
 from babygen_eval.judges.vision.sheet import Sheet
-from babygen_eval.results.rows import KeySource
+from babygen_eval.store.rows import KeySource
 from babygen_eval.tasks.errors import InputError, MediaError
 from babygen_eval.tasks.io.dataset import Task
 from babygen_eval.tasks.io.pictures import load_picture

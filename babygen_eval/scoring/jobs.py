@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from babygen_eval.judges.judgement import Judgement
-from babygen_eval.results.rows import Row
+from babygen_eval.runtime.workers import map_in_processes
 from babygen_eval.scoring.answers import NoKeyError, PreparedTask, prepare_task
 from babygen_eval.scoring.batch import Judged, describe_failure, judge_batch
 from babygen_eval.scoring.plan import Job, Output
+from babygen_eval.store.rows import Row
 from babygen_eval.tasks.errors import MediaError
-from babygen_eval.workers import map_in_processes
 
 _LOT_OUTPUTS = 256  # Several batches, since only the first has to wait for its decoding.
 _LOT_TASKS = 32  # Each is held in memory, prepared, until the lot is done.

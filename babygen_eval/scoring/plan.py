@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from babygen_eval.generate.records import GenerationRecord, read_generation
 from babygen_eval.judges.judgement import Judgement
-from babygen_eval.layout import RoundFolder
-from babygen_eval.results.rows import Opinion, Row
-from babygen_eval.results.store import Results
 from babygen_eval.scoring.versions import judge_version, key_hash
+from babygen_eval.store.generation import GenerationRecord, read_generation
+from babygen_eval.store.layout import RoundFolder
+from babygen_eval.store.results import Results
+from babygen_eval.store.rows import Opinion, Row
 from babygen_eval.tasks.io.dataset import Task
 from babygen_eval.tasks.io.files import file_hash
 

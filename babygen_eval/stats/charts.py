@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from babygen_eval.printable import printable
+from babygen_eval.runtime.printable import printable
 from babygen_eval.stats.analysis import Analysis
 from babygen_eval.stats.standings import Accuracy, Standing
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, fields
 
 from pydantic import ValidationError
 
-from babygen_eval.generate.records import RunInfo
 from babygen_eval.stats.runs import Run
+from babygen_eval.store.generation import RunInfo
 
 UNKNOWN = "unknown"
 

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from babygen_eval.results.rows import Row
 from babygen_eval.stats.agreement import Confusion
 from babygen_eval.stats.runs import Group, Run
+from babygen_eval.store.rows import Row
 from babygen_eval.tasks.io.dataset import TaskId
 
 _DECIDED = ("correct", "incorrect")

@@ -3,8 +3,8 @@
 import re
 import textwrap
 
-from babygen_eval.printable import printable
 from babygen_eval.report.tables import Table
+from babygen_eval.runtime.printable import printable
 from babygen_eval.stats import wording
 from babygen_eval.stats.analysis import Analysis
 from babygen_eval.stats.sections import Section, sections

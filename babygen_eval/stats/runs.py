@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from babygen_eval.results.rows import Row
-from babygen_eval.results.store import EVAL_NAME, Results, Rows, open_results
-from babygen_eval.results.summary import Summary, summarise
+from babygen_eval.stats.summary import Summary, summarise
+from babygen_eval.store.results import EVAL_NAME, Results, Rows, open_results
+from babygen_eval.store.rows import Row
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import Dataset, TaskId
 from babygen_eval.tasks.io.files import check_folder

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from io import StringIO
 
-from babygen_eval.printable import printable
+from babygen_eval.runtime.printable import printable
 from babygen_eval.stats.analysis import Analysis
 from babygen_eval.stats.intervals import Interval
 from babygen_eval.stats.runs import label

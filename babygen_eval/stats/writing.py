@@ -6,21 +6,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from babygen_eval.locking import exclusive
 from babygen_eval.report.publish import REPORT_NAME, set_statistics, write_summaries
 from babygen_eval.report.tables import TITLE, summary_text
 from babygen_eval.report.templating import render
-from babygen_eval.results.rows import RESULTS_FORMAT
-from babygen_eval.scoring.saving import foreign_files, keep_as_official
+from babygen_eval.runtime.workers import Progress
 from babygen_eval.stats import documents, wording
 from babygen_eval.stats.analysis import Analysis, analyse
 from babygen_eval.stats.runs import Run, check_folders, folders_of, holds_results, open_runs
 from babygen_eval.stats.sections import sections
 from babygen_eval.stats.spreadsheets import spreadsheets
+from babygen_eval.store.locks import exclusive
+from babygen_eval.store.rows import RESULTS_FORMAT
+from babygen_eval.store.saving import foreign_files, keep_as_official
 from babygen_eval.tasks.errors import InputError, import_extra
 from babygen_eval.tasks.io.dataset import Dataset
 from babygen_eval.tasks.io.files import write_atomically
-from babygen_eval.workers import Progress
 
 EXPORT_NAME = "export"
 STATISTICS_NAME = "statistics.json"

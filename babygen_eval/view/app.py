@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from werkzeug.exceptions import HTTPException
 
 from babygen_eval.report.templating import TEMPLATES
-from babygen_eval.results.reviews import Review, read_reviews
+from babygen_eval.store.reviews import Review, read_reviews
 from babygen_eval.tasks.errors import InputError, first_problem
 from babygen_eval.view import guard, payloads
 from babygen_eval.view.audit import Audit, AuditPlan, read_plan, write_plan

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from babygen_eval.results.manifest import MANIFEST_NAME
-from babygen_eval.results.reviews import REVIEWS_NAME, Review, Reviews, read_reviews, record_review, reviewed
-from babygen_eval.results.rows import Row
-from babygen_eval.results.store import EVAL_NAME, Results, open_results
-from babygen_eval.results.summary import Summary, summarise
+from babygen_eval.stats.summary import Summary, summarise
+from babygen_eval.store.manifest import MANIFEST_NAME
+from babygen_eval.store.results import EVAL_NAME, Results, open_results
+from babygen_eval.store.reviews import REVIEWS_NAME, Review, Reviews, read_reviews, record_review, reviewed
+from babygen_eval.store.rows import Row
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.files import check_folder
 

@@ -9,8 +9,8 @@ import cv2
 from babygen_eval.judges.evidence import Evidence
 from babygen_eval.judges.vision.canvas import Canvas
 from babygen_eval.report import overlay, pictures
-from babygen_eval.results.rows import Row
 from babygen_eval.scoring.versions import key_hash
+from babygen_eval.store.rows import Row
 from babygen_eval.tasks.errors import MediaError
 from babygen_eval.tasks.io.dataset import Task
 from babygen_eval.tasks.io.files import file_hash

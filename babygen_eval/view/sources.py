@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from babygen_eval.layout import find_rounds
-from babygen_eval.results.manifest import ModelEntry
-from babygen_eval.results.store import Results
+from babygen_eval.store.layout import find_rounds
+from babygen_eval.store.manifest import ModelEntry
+from babygen_eval.store.results import Results
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import Dataset, Task, TaskId, load_dataset
 from babygen_eval.view.live import Entry

@@ -5,14 +5,14 @@ The log alone is the truth. These files are rewritten only under the folder's lo
 
 import threading
 
-from babygen_eval.locking import exclusive
 from babygen_eval.report.publish import REPORT_NAME, publish
-from babygen_eval.results.reviews import REVIEWS_NAME
-from babygen_eval.scoring.saving import foreign_files
+from babygen_eval.runtime.workers import Progress
+from babygen_eval.store.locks import exclusive
+from babygen_eval.store.reviews import REVIEWS_NAME
+from babygen_eval.store.saving import foreign_files
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.view.live import LiveResults
 from babygen_eval.view.sources import Sources
-from babygen_eval.workers import Progress
 
 _RETRY = 1.0  # Seconds between tries while another command holds the folder.
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pydantic import StrictBool
 
-from babygen_eval.results.rows import RESULTS_FORMAT, Stored
+from babygen_eval.store.rows import RESULTS_FORMAT, Stored
+from babygen_eval.store.versioned import read_log
 from babygen_eval.tasks.io.files import append_row
-from babygen_eval.versioned import read_log
 
 CACHE_NAME = "vlm-cache.jsonl"
 

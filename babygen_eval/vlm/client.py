@@ -11,9 +11,9 @@ import openai
 
 from babygen_eval.generate.failures import classify
 from babygen_eval.generate.interface import ModelSpec, RequestError
-from babygen_eval.generate.pacing import Pacer
 from babygen_eval.generate.providers.openai import open_client
-from babygen_eval.secrets import redacted
+from babygen_eval.runtime.rate_limit import Pacer
+from babygen_eval.runtime.secrets import redacted
 from babygen_eval.vlm.replies import Answer, read_completion
 from babygen_eval.vlm.rubrics import VERDICT_SCHEMA
 from babygen_eval.vlm.settings import KEY_VARIABLE, VlmSettings

@@ -8,12 +8,13 @@ from functools import lru_cache
 from pathlib import Path
 
 from babygen_eval.generate.interface import RequestError
-from babygen_eval.generate.pacing import Pacer, StoppedError
-from babygen_eval.results.manifest import VlmRun
-from babygen_eval.results.rows import Row
-from babygen_eval.results.store import Results
+from babygen_eval.runtime.rate_limit import Pacer, StoppedError
+from babygen_eval.runtime.secrets import redacted
+from babygen_eval.runtime.workers import Progress
 from babygen_eval.scoring.plan import Placed
-from babygen_eval.secrets import redacted
+from babygen_eval.store.manifest import VlmRun
+from babygen_eval.store.results import Results
+from babygen_eval.store.rows import Row
 from babygen_eval.tasks.errors import InputError, MediaError
 from babygen_eval.tasks.io.dataset import Task
 from babygen_eval.vlm.cache import Cache, Entry
@@ -23,7 +24,6 @@ from babygen_eval.vlm.questions import brief
 from babygen_eval.vlm.replies import NoVerdictError
 from babygen_eval.vlm.rubrics import rubric_version
 from babygen_eval.vlm.settings import VlmSettings
-from babygen_eval.workers import Progress
 
 _MOST_FAILURES_IN_A_ROW = 10  # Then the endpoint is down, or takes no pictures.
 

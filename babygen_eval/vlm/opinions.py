@@ -1,9 +1,9 @@
 """Which rows a mode sends, and what a VLM's reply then counts for."""
 
-from babygen_eval.results.manifest import VlmMode
-from babygen_eval.results.rows import Opinion, Row
-from babygen_eval.results.store import Results
 from babygen_eval.scoring.plan import Placed
+from babygen_eval.store.manifest import VlmMode
+from babygen_eval.store.results import Results
+from babygen_eval.store.rows import Opinion, Row
 from babygen_eval.vlm.cache import Entry
 
 _UNREADABLE = ("unreadable_output", "unreadable_puzzle")

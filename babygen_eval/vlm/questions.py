@@ -10,8 +10,8 @@ from typing import Any
 from babygen_eval.judges.judgement import Judgement
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.report.pictures import judged_picture
-from babygen_eval.results.rows import KeySource, Row
 from babygen_eval.scoring.video import observe_video
+from babygen_eval.store.rows import KeySource, Row
 from babygen_eval.tasks.errors import MediaError
 from babygen_eval.tasks.io.dataset import Task
 from babygen_eval.tasks.io.pictures import Picture, encode_picture, fit, load_picture

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from babygen_eval.secrets import redacted
+from babygen_eval.runtime.secrets import redacted
 
 _FINISHED = ("", "stop", "eos", "eos_token", "end_turn")  # Servers' words for a reply that ended by itself.
 _THOUGHT = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)

@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from babygen_eval.results.manifest import VlmMode
-from babygen_eval.secrets import read_key
+from babygen_eval.runtime.secrets import read_key
+from babygen_eval.store.manifest import VlmMode
 from babygen_eval.tasks.errors import InputError
 
 KEY_VARIABLE = "BABYGEN_VLM_API_KEY"

@@ -9,7 +9,7 @@ from typing import Any
 from babygen_eval.generate.checkpoints import checkpoint_class
 from babygen_eval.generate.interface import Adapter, Generator, ModelSpec, Reply, Request, RequestError, Size
 from babygen_eval.generate.media import encode_output
-from babygen_eval.secrets import redacted
+from babygen_eval.runtime.secrets import redacted
 from babygen_eval.tasks.errors import InputError, import_extra
 
 _ADAPTER_NAME = "babygen"

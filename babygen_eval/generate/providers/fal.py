@@ -6,7 +6,7 @@ from typing import Any
 from babygen_eval.generate.failures import classify, from_failed_job
 from babygen_eval.generate.interface import Generator, Job, ModelSpec, Reply, Request, RequestError
 from babygen_eval.generate.providers.web import CONNECT_SECONDS, fetch, fill, guards
-from babygen_eval.secrets import read_key
+from babygen_eval.runtime.secrets import read_key
 from babygen_eval.tasks.errors import InputError, import_extra
 
 # Without this, fal may answer from another model while the one that was asked for is unhealthy.

@@ -12,7 +12,7 @@ from babygen_eval.generate.failures import from_failed_job
 from babygen_eval.generate.interface import Generator, Job, ModelSpec, Reply, Request, RequestError, png_bytes
 from babygen_eval.generate.options import merged
 from babygen_eval.generate.providers.web import fill, guards
-from babygen_eval.secrets import read_key
+from babygen_eval.runtime.secrets import read_key
 from babygen_eval.tasks.errors import InputError, first_problem, import_extra
 
 _KEY_VARIABLES = ("GEMINI_API_KEY", "GOOGLE_API_KEY")

@@ -6,7 +6,7 @@ import openai
 
 from babygen_eval.generate.interface import Generator, ModelSpec, Reply, Request, RequestError, png_bytes
 from babygen_eval.generate.providers.web import CONNECT_SECONDS, fetch, fill, guards
-from babygen_eval.secrets import read_key
+from babygen_eval.runtime.secrets import read_key
 from babygen_eval.tasks.errors import InputError
 
 

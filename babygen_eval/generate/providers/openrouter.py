@@ -8,7 +8,7 @@ from babygen_eval.generate.failures import from_error_object
 from babygen_eval.generate.interface import Generator, ModelSpec, Reply, Request, RequestError
 from babygen_eval.generate.providers.openai import open_client
 from babygen_eval.generate.providers.web import fetch, fill, picture_url
-from babygen_eval.secrets import read_key
+from babygen_eval.runtime.secrets import read_key
 from babygen_eval.tasks.errors import InputError
 
 _INLINE_PICTURE = re.compile(r"data:image/[\w.+-]+;base64,[A-Za-z0-9+/=]+")

@@ -11,7 +11,7 @@ from typing import Any
 
 from babygen_eval.generate.interface import Generator, ModelSpec, Reply, Request, RequestError
 from babygen_eval.generate.media import encode_output
-from babygen_eval.secrets import redacted
+from babygen_eval.runtime.secrets import redacted
 from babygen_eval.tasks.errors import InputError
 
 _FRAMES_PER_SECOND = 16

@@ -9,7 +9,7 @@ from PIL import Image
 
 from babygen_eval import InputError, compare, generate_outputs, judge, open_results, score_outputs
 from babygen_eval.generate.media import encode_output
-from babygen_eval.results.reviews import Review, record_review
+from babygen_eval.store.reviews import Review, record_review
 from tests.command import babygen
 from tests.small_run import SmallRun
 

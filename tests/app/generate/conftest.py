@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 
 from babygen_eval import cli
 from babygen_eval.generate import asking
-from babygen_eval.generate.records import read_generation
+from babygen_eval.store.generation import read_generation
 from tests.app.generate.services import KEY
 from tests.command import BABYGEN, environment
 from tests.loopback import Loopback

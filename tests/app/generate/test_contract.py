@@ -5,7 +5,7 @@ import io
 import pytest
 from PIL import Image
 
-from babygen_eval.generate.records import read_history
+from babygen_eval.store.generation import read_history
 from tests.app.generate.services import KEY, QUEUES, SERVICES
 from tests.loopback import wait_until
 

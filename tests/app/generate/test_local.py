@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from babygen_eval.generate.records import read_run_info
+from babygen_eval.store.generation import read_run_info
 
 diffusers = pytest.importorskip("diffusers")
 tiny = pytest.importorskip("tests.app.generate.tiny")

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from babygen_eval.generate.records import read_history, read_run_info
+from babygen_eval.store.generation import read_history, read_run_info
 from tests.app.generate.services import PICTURE, Fal, OpenRouter, picture_bytes
 from tests.loopback import Response, chat_reply, wait_until
 

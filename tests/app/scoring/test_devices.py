@@ -10,10 +10,10 @@ import pytest
 
 import babygen_eval
 from babygen_eval.judges import devices
+from babygen_eval.pipeline.score import ScoreSettings, check_device
 from babygen_eval.scoring import decoding, jobs
-from babygen_eval.scoring.run import ScoreSettings, check_device
 from babygen_eval.tasks.errors import InputError
-from tests.app.test_run import echo, run_with
+from tests.app.pipeline.test_run import echo, run_with
 from tests.command import babygen, environment
 from tests.devices import device  # noqa: F401
 from tests.loopback import Loopback
@@ -107,7 +107,7 @@ def test_auto_takes_a_gpu_only_when_each_worker_repays_it(monkeypatch, outputs, 
 @pytest.mark.skipif(devices._has_driver() and os.environ.get("CUDA_VISIBLE_DEVICES") != "", reason="there is a driver")
 def test_auto_imports_no_torch_without_a_driver():
     script = (
-        "import sys, babygen_eval.scoring.jobs; from babygen_eval.scoring.run import ScoreSettings;"
+        "import sys, babygen_eval.scoring.jobs; from babygen_eval.pipeline.score import ScoreSettings;"
         "print(ScoreSettings(workers=1).device_for(10**6), 'torch' in sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", script], env=environment(), capture_output=True, text=True)

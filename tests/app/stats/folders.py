@@ -2,11 +2,11 @@
 
 import json
 
-from babygen_eval.results.manifest import Manifest, ModelEntry, write_manifest
-from babygen_eval.results.rows import Opinion, Row
-from babygen_eval.results.store import Results
 from babygen_eval.stats.analysis import analyse
 from babygen_eval.stats.runs import open_runs
+from babygen_eval.store.manifest import Manifest, ModelEntry, write_manifest
+from babygen_eval.store.results import Results
+from babygen_eval.store.rows import Opinion, Row
 
 LETTERS = {  # A space is a task without a row.
     "1": ("correct", "match"),

@@ -1,9 +1,9 @@
 import pytest
 from scipy.stats import binomtest
 
-from babygen_eval.results.reviews import Review, record_review
 from babygen_eval.stats import wording
 from babygen_eval.stats.agreement import Confusion
+from babygen_eval.store.reviews import Review, record_review
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.keys.storage import BUNDLED
 from tests.app.stats.folders import analysed, official, ours

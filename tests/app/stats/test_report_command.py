@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from babygen_eval.locking import exclusive
 from babygen_eval.report.publish import publish
-from babygen_eval.results.store import open_results
 from babygen_eval.stats.writing import write_report
+from babygen_eval.store.locks import exclusive
+from babygen_eval.store.results import open_results
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import load_dataset
 from tests.app.stats.folders import dataset, official, ours
@@ -130,7 +130,7 @@ def test_scoring_takes_old_statistics_off_the_page_and_loads_none(tmp_path):
     assert "Paired tests" in (tmp_path / "report.html").read_text()
     publish(open_results(tmp_path))
     assert "Paired tests" not in (tmp_path / "report.html").read_text()
-    code = "import sys, babygen_eval.cli, babygen_eval.scoring.run; print(*sys.modules)"
+    code = "import sys, babygen_eval.cli, babygen_eval.pipeline.score; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], env=environment(), capture_output=True, text=True, check=True)
     assert not {"scipy", "matplotlib", "babygen_eval.stats.analysis"} & set(loaded.stdout.split())
 

@@ -7,8 +7,8 @@ import imageio_ffmpeg
 import numpy as np
 import pytest
 
-from babygen_eval.results.rows import Opinion
-from babygen_eval.results.store import open_results
+from babygen_eval.store.results import open_results
+from babygen_eval.store.rows import Opinion
 from babygen_eval.tasks.io.dataset import load_dataset
 from babygen_eval.tasks.io.files import write_atomically
 from babygen_eval.tasks.io.pictures import encode_picture, load_picture, resize

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from babygen_eval.scoring.run import ScoreSettings, score_outputs
+from babygen_eval.pipeline.score import ScoreSettings, score_outputs
 from babygen_eval.tasks.io.dataset import load_dataset
 
 MAZES = (100001, 100002, 100003, 100004)

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from babygen_eval.results.reviews import Review, read_reviews
-from babygen_eval.results.rows import Opinion, Row
+from babygen_eval.store.reviews import Review, read_reviews
+from babygen_eval.store.rows import Opinion, Row
 from babygen_eval.view.audit import Audit, AuditPlan, Findings, Stratum, judge_verdict
 from babygen_eval.view.live import Entry
 from tests.app.view.run import MAZES, address, give

@@ -3,7 +3,7 @@
 import json
 import signal
 
-from babygen_eval.results.reviews import read_reviews
+from babygen_eval.store.reviews import read_reviews
 from tests.app.view.run import DOUBTED, MAZES, eventually
 
 

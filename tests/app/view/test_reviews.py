@@ -3,8 +3,8 @@
 import os
 import shutil
 
-from babygen_eval.locking import exclusive
-from babygen_eval.results.reviews import Review, read_reviews, record_review
+from babygen_eval.store.locks import exclusive
+from babygen_eval.store.reviews import Review, read_reviews, record_review
 from tests.app.view.run import MAZES, address, eventually, give
 
 FIRST = MAZES[0]

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from babygen_eval.results.store import open_results
-from babygen_eval.scoring.run import ScoreSettings, score_outputs
+from babygen_eval.pipeline.score import ScoreSettings, score_outputs
+from babygen_eval.store.results import open_results
 from babygen_eval.tasks.io.dataset import load_dataset
 from babygen_eval.tasks.io.files import write_atomically
 from babygen_eval.tasks.io.pictures import decode_picture, encode_picture, load_picture, resize

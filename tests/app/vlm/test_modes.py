@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from babygen_eval.results.reviews import Review, record_review
-from babygen_eval.results.store import open_results
-from babygen_eval.results.summary import summarise
-from babygen_eval.shards import Shard
+from babygen_eval.runtime.shards import Shard
+from babygen_eval.stats.summary import summarise
+from babygen_eval.store.results import open_results
+from babygen_eval.store.reviews import Review, record_review
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import TaskFilter, load_dataset
 from babygen_eval.tasks.io.files import write_atomically

@@ -1,0 +1,127 @@
+"""Check a dataset before anything is paid for: its files, its ids, and each key against its answer image."""
+
+import base64
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from babygen_eval.judges.evidence import Evidence
+from babygen_eval.judges.vision.observation import observe
+from babygen_eval.report.overlay import draw_overlay
+from babygen_eval.report.templating import render
+from babygen_eval.runtime.workers import Progress, map_in_processes
+from babygen_eval.scoring.answers import PreparedTask, prepare_task
+from babygen_eval.tasks.errors import InputError, MediaError
+from babygen_eval.tasks.io.dataset import Task, TaskId, find_meta_file, read_tasks
+from babygen_eval.tasks.io.files import write_atomically
+from babygen_eval.tasks.io.pictures import Picture, encode_picture, load_picture
+from babygen_eval.tasks.keys.drawing import draw_key
+
+_MOST_PICTURED = 400
+_PICTURE_SIDE = 640
+
+
+@dataclass(frozen=True)
+class Checked:
+    task: Task
+    source: str | None = None  # Of the key; None if there is none.
+    answer: str = "absent"  # The key's verdict on the answer image, or absent, or unreadable.
+    problem: str | None = None
+    notes: tuple[str, ...] = ()
+    pictures: tuple[str, ...] = ()  # JPEG in base64: the key on its puzzle, and an answer image that it does not pass.
+
+
+@dataclass(frozen=True)
+class DataCheck:
+    tasks: list[Checked]
+    duplicates: list[str]
+
+    @property
+    def problems(self) -> list[str]:
+        return self.duplicates + [f"Task {each.task.id}: {each.problem}" for each in self.tasks if each.problem]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        sources, answers = Counter(each.source for each in self.tasks), Counter(each.answer for each in self.tasks)
+        return {
+            "tasks": len(self.tasks),
+            "keys_bound": sources["bundled"] + sources["dataset"],
+            "keys_derived": sources["derived"],
+            "without_key": sources[None],
+            "answer_images_absent": answers["absent"],
+            "answer_images_passed": answers["correct"],
+            "answer_images_unclear": answers["ambiguous"],
+            "conflicts": answers["incorrect"],
+        }
+
+    def findings(self) -> list[str]:
+        count = self.counts
+        lines = [
+            f"{count['tasks']} tasks: {count['keys_bound']} keys bound, {count['keys_derived']} derived from "
+            f"answer images, {count['without_key']} without a key."
+        ]
+        if count["answer_images_absent"] == count["tasks"]:
+            return [*lines, "The answer images are absent, so no key was checked against one."]
+        return [
+            *lines,
+            f"Answer images: {count['answer_images_passed']} pass their key, {count['conflicts']} are in conflict, "
+            f"{count['answer_images_unclear']} are ambiguous, {count['answer_images_absent']} are absent.",
+        ]
+
+
+def check_dataset(source: Path, workers: int, progress: Progress) -> DataCheck:
+    tasks: dict[TaskId, Task] = {}
+    duplicates = []
+    for place, task in read_tasks(find_meta_file(source)):
+        if task.id in tasks:
+            duplicates.append(f"{place}: duplicate taskId {task.id}")
+        tasks.setdefault(task.id, task)
+    if not tasks:
+        raise InputError(f"{source}: holds no tasks")
+    found: dict[Task, Checked] = {}
+    for task, checked in map_in_processes(check_task, list(tasks.values()), workers):
+        checked = checked or Checked(task, problem="The worker process died on this task.")
+        found[task] = checked if checked.problem or len(found) < _MOST_PICTURED else replace(checked, pictures=())
+        progress("Checking", len(found), len(tasks))
+    return DataCheck([found[task] for task in tasks.values()], duplicates)
+
+
+def check_task(task: Task) -> Checked:
+    present = task.answer_image is not None and task.answer_image.exists()
+    try:
+        prepared = prepare_task(task)
+    except InputError as error:
+        return Checked(task, answer="unreadable" if present else "absent", problem=str(error))
+    drawn = draw_key(prepared.sheet.original, prepared.sheet.canvas.lift(prepared.key), _PICTURE_SIDE)
+    notes = tuple(filter(None, (prepared.warning, prepared.key.note)))
+    checked = Checked(task, prepared.source, notes=notes, pictures=(_embedded(drawn),))
+    return (
+        _with_answer(checked, replace(prepared, rival=None), task.answer_image)
+        if present and task.answer_image
+        else checked
+    )
+
+
+def write_check_page(path: Path, check: DataCheck) -> None:
+    tasks = sorted(check.tasks, key=lambda each: (each.problem is None, each.answer != "ambiguous"))
+    write_atomically(path, render("keys.html", findings=check.findings(), problems=check.problems, tasks=tasks))
+
+
+def _with_answer(checked: Checked, prepared: PreparedTask, path: Path) -> Checked:
+    try:
+        seen = observe(prepared.sheet, load_picture(path))
+    except MediaError as error:
+        return replace(checked, answer="unreadable", problem=str(error))
+    judgement = prepared.judge(seen)
+    checked = replace(checked, answer=judgement.verdict)
+    if judgement.verdict == "correct":
+        return checked
+    overlay = draw_overlay(Evidence.of(seen, judgement), seen.output, zoom=1.1)
+    checked = replace(checked, pictures=(*checked.pictures, _embedded(overlay)))
+    if judgement.verdict == "incorrect":
+        return replace(checked, problem=f"in conflict; on its answer image: {judgement.explanation}")
+    return replace(checked, notes=(*checked.notes, f"On its answer image: {judgement.explanation}"))
+
+
+def _embedded(picture: Picture) -> str:
+    return base64.b64encode(encode_picture(picture, ".jpg", quality=62)).decode()

@@ -1,1 +1,0 @@
-"""The stored formats of a results folder."""

@@ -1,0 +1,73 @@
+"""``manifest.json``: what a results folder was made from."""
+
+import json
+import os
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from babygen_eval.store.rows import RESULTS_FORMAT, Stored
+from babygen_eval.store.versioned import read_record
+from babygen_eval.tasks.io.dataset import TaskId
+from babygen_eval.tasks.io.files import write_atomically
+
+MANIFEST_NAME = "manifest.json"
+VlmMode = Literal["ambiguous", "audit", "only"]
+
+
+class RoundEntry(Stored):
+    outputs: str  # The round's folder, relative to `Manifest.generated` of its model.
+    strays: tuple[str, ...] = ()
+
+
+class ModelEntry(Stored):
+    generated: str  # The GENERATED that it was found in, relative to the results folder.
+    rounds: dict[str, RoundEntry] = Field(default_factory=dict)
+    run: dict[str, JsonValue] | None = None  # Its run.json, where `babygen generate` made it.
+
+
+class VlmRun(Stored):
+    """The VLM's part in one scoring. Requests, tokens and cost are that command's own: a cached reply is free."""
+
+    model: str
+    host: str
+    mode: VlmMode
+    rubric: str
+    outputs: int  # That the mode selects.
+    cached: int
+    failures: dict[str, int]  # Outputs that got no verdict, by cause.
+    unasked: int  # Left over when the command was stopped.
+    requests: int
+    prompt_tokens: int
+    completion_tokens: int
+    cost: float | None = None  # Where the endpoint states it.
+    served_models: tuple[str, ...] = ()
+    dropped: tuple[str, ...] = ()  # Options that the endpoint would not take.
+
+
+class Manifest(Stored):
+    format_version: int = RESULTS_FORMAT
+    data: str  # Relative to the results folder.
+    judge_version: str
+    keys: str  # auto or derived.
+    keys_version: str
+    filter: str = ""  # Of the latest scoring, as command-line options.
+    task_ids: tuple[TaskId, ...]  # The denominator.
+    vlm: VlmRun | None = None  # Of the latest scoring.
+    models: dict[str, ModelEntry] = Field(default_factory=dict)
+
+
+def read_manifest(results: Path) -> Manifest | None:
+    return read_record(results / MANIFEST_NAME, Manifest, RESULTS_FORMAT, "delete it and score again")
+
+
+def write_manifest(results: Path, manifest: Manifest) -> None:
+    write_atomically(results / MANIFEST_NAME, json.dumps(manifest.stored(), indent=1, ensure_ascii=False) + "\n")
+
+
+def relative_path(path: Path, start: Path) -> str:
+    try:
+        return Path(os.path.relpath(path.resolve(), start.resolve())).as_posix()
+    except ValueError:  # Another drive, on Windows.
+        return path.resolve().as_posix()

@@ -1,0 +1,95 @@
+"""A results folder, read whole: ours or the official toolkit's."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from babygen_eval.store.layout import natural_order
+from babygen_eval.store.manifest import Manifest, read_manifest
+from babygen_eval.store.reviews import read_reviews, reviewed
+from babygen_eval.store.rows import RESULTS_FORMAT, Row
+from babygen_eval.store.versioned import check_format
+from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io.dataset import TaskId
+from babygen_eval.tasks.io.files import intact_rows, write_atomically
+
+EVAL_NAME = "eval.jsonl"
+Rows = dict[TaskId, Row]
+
+
+@dataclass
+class Results:
+    folder: Path
+    manifest: Manifest | None  # None for the official toolkit's results.
+    models: dict[str, dict[str, Rows]] = field(default_factory=dict)  # Model, round, task.
+    damaged: list[Path] = field(default_factory=list)  # A file once for each row that could not be read.
+
+    @property
+    def task_ids(self) -> list[TaskId]:
+        """The denominator: the tasks of the latest scoring, or without a manifest all that have a row."""
+        if self.manifest:
+            return list(self.manifest.task_ids)
+        return list(dict.fromkeys(task for rounds in self.models.values() for rows in rounds.values() for task in rows))
+
+    def rounds(self) -> list[tuple[str, str, Rows]]:
+        """(model, round, rows): sweeps in step order, the rest by name, round10 after round9."""
+
+        def step(model: str) -> int:
+            entry = self.manifest.models.get(model) if self.manifest else None
+            value = entry.run.get("step") if entry and entry.run else None
+            return value if isinstance(value, int) else -1
+
+        return [
+            (model, name, self.models[model][name])
+            for model in sorted(self.models, key=lambda model: (step(model), natural_order(model)))
+            for name in sorted(self.models[model], key=natural_order)
+        ]
+
+    def rows(self) -> list[tuple[str, str, Row]]:
+        """(model, round, row) for the tasks of the denominator."""
+        ids = self.task_ids
+        return [(model, name, rows[task]) for model, name, rows in self.rounds() for task in ids if task in rows]
+
+    def data_path(self) -> Path | None:
+        return (self.folder / self.manifest.data).resolve() if self.manifest else None
+
+    def output_path(self, model: str, round_name: str, row: Row, generated: Path | None = None) -> Path | None:
+        """Where the row's output lies; `generated` stands in for the folder that was scored, if that has moved."""
+        entry = self.manifest.models.get(model) if self.manifest else None
+        if entry is None or round_name not in entry.rounds or row.output is None:
+            return None
+        inner = Path(entry.rounds[round_name].outputs, row.output)
+        if inner.is_absolute() or ".." in inner.parts:
+            return None
+        return (generated or self.folder / entry.generated) / inner
+
+    def save_round(self, model: str, round_name: str) -> None:
+        rows = self.models[model][round_name]
+        ordered = (rows[task] for task in sorted(rows, key=lambda task: (isinstance(task, str), task)))
+        lines = (json.dumps(row.stored(), ensure_ascii=False, separators=(",", ":")) + "\n" for row in ordered)
+        write_atomically(self.folder / model / round_name / EVAL_NAME, "".join(lines))
+
+
+def open_results(folder: Path) -> Results:
+    """Read every round, with people's current verdicts applied. A folder with no results gives empty ones."""
+    results = Results(folder, read_manifest(folder))
+    reviews = read_reviews(folder)
+    for path in folder.glob(f"*/*/{EVAL_NAME}"):
+        if path.parts[-3] != "__MACOSX":
+            rows = {row.task_id: reviewed(row, reviews) for row in _read_round(path, results.damaged)}
+            results.models.setdefault(path.parts[-3], {})[path.parent.name] = rows
+    return results
+
+
+def _read_round(path: Path, damaged: list[Path]) -> list[Row]:
+    """A torn or damaged row is left out, so that it counts as not scored; of two rows for a task the last holds."""
+    rows = []
+    for fields in intact_rows(path, lambda _: damaged.append(path)):
+        check_format(path, fields, RESULTS_FORMAT)
+        try:
+            rows.append(Row.parse(fields))
+        except (ValidationError, InputError):
+            damaged.append(path)
+    return [row for row in rows if row.opinions]
