@@ -12,6 +12,7 @@ from babygen_eval.tasks.io.files import inside, read_rows
 from babygen_eval.tasks.kinds import ANSWER_KINDS, AnswerKind, infer_kind
 
 META_NAME = "meta_data.jsonl"
+MAX_FIELD_CHARACTERS = 2**20
 TaskId = int | str
 
 
@@ -121,6 +122,8 @@ def _parse_task(row: dict[str, Any], root: Path, spellings: dict[str, str]) -> T
         value = row.get(field)
         if value is not None and not isinstance(value, str):
             raise InputError(f"{field} must be text")
+        if len(value or "") > MAX_FIELD_CHARACTERS:
+            raise InputError(f"{field} is longer than the limit of {MAX_FIELD_CHARACTERS:,} characters")
         if required and not (value or "").strip():
             raise InputError(f"{field} is missing")
         return (value or "").strip()

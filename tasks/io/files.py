@@ -5,20 +5,18 @@ import json
 import os
 import re
 import threading
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from babygen_eval.tasks.errors import InputError
 
-MAX_TEXT_BYTES = 512 * 2**20
-MAX_ROW_CHARACTERS = 2**20
+MAX_LINES_BYTES = 512 * 2**20  # For a file that is decoded a line at a time.
+MAX_TEXT_BYTES = 128 * 2**20  # For one that is decoded whole: JSON values can take 25 times their text's room.
 
-_USUAL_ROW = 2**13  # Characters.
-_LONGEST_TOKEN = 16  # A fault this near a window's end may only be a word or an escape that the window cut.
-_SPACE = re.compile(r"[\s\ufeff\x1a]*")  # A BOM in mid-file comes from joining files; 0x1a ends DOS ones.
-_DECODER = json.JSONDecoder()
+_CONTENT = re.compile(r"[^\s\ufeff\x1a]")  # A BOM in mid-file comes from joining files; 0x1a ends DOS ones.
+_LAST_COMMA = re.compile(r",(?=\s*\]\s*\Z)")  # Left behind by deleting an array's last row.
 
 
 def read_bytes(path: Path, limit: int, error_type: type[InputError] = InputError) -> bytes:
@@ -41,61 +39,40 @@ def check_folder(path: Path) -> None:
 def read_text(path: Path) -> str:
     """Decode UTF-8, UTF-16 or UTF-32, with or without a byte order mark. Line ends become ``\\n``."""
     data = read_bytes(path, MAX_TEXT_BYTES)
-    encoding = json.detect_encoding(data)
     try:
-        return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+        return _decode(data, "strict")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: not {encoding.upper()} text; save the file as UTF-8") from error
+        raise InputError(f"{path}, line {line}: not {error.encoding.upper()} text; save the file as UTF-8") from error
+
+
+def _decode(data: bytes, errors: str) -> str:
+    return data.decode(json.detect_encoding(data), errors).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each object of a JSON Lines file or a JSON array, with its place (``file, line 3``) for messages."""
-    text = read_text(path)
-    position, line, counted = _skip_space(text, 0), 1, 0
-    while position < len(text):
-        line, counted = line + text.count("\n", counted, position), position
-        if text[position] == "[":
-            position = yield from _array_rows(path, text, position)
-        else:
-            row, position = _decode_row(text, position, place := f"{path}, line {line}")
+    for line, value in _json_values(path):
+        for number, row in enumerate(value if isinstance(value, list) else [value], 1):
+            place = f"{path}, row {number}" if isinstance(value, list) else f"{path}, line {line}"
+            if not isinstance(row, dict):
+                raise InputError(f"{place}: a row must be a JSON object")
             yield place, row
-        position = _skip_space(text, position)
 
 
-def _array_rows(path: Path, text: str, position: int) -> Generator[tuple[str, dict[str, Any]], None, int]:
-    """The rows of the array that opens at `position`, decoded one at a time. Returns where it ends."""
-    position, number = _skip_space(text, position + 1), 0
-    while not text.startswith("]", position):
-        number += 1
-        row, position = _decode_row(text, position, place := f"{path}, row {number}")
-        yield place, row
-        position = _skip_space(text, position)
-        if not text.startswith((",", "]"), position):
-            raise InputError(f"{place}: not valid JSON (a comma or the array's end must follow it)")
-        position = _skip_space(text, position + text.startswith(",", position))
-    return position + 1
-
-
-def _decode_row(text: str, position: int, place: str, window: int = _USUAL_ROW) -> tuple[dict[str, Any], int]:
-    """One object and where it ends. Only a window is decoded, since values take many times their text's room."""
-    try:
-        row, length = _DECODER.raw_decode(text[position : position + window])
-    except RecursionError:
-        raise InputError(f"{place}: nested too deeply") from None
-    except json.JSONDecodeError as error:
-        ran_out = error.pos > window - _LONGEST_TOKEN or error.msg.startswith("Unterminated string")
-        if not ran_out or position + window >= len(text):
-            in_file = json.JSONDecodeError(error.msg, text, position + error.pos)
-            raise InputError(f"{place}: not valid JSON ({in_file})") from error
-        if window == MAX_ROW_CHARACTERS:
-            raise InputError(f"{place}: longer than the limit of {MAX_ROW_CHARACTERS:,} characters") from None
-        return _decode_row(text, position, place, MAX_ROW_CHARACTERS)
-    except ValueError as error:
-        raise InputError(f"{place}: not valid JSON ({error})") from error
-    if not isinstance(row, dict):
-        raise InputError(f"{place}: a row must be a JSON object")
-    return row, position + length
+def _json_values(path: Path) -> Iterator[tuple[int, object]]:
+    """The values that follow one another in a file, each with the line on which it starts."""
+    text, decoder = _LAST_COMMA.sub("", read_text(path)), json.JSONDecoder()
+    line, start, end = 1, 0, 0
+    while found := _CONTENT.search(text, end):
+        line, start = line + text.count("\n", start, found.start()), found.start()
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except RecursionError:
+            raise InputError(f"{path}, line {line}: nested too deeply") from None
+        except ValueError as error:
+            raise InputError(f"{path}, line {line}: not valid JSON ({error})") from error
+        yield line, value
 
 
 def intact_rows(path: Path, skipped: Callable[[int], object] = lambda line: None) -> Iterator[dict[str, Any]]:
@@ -105,9 +82,8 @@ def intact_rows(path: Path, skipped: Callable[[int], object] = lambda line: None
     """
     if not path.is_file():
         return
-    data = read_bytes(path, MAX_TEXT_BYTES)
-    text = data.decode(json.detect_encoding(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
-    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if _skip_space(line, 0) < len(line)]
+    text = _decode(read_bytes(path, MAX_LINES_BYTES), "replace")
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if _CONTENT.search(line)]
     if lines and _whole_row(lines[0][1]) is None:
         with suppress(InputError):  # An array, or rows that are spread over several lines.
             yield from [row for _, row in read_rows(path)]
@@ -171,8 +147,3 @@ def inside(root: Path, relative: str, field: str) -> Path:
 def file_hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _skip_space(text: str, position: int) -> int:
-    match = _SPACE.match(text, position)
-    return match.end() if match else position

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io import archives
 from babygen_eval.tasks.io.dataset import TaskFilter, load_dataset
+from babygen_eval.tasks.io.files import MAX_TEXT_BYTES
 
 ROWS = [
     {"taskId": 7, "type": "T", "subtype": "Maze", "image": "images/é a.png", "generationPrompt": "画出迷宫的路线"},
@@ -39,8 +40,10 @@ def facts(tasks):
         lines(end="\r"),
         lines(end="\n \n\n"),
         lines() + "\x1a",
+        "".join(f"\ufeff{json.dumps(row)}\n" for row in ROWS),
         *(lines().encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32")),
         json.dumps(ROWS, indent=2),
+        json.dumps(ROWS, indent=2)[:-2] + ",\n]\n",
         "".join(json.dumps(row, indent=2) for row in ROWS),
         json.dumps([row | {"extra": ["é" * 999, None] * 20} for row in ROWS]),
         lines(taskId="8"),
@@ -72,10 +75,9 @@ def test_ordinary_ways_of_saving_give_the_same_tasks(tmp_path, content):
         (lines(answerImage="/etc/passwd"), "inside the dataset's folder"),
         (lines(answerKey="C:\\keys\\1.json"), "inside the dataset's folder"),
         (lines(answerKind="essay"), "answerKind 'essay'"),
-        (lines(generationPrompt="x" * 2**20), "line 2: longer than the limit"),
-        (lines() + '{"a": [' + "[]," * 2**20, "line 3: longer than the limit"),  # Refused before its end is reached.
-        (json.dumps([ROWS[0], {"a": [0] * 2**20}]), "row 2: longer than the limit"),
-        (json.dumps(ROWS)[:-1], "row 2: not valid JSON"),
+        (lines(generationPrompt="x" * 2**20 + "x"), "line 2: generationPrompt is longer than the limit"),
+        (json.dumps([ROWS[0], [ROWS[1]]]), "row 2: a row must be a JSON object"),
+        (json.dumps(ROWS, indent=2)[:-2], "not valid JSON .*line 15 column 4"),
         ("[" * 100_000, "nested too deeply"),
         (lines().encode("gbk"), "line 1: not UTF-8"),
     ],
@@ -84,6 +86,13 @@ def test_ordinary_ways_of_saving_give_the_same_tasks(tmp_path, content):
 def test_faults_are_named_with_their_place(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         load(tmp_path, content)
+
+
+def test_a_task_file_past_the_limit_is_refused(tmp_path):
+    with (tmp_path / "meta_data.jsonl").open("wb") as file:
+        file.truncate(MAX_TEXT_BYTES + 1)
+    with pytest.raises(InputError, match="larger than the limit of 128 MB"):
+        load_dataset(tmp_path)
 
 
 VALUES = st.recursive(st.none() | st.booleans() | st.floats() | st.integers() | st.text(), st.lists, max_leaves=3)
