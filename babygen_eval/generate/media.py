@@ -1,7 +1,6 @@
 """Output files: making one from a local model's result, and telling what a provider sent."""
 
 import io
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +10,7 @@ from PIL import Image
 from babygen_eval.generate.interface import RequestError, png_bytes
 from babygen_eval.tasks.errors import MediaError
 from babygen_eval.tasks.io.pictures import Array, decode_picture
-
-_PICTURE_BRANDS = (b"avif", b"avis", b"heic", b"mif1")  # Still pictures in MP4's container.
+from babygen_eval.tasks.io.videos import encode_video, video_suffix
 
 
 def output_suffix(data: bytes) -> str:
@@ -20,16 +18,13 @@ def output_suffix(data: bytes) -> str:
 
     Anything else is a `RequestError`: once saved, it would never be asked for again.
     """
-    if data[4:8] == b"ftyp" and data[8:12] not in _PICTURE_BRANDS:
-        return ".mov" if data[8:10] == b"qt" else ".mp4"
-    if data.startswith(b"\x1a\x45\xdf\xa3"):
-        return ".webm"
+    if suffix := video_suffix(io.BytesIO(data)):
+        return suffix
     try:
         decode_picture(data, "the reply")
     except MediaError as error:
         raise RequestError(str(error), "lost") from error
-    with Image.open(io.BytesIO(data)) as picture:
-        return ".gif" if picture.format == "GIF" and getattr(picture, "is_animated", False) else ".png"
+    return ".png"
 
 
 def encode_output(output: Any, frames_per_second: float) -> bytes:
@@ -43,7 +38,10 @@ def encode_output(output: Any, frames_per_second: float) -> bytes:
     if isinstance(output, np.ndarray) and output.ndim in (2, 3):
         return png_bytes(Image.fromarray(_eight_bit(output)))
     if isinstance(output, list | tuple | np.ndarray) and len(output):
-        return _encode_video([_eight_bit(frame) for frame in output], frames_per_second)
+        try:
+            return encode_video([_eight_bit(frame) for frame in output], frames_per_second)
+        except ValueError as error:
+            raise RequestError(f"the frames do not make a video: {error}") from error
     raise RequestError(f"got {type(output).__name__}, not a picture, frames, bytes or a path")
 
 
@@ -54,19 +52,3 @@ def _eight_bit(frame: Any) -> Array:
     if not np.isfinite(array).all():  # It would be saved as black, and scored as the model's answer.
         raise RequestError("the output holds NaN; try another --dtype", "fatal")
     return np.asarray((array.clip(0, 1) * 255).round(), np.uint8)
-
-
-def _encode_video(frames: list[Array], frames_per_second: float) -> bytes:
-    import imageio_ffmpeg
-
-    height, width = frames[0].shape[:2]
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "output.mp4"
-        writer = imageio_ffmpeg.write_frames(
-            path, (width, height), fps=frames_per_second, quality=9, macro_block_size=2, ffmpeg_log_level="error"
-        )
-        writer.send(None)
-        for frame in frames:
-            writer.send(np.ascontiguousarray(frame))
-        writer.close()
-        return path.read_bytes()

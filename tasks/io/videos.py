@@ -1,4 +1,4 @@
-"""Stream a video's frames at a fixed rate, one in memory at a time."""
+"""Tell a video from a picture, stream its frames at a fixed rate with one in memory at a time, and write one."""
 
 import re
 import subprocess
@@ -19,17 +19,26 @@ MAX_VIDEO_BYTES = 2**31
 MAX_FRAME_PIXELS = 4096 * 4096
 _LEAST_DECODED = 0.5  # Share of the stated length.
 
+_PICTURE_BRANDS = (b"avif", b"avis", b"heic", b"heix", b"mif1")  # Pictures in MP4's container.
+_FIRST_QUICKTIME_BOXES = (b"moov", b"mdat", b"wide", b"free")  # Of old files, which state no brand.
+_DEMUXERS = {".mp4": "mov", ".mov": "mov", ".webm": "matroska", ".gif": "gif"}
+
+
+def video_suffix(file: IO[bytes]) -> str | None:
+    """The usual extension of the video that a file holds, by its content. None for anything else, even a still GIF."""
+    head = file.read(12)
+    box, brand = head[4:8], head[8:12]
+    if box in _FIRST_QUICKTIME_BOXES or (box, brand) == (b"ftyp", b"qt  "):
+        return ".mov"
+    if box == b"ftyp" and brand not in _PICTURE_BRANDS:
+        return ".mp4"
+    if head.startswith(b"\x1aE\xdf\xa3"):
+        return ".webm"
+    return ".gif" if head.startswith(b"GIF8") and _is_animated(file) else None
+
 
 def is_video(path: Path) -> bool:
-    """By content. A GIF of one frame is a picture."""
-    container = _container(path)
-    if container != "gif":
-        return container is not None
-    try:
-        with Image.open(path) as image:
-            return bool(getattr(image, "is_animated", False))
-    except Exception:  # The picture decoder will say what is wrong with it.
-        return False
+    return _suffix_of(path) is not None
 
 
 def thumbnails(path: Path, side: int) -> Iterator[Picture]:
@@ -46,17 +55,34 @@ def frames_at(path: Path, numbers: Iterable[int], long_side: int | None = None) 
         yield from zip(wanted, _decode(path, chosen + scale, len(wanted)), strict=False)
 
 
+def encode_video(frames: list[Picture], frames_per_second: float) -> bytes:
+    """An H.264 MP4 file. An odd width or height grows by one pixel."""
+    import imageio.v3 as imageio
+
+    return imageio.imwrite(
+        "<bytes>",
+        frames,
+        plugin="FFMPEG",
+        extension=".mp4",
+        is_batch=True,
+        fps=frames_per_second,
+        quality=9,
+        macro_block_size=2,
+        ffmpeg_log_level="error",
+    )
+
+
 def _decode(path: Path, filters: str, count: int | None) -> Iterator[Picture]:
     from imageio_ffmpeg import get_ffmpeg_exe
 
-    container = _container(path)
-    if container is None:
+    suffix = _suffix_of(path)
+    if suffix is None:
         raise MediaError(f"{path}: not a video in a known format")
     if path.stat().st_size > MAX_VIDEO_BYTES:
         raise MediaError(f"{path}: larger than the limit of {MAX_VIDEO_BYTES // 2**30} GB")
     command = [
         *(get_ffmpeg_exe(), "-nostdin", "-nostats", "-threads", "1", "-max_pixels", str(MAX_FRAME_PIXELS)),
-        *("-f", container, "-i", str(path.resolve())),  # Naming the container rules out playlists posing as videos.
+        *("-f", _DEMUXERS[suffix], "-i", str(path.resolve())),  # Naming it rules out playlists posing as videos.
         *("-vf", f"fps={FRAME_RATE}:eof_action=pass,{filters}", "-fps_mode", "passthrough", "-threads", "1"),
         *("-frames:v", str(count or MAX_VIDEO_SECONDS * FRAME_RATE + 1)),
         *("-f", "image2pipe", "-c:v", "ppm", "-pix_fmt", "rgb24", "-"),
@@ -99,12 +125,17 @@ def _check_whole(path: Path, log: str, decoded: int, count: int | None) -> None:
         raise MediaError(f"{path}: damaged video, which ends before its stated {seconds:g} seconds")
 
 
-def _container(path: Path) -> str | None:
+def _suffix_of(path: Path) -> str | None:
     try:
         with path.open("rb") as file:
-            head = file.read(12)
+            return video_suffix(file)
     except OSError as error:
         raise MediaError(f"{path}: {error.strerror}") from error
-    if head[4:8] in (b"ftyp", b"moov", b"mdat", b"wide", b"free"):
-        return None if head[8:12] in (b"avif", b"heic", b"heix", b"mif1") else "mov"
-    return {b"\x1aE\xdf\xa3": "matroska", b"GIF8": "gif"}.get(head[:4])
+
+
+def _is_animated(file: IO[bytes]) -> bool:
+    try:
+        with Image.open(file) as image:
+            return bool(getattr(image, "is_animated", False))
+    except Exception:  # The picture decoder will say what is wrong with it.
+        return False
