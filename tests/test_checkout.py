@@ -57,7 +57,7 @@ def test_the_version_covers_the_code_that_the_judges_import():
     covered = {module for module in graph.modules if f"{module}.".startswith(tuple(f"{m}." for m in JUDGING_MODULES))}
     imported = {each for module in covered for each in graph.find_modules_directly_imported_by(module)}
     decide_nothing = {
-        "babygen_eval.results.rows",
+        "babygen_eval.store.rows",
         "babygen_eval.tasks.errors",
         "babygen_eval.tasks.io.dataset",  # What it reads is in each task's key hash.
         "babygen_eval.tasks.io.files",
