@@ -1,45 +1,92 @@
-"""The way in to the judges: one call to judge an observation, one to derive a key."""
+"""The way in to the judges. Measurements decide where they can; any other output goes to its kind's reader."""
 
-from dataclasses import replace
-from importlib import import_module
-from typing import Protocol, cast
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
 
+from babygen_eval.judges import links, path, region, select, text
 from babygen_eval.judges.identity import REJECTIONS, confirm, identify
 from babygen_eval.judges.judgement import Judgement, UnusableAnswerError
+from babygen_eval.judges.probes.arrays import NUMPY
+from babygen_eval.judges.probes.batch import Aligned
+from babygen_eval.judges.probes.page import is_plain, measure_page
+from babygen_eval.judges.probes.rule import CompiledKey, ProbeRule, each_field
 from babygen_eval.judges.vision.faint import stands_out
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.keys import Key
 from babygen_eval.tasks.kinds import AnswerKind
 
 _MOST_FOR_A_HEDGE = 0.25  # Well below an honest half answer of any kind, however much else is right.
+_LEAST_FIT = 0.45  # Below this, an output is not worth measuring.
 
 
-class KindJudge(Protocol):
-    """What the package of each answer kind exports. Keys are in canvas pixels on both sides."""
+@dataclass(frozen=True)
+class KindJudge:
+    """Keys are of the judge's own kind, in canvas pixels."""
 
-    def judge(self, key: Key, seen: Observation) -> Judgement: ...
+    read: Callable[[Any, Observation], Judgement]
+    derive: Callable[[Observation, str], Key]
+    probes: ProbeRule[Any, Any, Any, Any] | None = None
 
-    def derive(self, answer: Observation, prompt: str) -> Key: ...
+
+JUDGES: dict[AnswerKind, KindJudge] = {
+    "select": KindJudge(select.judge, select.derive),
+    "path": KindJudge(path.judge, path.derive),
+    "region": KindJudge(region.judge, region.derive),
+    "links": KindJudge(links.judge, links.derive),
+    "text": KindJudge(text.judge, text.derive),
+}
 
 
 def judge_observation(key: Key, seen: Observation) -> Judgement:
     """Judge with a key that has been placed on the canvas (`Canvas.place`)."""
+    return judge_by_probes(compile_key(key, seen.sheet), seen) or judge_by_reading(key, seen)
+
+
+def compile_key(key: Key, sheet: Sheet) -> CompiledKey | None:
+    rule = JUDGES[key.kind].probes
+    return CompiledKey.of(rule, key, sheet) if rule else None
+
+
+def judge_by_probes(compiled: CompiledKey | None, seen: Observation) -> Judgement | None:
+    """In NumPy, as a batch of one. A device does not restore pages, so neither does this."""
+    seen = seen.unrestored or seen
+    if compiled is None or seen.fit < _LEAST_FIT:
+        return None
+    aligned = Aligned.of(seen)
+    if not is_plain(_only(measure_page(NUMPY, aligned, _batched(compiled.page)))):
+        return None
+    return decide(compiled, _only(compiled.rule.measure(NUMPY, aligned, _batched(compiled.probes))))
+
+
+def decide(compiled: CompiledKey, measures: tuple[Any, ...]) -> Judgement | None:
+    """From the measures of one plain page."""
+    judgement = compiled.rule.decide(compiled.plan, measures)
+    return judgement and _capped(judgement)
+
+
+def judge_by_reading(key: Key, seen: Observation) -> Judgement:
     identity = identify(seen, key)
     if identity in REJECTIONS:
         return REJECTIONS[identity]
-    judgement = _judge_of(key.kind).judge(key, seen)
+    judgement = JUDGES[key.kind].read(key, seen)
     if judgement.score and not stands_out(seen.change, seen.ink, seen.canvas):
         judgement = _by_luck(judgement)
-    if judgement.reason == "extra_marks":
-        judgement = replace(judgement, score=min(judgement.score, _MOST_FOR_A_HEDGE))
-    return confirm(judgement, identity, seen, key) if judgement.verdict == "correct" else judgement
+    return confirm(judgement, identity, seen, key) if judgement.verdict == "correct" else _capped(judgement)
 
 
 def derive_key(kind: AnswerKind, answer: Observation, prompt: str) -> Key:
     """A key in canvas pixels, from an observed answer image. Raises `UnusableAnswerError`."""
     if identify(answer) in REJECTIONS:
         raise UnusableAnswerError("it cannot be aligned with the puzzle")
-    return _judge_of(kind).derive(answer, prompt)
+    return JUDGES[kind].derive(answer, prompt)
+
+
+def _capped(judgement: Judgement) -> Judgement:
+    if judgement.reason != "extra_marks":
+        return judgement
+    return replace(judgement, score=min(judgement.score, _MOST_FOR_A_HEDGE))
 
 
 def _by_luck(judgement: Judgement) -> Judgement:
@@ -49,5 +96,9 @@ def _by_luck(judgement: Judgement) -> Judgement:
     return Judgement("ambiguous", "unclear", explanation, 0, judgement.figures)
 
 
-def _judge_of(kind: AnswerKind) -> KindJudge:
-    return cast(KindJudge, import_module(f"babygen_eval.judges.{kind}"))
+def _batched(arrays: Any) -> Any:
+    return each_field(lambda array: array[None], arrays)
+
+
+def _only(arrays: Any) -> Any:
+    return each_field(lambda array: array[0], arrays)

@@ -9,6 +9,19 @@ from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys.geometry import Point, Polyline, Shape, outline, polyline
 
 Verdict = Literal["correct", "incorrect", "ambiguous", "error"]
+Reason = Literal[
+    # A judge's findings.
+    "match", "no_mark", "missing_marks", "extra_marks", "flooded", "unclear", "wrong_option", "wrong_piece",
+    "painted_piece", "incomplete", "wrong_route", "crosses_wall", "wrong_link", "wrong_text", "illegible",
+    "wrong_colour", "wrong_pattern",
+    # The puzzle or its key is in doubt.
+    "puzzle_replaced", "rearranged", "redrawn", "key_conflict",
+    # There was nothing to judge.
+    "missing_output", "refused", "generation_failed", "duplicate_outputs", "unreadable_output", "unreadable_puzzle",
+    "no_key", "judge_failed",
+    # A VLM or a person decided.
+    "vlm_mismatch", "vlm_failed", "reviewed",
+]  # fmt: skip
 Layer = Literal["read", "expected", "fault"]  # What the judge saw, what the key wants, and where they part.
 
 
@@ -39,7 +52,7 @@ def spot(layer: Layer, point: Point, text: str = "") -> Figure:
 @dataclass(frozen=True)
 class Judgement:
     verdict: Verdict
-    reason: str  # A stable code, listed in docs/judging.md.
+    reason: Reason  # Stored in results, so a code never changes. The docs list them all.
     explanation: str  # One sentence for a person.
     score: float = 0.0  # 1 only when correct. Hedging, flooding and no answer earn less than an honest half.
     figures: tuple[Figure, ...] = ()

@@ -11,9 +11,8 @@ from babygen_eval.api.images import ValueRange, as_picture, as_pictures, check_r
 from babygen_eval.api.judgement import Judgement
 from babygen_eval.judges.devices import choose_device
 from babygen_eval.judges.evidence import Evidence
-from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.report.overlay import draw_overlay
-from babygen_eval.scoring.answers import PreparedTask, prepare_task
+from babygen_eval.scoring.answers import PreparedTask, prepare_puzzle, prepare_task
 from babygen_eval.scoring.batch import Judged, judge_batch
 from babygen_eval.tasks.errors import InputError, MediaError
 from babygen_eval.tasks.io.dataset import Task
@@ -100,8 +99,7 @@ def _prepare(task: Task | Puzzle, keys: Keys) -> PreparedTask:
         return prepare_task(task, derive=keys == "derived")
     if keys == "derived":
         raise InputError("keys='derived' needs an answer image, which a puzzle from make_puzzle does not have")
-    sheet = Sheet(task.picture)
-    return PreparedTask(sheet, sheet.canvas.place(task.key), "dataset")
+    return prepare_puzzle(task.picture, task.key)
 
 
 def _warm_up(tasks: Iterable[PreparedTask], device: str) -> None:

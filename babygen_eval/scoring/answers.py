@@ -1,15 +1,17 @@
 """Choose a task's key: the dataset's own, else the bundled one, else one derived from the answer image."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
-from babygen_eval.judges.dispatch import derive_key, judge_observation
+from babygen_eval.judges.dispatch import compile_key, derive_key, judge_by_probes, judge_by_reading
 from babygen_eval.judges.judgement import Judgement, UnusableAnswerError
-from babygen_eval.judges.vision.observation import Observation, observe
+from babygen_eval.judges.probes.rule import CompiledKey
+from babygen_eval.judges.vision.observation import Observation, observe, register, restore
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.store.rows import KeySource
 from babygen_eval.tasks.errors import InputError, MediaError
 from babygen_eval.tasks.io.dataset import Task
-from babygen_eval.tasks.io.pictures import load_picture
+from babygen_eval.tasks.io.pictures import Picture, load_picture
 from babygen_eval.tasks.keys import Key
 from babygen_eval.tasks.keys.fingerprint import matches
 from babygen_eval.tasks.keys.storage import bundled_key_file, load_key
@@ -30,11 +32,27 @@ class PreparedTask:
     conflict: str | None = None  # What our key says against the dataset's answer image,
     rival: Key | None = None  # and the key that this image gives.
 
+    @cached_property
+    def compiled(self) -> CompiledKey | None:
+        """None where only a reader can judge, as it must between two keys."""
+        return None if self.rival else compile_key(self.key, self.sheet)
+
     def judge(self, seen: Observation) -> Judgement:
-        ours = judge_observation(self.key, seen)
+        return judge_by_probes(self.compiled, seen) or self._read(seen)
+
+    def judge_picture(self, output: Picture) -> tuple[Observation, Judgement]:
+        """As `judge` on `observe`, but a page is restored only for a reader."""
+        seen = register(self.sheet, output)
+        if judgement := judge_by_probes(self.compiled, seen):
+            return seen, judgement
+        seen = restore(seen)
+        return seen, self._read(seen)
+
+    def _read(self, seen: Observation) -> Judgement:
+        ours = judge_by_reading(self.key, seen)
         if self.rival is None:
             return ours
-        theirs = judge_observation(self.rival, seen)
+        theirs = judge_by_reading(self.rival, seen)
         if theirs.verdict == ours.verdict:
             return ours
         explanation = f"The bundled key makes this {ours.verdict}, but the dataset's answer image {theirs.verdict}."
@@ -64,19 +82,24 @@ def prepare_task(task: Task, derive: bool = False) -> PreparedTask:
         raise NoKeyError(f"{message} {warning or ''}".strip()) from error
 
 
+def prepare_puzzle(picture: Picture, key: Key) -> PreparedTask:
+    """For a puzzle in memory, with its key in the picture's own pixels."""
+    sheet = Sheet(picture)
+    return PreparedTask(sheet, sheet.canvas.place(key), "dataset")
+
+
 def _checked(prepared: PreparedTask, task: Task) -> PreparedTask:
     """Judge the dataset's answer image as an output: if our key rejects it, one of the two is wrong."""
     if task.answer_image is None or not task.answer_image.exists():
         return prepared
     try:
-        answer = _observe_answer(task, prepared.sheet)
+        answer, judgement = prepared.judge_picture(load_picture(task.answer_image))
     except MediaError as error:
         return replace(prepared, warning=f"The answer image could not check the key: {error}.")
-    judgement = prepared.judge(answer)
     if judgement.verdict != "incorrect":
         return prepared
     try:
-        rival = derive_key(prepared.key.kind, answer, task.prompt)
+        rival = derive_key(prepared.key.kind, observe(prepared.sheet, answer.output), task.prompt)
     except UnusableAnswerError as error:
         conflict = f"{judgement.explanation} The image gives no second key ({error}), so the bundled one decides."
         return replace(prepared, conflict=conflict)

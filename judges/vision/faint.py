@@ -11,12 +11,12 @@ from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 _DEEPEST_TEXTURE = 110  # Colour levels: a mid grey on white is a pencil, not a background.
 _TEXTURED = 0.04  # Share of the puzzle. A grey line through a whole maze covers less.
 _SPREAD = 0.3  # Share of the puzzle that a background's bounding box takes, and a painted area's does not.
-_PALEST_MARK = 24  # Colour levels; below this a person does not see a line either.
+PALEST_MARK = 24  # Colour levels; below this a person does not see a line either.
 _LEAST_MARK = 40  # Pixels.
 _TILES = 8
 _CLEAN = 0.25  # Share of the tiles that a page must leave unchanged for a pale mark to stand out.
 _DEEP, _STANDS_OUT = 0.9, 2.5  # A quantile of change, and how many times the page's that of the ink must be.
-_HALO = np.ones((7, 7), np.uint8)  # Compression bleeds colour this far round a stroke.
+HALO = 7  # Pixels: the side of the square in which compression bleeds a stroke's colour.
 _BROAD = np.ones((9, 9), np.uint8)  # Wider than a pen.
 
 
@@ -41,7 +41,7 @@ def clear_background(sheet: Sheet, aligned: Picture, visible: Mask, change: Arra
 def pale_marks(sheet: Sheet, aligned: Picture, change: Array) -> Mask | None:
     """Translucent or hair-thin ink on flat print, where repainting leaves no noise, if the page is otherwise clean."""
     strong = change > STRONG_CHANGE
-    pale = _apart_from(strong, change > _PALEST_MARK) & sheet.flat
+    pale = _apart_from(strong, change > PALEST_MARK) & sheet.flat
     if np.count_nonzero(pale) < _LEAST_MARK:
         return None
     inner = pale[sheet.canvas.inside].astype(np.float32)
@@ -66,4 +66,4 @@ def stands_out(change: Array, ink: Mask, canvas: Canvas) -> bool:
 
 
 def _apart_from(strong: Mask, faint: Mask) -> Mask:
-    return np.asarray(faint & (cv2.dilate(strong.view(np.uint8), _HALO) == 0))
+    return np.asarray(faint & (cv2.dilate(strong.view(np.uint8), np.ones((HALO, HALO), np.uint8)) == 0))

@@ -38,6 +38,7 @@ class Observation:
     visible: Mask  # False where the output does not reach.
     change: Array  # uint8 colour distance from the print.
     ink: Mask  # All that is clearly new: strokes and paint, but also print that was erased or redrawn.
+    unrestored: "Observation | None" = None  # As it was before `restore`, if that changed anything.
 
     @property
     def canvas(self) -> Canvas:
@@ -58,14 +59,14 @@ class Observation:
 
 
 def observe(sheet: Sheet, output: Picture) -> Observation:
-    return restore(_register(sheet, output))
+    return restore(register(sheet, output))
 
 
 def restore(seen: Observation) -> Observation:
     """Take out of the ink what was done to the whole page, and add the pale marks that then stand out."""
     if seen.fit < _PAINTED_FITS[0]:
         return seen
-    aligned, change = seen.aligned, seen.change
+    first, aligned, change = seen, seen.aligned, seen.change
     if is_repainted(change, seen.canvas):
         seen = _without_ghost(seen)
         aligned, change = restore_print(seen.sheet, seen.aligned, seen.visible, seen.change)
@@ -73,12 +74,13 @@ def restore(seen: Observation) -> Observation:
         aligned, change = cv2.copyTo(seen.puzzle, labels.view(np.uint8), aligned.copy()), change * ~labels
     if (pale := pale_marks(seen.sheet, aligned, change)) is not None:
         change = np.where(pale, np.uint8(STRONG_CHANGE + 1), change)
-    if change is seen.change:
-        return seen
-    return replace(seen, aligned=aligned, change=change, ink=find_ink(change, seen.canvas))
+    if change is first.change:
+        return first
+    return replace(seen, aligned=aligned, change=change, ink=find_ink(change, seen.canvas), unrestored=first)
 
 
-def _register(sheet: Sheet, output: Picture) -> Observation:
+def register(sheet: Sheet, output: Picture) -> Observation:
+    """The output laid on its puzzle, before any change to the whole page is undone."""
     page = Page(sheet, output)
     alignment = align(sheet, page)
     return settle(_lay(sheet, output, page, alignment), page, alignment)
@@ -93,7 +95,7 @@ def _without_ghost(seen: Observation) -> Observation:
         if (ghost := find_ghost(seen.puzzle[inside], warped, inked)) is None:
             break
         shift = best.transform.matrix[:, :2] @ ghost.shift
-        single = _register(seen.sheet, without_ghost(seen.output, shift, ghost.share))
+        single = register(seen.sheet, without_ghost(seen.output, shift, ghost.share))
         if not explains(single.change, best.change, seen.canvas):
             break
         best = single
