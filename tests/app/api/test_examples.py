@@ -11,7 +11,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from tests.command import babygen, environment
+from tests.command import environment
 
 ROOT = Path(__file__).resolve().parents[3]
 NOTEBOOKS = {  # What each needs, and what its cells must show.
@@ -19,13 +19,6 @@ NOTEBOOKS = {  # What each needs, and what its cells must show.
     "evaluate-a-checkpoint": ("diffusers", ["done=3", "tiny-pix2pix", "puzzle_replaced", "tensor([0., 0.])"]),
     "compare-models": ("matplotlib", ["scripted-expert leads", "accuracy.tex", "data:image/jpeg", "image/png"]),
 }
-
-
-@pytest.fixture(scope="module")
-def beside_demo(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("examples")
-    assert babygen("demo", cwd=folder).returncode == 0
-    return folder
 
 
 def test_notebooks_are_stored_without_outputs():
