@@ -13,6 +13,7 @@ from babygen_eval.judges.links.anchors import BESIDE, DOT, Anchors
 from babygen_eval.judges.links.line_ink import VISIBLE, LineInk
 from babygen_eval.judges.links.tracing import BREAK
 from babygen_eval.judges.strokes import normals, resample, values_at
+from babygen_eval.judges.vision.components import grown
 from babygen_eval.tasks.io.pictures import Array, Mask
 
 _GAP_SHARE = 1 / 8  # Of a short chord's open length, which is the widest gap that it may have.
@@ -24,7 +25,7 @@ def find_chords(anchors: Anchors, ink: LineInk) -> tuple[list[tuple[int, int, Ar
     """The anchors at the ends of each straight line, with its points; and the band that these lines cover."""
     first, second = np.triu_indices(len(anchors.points), 1)
     starts, steps = anchors.points[first], anchors.points[second] - anchors.points[first]
-    near_ink = cv2.dilate(ink.mask.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
+    near_ink = grown(ink.mask, 1)
     samples = starts + _COARSE * steps
     in_the_open = ~values_at(ink.anchored, samples)
     inked = (values_at(near_ink, samples) & in_the_open).sum(axis=0) >= VISIBLE * in_the_open.sum(axis=0)

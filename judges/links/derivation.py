@@ -14,7 +14,7 @@ from babygen_eval.judges.strokes import nearest
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys import LinksKey
-from babygen_eval.tasks.keys.geometry import Box, Point
+from babygen_eval.tasks.keys.geometry import Box, Point, enclosing
 from babygen_eval.tasks.keys.links import Anchor
 
 # Lengths are in canvas pixels, of which the puzzle's longer side has 512.
@@ -39,7 +39,13 @@ def derive(answer: Observation, prompt: str) -> LinksKey:
     longest = max(map(len, parts), default=0)
     # A drawing that holds both ends of a long line, such as a graph, is not what the line ends on.
     ends = [part[[0, -1]] for part in parts if len(part) > longest / 2]
-    things = _outermost([thing for thing in things if not any(_holds(thing, a) and _holds(thing, b) for a, b in ends)])
+    things = _outermost(
+        [
+            thing
+            for thing in things
+            if not any(all(thing.grown(2 * DOT).contains(Point(*end)) for end in pair) for pair in ends)
+        ]
+    )
     seeds = _ends(parts, things, _CAPTION * longest)
     # Where lines end only on like dots, they also join those on their way. If that is more than a hub, it is a tour.
     alike = [dot for dot in things if _is_dot(dot) and all(_are_alike(dot, seed) for seed in seeds)]
@@ -71,8 +77,8 @@ def _printed_things(answer: Observation) -> list[Box]:
     edges = cv2.bitwise_not(cv2.inRange(gradient, (0, 0, 0), (_EDGE,) * 3))
     boxes: list[Box] = []
     for box in _boxes(edges, margin):
-        for other in [other for other in boxes if _gap(other, box) <= _FRAGMENTS]:
-            if _size(both := _around([box, other])) <= LARGEST_DOT:
+        for other in [other for other in boxes if other.gap(box) <= _FRAGMENTS]:
+            if (both := enclosing([box, other])).size <= LARGEST_DOT:
                 boxes.remove(other)
                 box = both
         boxes.append(box)
@@ -81,13 +87,13 @@ def _printed_things(answer: Observation) -> list[Box]:
         cv2.subtract(find_print(answer)[answer.canvas.inside], edges), cv2.MORPH_OPEN, _DISC, borderValue=(0,)
     )
     boxes += [box.grown(2) for box in _boxes(plain, margin, _ROUND) if _is_square(box)]
-    return [box for box in boxes if 2 * DOT - 1 <= _size(box) <= _LARGEST_THING]
+    return [box for box in boxes if 2 * DOT - 1 <= box.size <= _LARGEST_THING]
 
 
 def _outermost(things: list[Box]) -> list[Box]:
     kept: list[Box] = []
     for thing in sorted(things, key=lambda box: -box.width * box.height):
-        if not any(_holds(other, thing.centre, 0) for other in kept):
+        if not any(other.contains(thing.centre) for other in kept):
             kept.append(thing)
     return kept
 
@@ -124,69 +130,54 @@ def _ends(parts: list[Array], things: list[Box], shortest: float) -> list[Box]:
     # Beside lines that end on printed things, one that ends on none is an underline or a redrawn rule.
     pairs = [pair for pair in pairs if pair[0] in things or pair[1] in things] or (pairs if len(pairs) > 1 else [])
     # A dot from which a line runs on to the figure beside it belongs to that figure.
-    passed = {min(pair, key=_size) for pair in pairs if _belong_together(*pair)}
+    passed = {min(pair, key=lambda box: box.size) for pair in pairs if _belong_together(*pair)}
     return [end for pair in pairs for end in pair if end not in passed]
 
 
 def _passes(line: Array, dot: Box) -> bool:
     (gap,), (at,) = nearest(np.array([dot.centre]), line)
-    return bool(gap <= _size(dot) / 2 and (is_closed(line) or BESIDE < at < len(line) - BESIDE))
+    return bool(gap <= dot.size / 2 and (is_closed(line) or BESIDE < at < len(line) - BESIDE))
 
 
 def _figures(seeds: list[Box], things: list[Box]) -> dict[Box, Box | None]:
     """Each seed's figure: the box round it and the print that stands nearer to it than to any other seed."""
     groups = {seed: [seed] for seed in seeds}
     for thing in things if seeds else ():
-        seed = min(seeds, key=lambda seed: (_gap(seed, thing), math.dist(seed.centre, thing.centre)))
-        if thing not in groups and _gap(seed, thing) <= (_BELONGS if _size(thing) > LARGEST_DOT else LARGEST_DOT):
+        seed = min(seeds, key=lambda seed: (seed.gap(thing), math.dist(seed.centre, thing.centre)))
+        if thing not in groups and seed.gap(thing) <= (_BELONGS if thing.size > LARGEST_DOT else LARGEST_DOT):
             groups[seed].append(thing)
     figures: dict[Box, Box | None] = {}
     for seed, group in groups.items():
-        whole = _around(group)
-        if any(other != seed and _gap(whole, other) == 0 for other in seeds):
+        whole = enclosing(group)
+        if any(other != seed and whole.gap(other) == 0 for other in seeds):
             whole = seed
         figures[seed] = whole if whole.width else None
     return figures
 
 
 def _are_alike(a: Box, b: Box) -> bool:
-    small, large = sorted((_size(a), _size(b)))
+    small, large = sorted((a.size, b.size))
     return large < _ALIKE * small and _is_dot(a) == _is_dot(b)
 
 
 def _in_line(a: Box, b: Box) -> bool:
     """As an option that the answer leaves out is with one that it joins."""
-    return min(abs(a.centre.x - b.centre.x), abs(a.centre.y - b.centre.y)) <= _IN_LINE and _gap(a, b) > DOT
+    return min(abs(a.centre.x - b.centre.x), abs(a.centre.y - b.centre.y)) <= _IN_LINE and a.gap(b) > DOT
 
 
 def _belong_together(a: Box, b: Box) -> bool:
     """Whether they are a dot and the figure beside it."""
-    dot, figure = sorted((a, b), key=_size)
-    return _is_dot(dot) and _size(figure) >= _ALIKE * _size(dot) > 0 and _gap(a, b) <= min(_size(figure), _BELONGS)
+    dot, figure = sorted((a, b), key=lambda box: box.size)
+    return _is_dot(dot) and figure.size >= _ALIKE * dot.size > 0 and a.gap(b) <= min(figure.size, _BELONGS)
 
 
 def _is_dot(box: Box) -> bool:
-    return _size(box) <= LARGEST_DOT and _is_square(box)
+    return box.size <= LARGEST_DOT and _is_square(box)
 
 
 def _is_square(box: Box) -> bool:
-    return abs(box.width - box.height) <= 1 + _size(box) / 8
+    return abs(box.width - box.height) <= 1 + box.size / 8
 
 
-def _size(box: Box) -> float:
-    return max(box.width, box.height)
-
-
-def _around(boxes: list[Box]) -> Box:
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return Box(min(lefts), min(tops), max(rights), max(bottoms))
-
-
-def _holds(box: Box, point: Array | Point, margin: float = 2 * DOT) -> bool:
-    return bool(
-        box.left - margin <= point[0] <= box.right + margin and box.top - margin <= point[1] <= box.bottom + margin
-    )
-
-
-def _gap(a: Box, b: Box) -> float:
-    return math.hypot(max(a.left - b.right, b.left - a.right, 0), max(a.top - b.bottom, b.top - a.bottom, 0))
+def _holds_both(box: Box, start: Array, end: Array) -> bool:
+    return all(box.grown(2 * DOT).contains(Point(*each)) for each in (start, end))

@@ -5,9 +5,10 @@ import numpy as np
 from babygen_eval.judges.path.derivation import read_line, with_route
 from babygen_eval.judges.path.probes import STEP, in_pixels
 from babygen_eval.judges.path.route import Break, Match
-from babygen_eval.judges.path.terrain import near, printed_edges, same_pictures
+from babygen_eval.judges.path.terrain import printed_edges, same_pictures
 from babygen_eval.judges.path.walls import wall_crossings
 from babygen_eval.judges.strokes import length, nearest, resample, simplify, values_at
+from babygen_eval.judges.vision.components import grown
 from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys import PathKey
 
@@ -54,7 +55,7 @@ def _is_allowed(match: Match, line: Array, aside: Array) -> bool:
             return False
         bare = ~values_at(match.maze, line)
     else:
-        bare = ~values_at(near(printed_edges(seen), reach / 2), line)
+        bare = ~values_at(grown(printed_edges(seen), reach / 2), line)
     return bool(np.convolve(bare & aside, np.ones(_BARE), "same").max() < _BARE)
 
 

@@ -6,8 +6,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from babygen_eval.judges.path.terrain import near
 from babygen_eval.judges.strokes import StrokeGraph, pixels, stroke_graph, thin, values_at
+from babygen_eval.judges.vision.components import grown
 from babygen_eval.judges.vision.ink import STRONG_CHANGE
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.judges.vision.pens import Pen
@@ -79,7 +79,7 @@ def _may_be_print(seen: Observation, pen: Pen) -> bool:
 
 
 def beside_its_colour(pen: Pen) -> Mask:
-    return near(pen.hidden, _DRIFT)
+    return grown(pen.hidden, _DRIFT)
 
 
 def could_hide(seen: Observation, pen: Pen, points: Array) -> Mask:

@@ -9,9 +9,10 @@ import numpy as np
 
 from babygen_eval.judges.path.drawing import Drawing, could_hide
 from babygen_eval.judges.path.probes import GUESSED, STEP, Coverage, Probes, in_pixels, measure
-from babygen_eval.judges.path.terrain import near, playing_field
+from babygen_eval.judges.path.terrain import playing_field
 from babygen_eval.judges.path.walls import find_walls, inside_the_maze
 from babygen_eval.judges.strokes import distances_along, length, nearest, normals, values_at
+from babygen_eval.judges.vision.components import grown
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array, Mask
 from babygen_eval.tasks.keys import PathKey
@@ -161,7 +162,7 @@ class Match:
     def clutter(self) -> float:
         """How often any change to the page passes the probes of other edges, or probes on both sides of the route."""
         tolerance, route = self.probes.tolerance, self.route[::2]
-        passed, aside = near(self.seen.ink, tolerance), normals(route) * 3 * tolerance
+        passed, aside = grown(self.seen.ink, tolerance), normals(route) * 3 * tolerance
         shares = []
         for controls in (self.probes.points[::2], np.vstack([route + aside, route - aside])):
             on_the_page = ((controls > 0) & (controls < passed.shape[::-1])).all(axis=1)

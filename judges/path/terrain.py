@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.strokes import nearest, resample, values_at
+from babygen_eval.judges.vision.colour import gradient
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array, Mask
 from babygen_eval.tasks.keys.geometry import outline
@@ -18,11 +19,6 @@ _HEAVIER = 1.1  # Times the weight of the other printed lines. Repainting and bl
 _ALL_ALONG = 0.85  # Of the route: at crossings, other lines dilute the gain.
 
 
-def near(mask: Mask, within: float) -> Mask:
-    """The mask, grown by `within` pixels each way."""
-    return cv2.dilate(mask.view(np.uint8), _square(2 * within)).view(bool)
-
-
 def playing_field(seen: Observation, reach: float) -> Mask:
     """The print, and the corridors and spaces between it; not the margins, where captions and frames go."""
     edges = printed_edges(seen).view(np.uint8)
@@ -30,8 +26,7 @@ def playing_field(seen: Observation, reach: float) -> Mask:
 
 
 def printed_edges(seen: Observation) -> Mask:
-    contrast = cv2.morphologyEx(seen.puzzle, cv2.MORPH_GRADIENT, _square(3))
-    return np.logical_not(cv2.inRange(contrast, np.zeros(3), np.full(3, float(CONTRAST))))
+    return gradient(seen.puzzle) > CONTRAST
 
 
 def _square(side: float) -> Array:

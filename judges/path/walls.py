@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
-from babygen_eval.judges.path.terrain import CONTRAST, near
+from babygen_eval.judges.path.terrain import CONTRAST
 from babygen_eval.judges.strokes import distances_along, length, nearest, normals, values_at
+from babygen_eval.judges.vision.components import grown
 from babygen_eval.tasks.io.pictures import Array, Mask
 
 _GRID_CONTRASTS = (CONTRAST, 60, 90)  # Colour levels that the lines between a floor's tiles may reach.
@@ -38,7 +39,7 @@ def inside_the_maze(walls: Mask, route: Array, reach: float) -> Mask | None:
     middle = np.zeros(walls.shape, np.uint8)
     cv2.polylines(middle, [route[len(route) // 4 : -len(route) // 4].round().astype(np.int32)], False, 1)
     passed = np.zeros(len(stats), bool)
-    passed[labels[near(middle.view(bool), _LONG_WALL * reach / 2) & walls].astype(int)] = True
+    passed[labels[grown(middle.view(bool), _LONG_WALL * reach / 2) & walls].astype(int)] = True
     body = cv2.findNonZero((passed & (stats[:, 2:4].max(axis=1) > _LONG_WALL * reach))[labels].view(np.uint8))
     return None if body is None else cv2.fillConvexPoly(np.zeros_like(middle), cv2.convexHull(body), 1).view(bool)
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from babygen_eval.tasks.io.pictures import Array, Mask, Picture
+from babygen_eval.tasks.io.pictures import Array, Mask
 
 Colour = tuple[int, ...]
 
@@ -22,18 +22,6 @@ _OTHER_NAME = 0.2  # Steps. A colour midway between two paints goes to the one w
 SAME_PAINT = 0.2  # Steps. Colours this close are one paint.
 OTHER_SHADE = 0.45  # Steps. A colour this close is a shade of another even if its name differs.
 PAINTED = 24  # Colour levels from the print. The palest paint reaches this; tint and compression do not.
-
-
-def difference(a: Picture, b: Picture) -> Array:
-    """The largest difference in any channel."""
-    red, green, blue = cv2.split(cv2.absdiff(a, b))
-    return cv2.max(cv2.max(red, green), blue)
-
-
-def gradient(picture: Picture, window: int = 3) -> Array:
-    """The largest difference in any channel between pixels within a window."""
-    square = np.ones((window, window), np.uint8)
-    return difference(cv2.dilate(picture, square), cv2.erode(picture, square))
 
 
 def parse(colours: Iterable[str]) -> Array:

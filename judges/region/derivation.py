@@ -4,10 +4,12 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.judgement import UnusableAnswerError
-from babygen_eval.judges.region.colours import OTHER_SHADE, PAINTED, difference, distances, gradient, to_hex
+from babygen_eval.judges.region.colours import OTHER_SHADE, PAINTED, distances, to_hex
 from babygen_eval.judges.region.figures import find_drawing, opened, read_figure
 from babygen_eval.judges.region.patterns import GRID
-from babygen_eval.judges.region.reading import Paint, box_around, read_paint
+from babygen_eval.judges.region.reading import Paint, read_paint
+from babygen_eval.judges.vision.colour import difference_from, gradient
+from babygen_eval.judges.vision.geometry import pixel_box
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array, Picture, resize
 from babygen_eval.tasks.keys import RegionKey
@@ -98,12 +100,12 @@ def _figures(filled: list[Shape], cells: list[Shape], answer: Observation) -> li
     rooms: dict[Shape, list[Array]] = {}
     for group in np.flatnonzero(sizes > max(_SLIVER * max([sizes.max(), *map(_size, filled)]), _NARROWEST**2)):
         points = np.argwhere((groups == group) & drawn)[:, ::-1].astype(np.int32)
-        box = box_around(points)
+        box = pixel_box(points)
         panels = [cell for cell in cells if _holds(cell, box) and _size(cell) > _size(box)]
         rooms.setdefault(min(panels, key=_size, default=box), []).append(points)
     figures = []
     for room, parts in rooms.items():
-        box, view, _ = read_figure(box_around(np.vstack(parts)), answer)
+        box, view, _ = read_figure(pixel_box(np.vstack(parts)), answer)
         panel = _PANEL_SLACK * min(bounds(room).width, bounds(room).height) if room in cells else 0
         slack = max(min(panel, max(box.width, box.height)), _SLACK)
         figures.append(Area(name="", shape=box, pattern=_pattern(view), slack=slack))
@@ -112,7 +114,7 @@ def _figures(filled: list[Shape], cells: list[Shape], answer: Observation) -> li
 
 def _painted_area(shape: Shape, paint: Paint) -> Area:
     """Plain if its paint is one colour, leaving aside the paper between strokes."""
-    painted = paint.inside & (difference(paint.view, np.full_like(paint.view, paint.paper)) > PAINTED)
+    painted = paint.inside & (difference_from(paint.view, paint.paper) > PAINTED)
     colours = paint.colours if painted.sum() < _PLAIN * paint.inside.sum() else paint.view[painted]
     near = distances(colours, np.array([paint.colour], np.uint8)) <= OTHER_SHADE
     if len(colours) < _NARROWEST**2 or near.mean() >= _PLAIN:

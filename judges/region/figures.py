@@ -5,7 +5,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from babygen_eval.judges.region.colours import PAINTED, difference
+from babygen_eval.judges.region.colours import PAINTED
+from babygen_eval.judges.vision.colour import difference
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 from babygen_eval.tasks.keys.geometry import Box

@@ -5,8 +5,9 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from babygen_eval.judges.region.colours import PAINTED, distances, gradient, main_colours, parse, passes_for
+from babygen_eval.judges.region.colours import PAINTED, distances, main_colours, parse, passes_for
 from babygen_eval.judges.region.reading import Paint
+from babygen_eval.judges.vision.colour import gradient
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 from babygen_eval.tasks.keys import RegionKey

@@ -7,8 +7,10 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from babygen_eval.judges.region.colours import PAINTED, Colour, difference
+from babygen_eval.judges.region.colours import PAINTED, Colour
 from babygen_eval.judges.region.figures import opened, read_figure
+from babygen_eval.judges.vision.colour import difference
+from babygen_eval.judges.vision.geometry import pixel_box, window_of
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 from babygen_eval.tasks.keys.geometry import Box, Shape, bounds, outline
@@ -54,7 +56,7 @@ def read_paint(areas: Sequence[Area], seen: Observation) -> Reading:
     change, solid = difference(seen.aligned, seen.puzzle), opened(seen.ink)
 
     def measure(box: Box, inside: Mask, hatching: int = 1) -> Paint | None:
-        part = _window(box)
+        part = window_of(box)
         inside = inside & seen.visible[part]
         if not inside.any():
             return None
@@ -81,15 +83,15 @@ def read_paint(areas: Sequence[Area], seen: Observation) -> Reading:
             paints.append(figure := _measure_figure(bounds(area.shape).grown(area.slack), seen))
             background &= ~seen.canvas.fill(figure.box.grown(_RIM))
     outlines, _ = cv2.findContours((solid & background).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    boxes = [box_around(each) for each in sorted(outlines, key=cv2.contourArea, reverse=True)[:_MOST_PATCHES]]
-    patches = [measure(box, solid[_window(box)] & background[_window(box)]) for box in boxes]
+    boxes = [pixel_box(each) for each in sorted(outlines, key=cv2.contourArea, reverse=True)[:_MOST_PATCHES]]
+    patches = [measure(box, solid[window_of(box)] & background[window_of(box)]) for box in boxes]
     cover = _cover(seen.ink & background, background, _HATCHING)
     return Reading(paints, list(filter(None, patches)), cover, _share(background, seen.ink))
 
 
 def _measure_figure(room: Box, seen: Observation) -> Paint:
     box, view, drawn = read_figure(room, seen)
-    paper, everywhere = _median(seen.puzzle[_window(box)].reshape(-1, 3)), np.ones(drawn.shape, bool)
+    paper, everywhere = _median(seen.puzzle[window_of(box)].reshape(-1, 3)), np.ones(drawn.shape, bool)
     return Paint(box, view, everywhere, paper, _sample(view[drawn]), float(drawn.any()), 1, 0)
 
 
@@ -108,8 +110,8 @@ def _lay_out(shapes: tuple[Shape, ...], canvas: tuple[int, int]) -> _Layout:
         cv2.fillPoly(numbers, [corners[index]], (index + 1,))
     areas = []
     for number, each in enumerate(corners, 1):
-        box = box_around(each)
-        whole = np.pad(numbers[_window(box)] == number, 1).view(np.uint8)
+        box = pixel_box(each)
+        whole = np.pad(numbers[window_of(box)] == number, 1).view(np.uint8)
         depth = cv2.distanceTransform(whole, cv2.DIST_L2, 3)[1:-1, 1:-1]
         radius = float(depth.max())
         areas.append((box, depth > min(_RIM, _RIM_SHARE * radius), min(round(radius / 2), _HATCHING) | 1))
@@ -126,15 +128,6 @@ def _cover(painted: Mask, inside: Mask, hatching: int) -> float:
 
 def _share(part: Mask, whole: Mask) -> float:
     return int(np.count_nonzero(part & whole)) / max(int(np.count_nonzero(whole)), 1)
-
-
-def box_around(points: Array) -> Box:
-    x, y, width, height = cv2.boundingRect(points)
-    return Box(x, y, x + width, y + height)
-
-
-def _window(box: Box) -> tuple[slice, slice]:
-    return np.s_[int(box.top) : int(box.bottom), int(box.left) : int(box.right)]
 
 
 def _sample(colours: Array) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from babygen_eval.judges.select.layout import Layout, Target
 from babygen_eval.judges.select.mark import AREAS, SIGNS, Mark
-from babygen_eval.judges.select.patches import area_of, centre_of, distance_to, overlap
+from babygen_eval.judges.vision.geometry import area_of, centre_of, distance_to, overlap
 from babygen_eval.tasks.io.pictures import Array
 
 _ENCLOSED = 0.45  # Share of a part inside a mark, or of a mark inside a part, that puts the one on the other.

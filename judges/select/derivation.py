@@ -9,34 +9,16 @@ import numpy as np
 from babygen_eval.judges.judgement import UnusableAnswerError
 from babygen_eval.judges.select.labels import LARGEST_OPTION, figures_for, is_label, labels_of
 from babygen_eval.judges.select.mark import LETTER, SIGNS, Mark, usual_mark
-from babygen_eval.judges.select.patches import (
-    Patch,
-    box_of,
-    convex,
-    distance_to,
-    gap_between,
-    overlap,
-    sides_of,
-    window_round,
-)
 from babygen_eval.judges.select.repainting import is_repainting
 from babygen_eval.judges.select.search import find_marks
-from babygen_eval.judges.select.segments import (
-    FRAME,
-    box_area,
-    box_size,
-    find_edges,
-    find_segments,
-    gather,
-    is_like,
-    joined,
-    share_in,
-)
+from babygen_eval.judges.select.segments import FRAME, find_edges, find_segments, gather, is_like
 from babygen_eval.judges.select.writing import COMPARABLE
+from babygen_eval.judges.vision.components import Component, grown
+from babygen_eval.judges.vision.geometry import box_of, convex, distance_to, overlap, sides_of, window_around
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.io.pictures import Array, Mask
-from babygen_eval.tasks.keys.geometry import Box, Polyline, outline, polyline
+from babygen_eval.tasks.keys.geometry import Box, Polyline, enclosing, outline, polyline
 from babygen_eval.tasks.keys.select import Option, SelectKey
 
 _STICKS = re.compile(r"\b(all the|each|every) (match|matches|(match)?sticks?|toothpicks?)\b|火柴|小棒", re.IGNORECASE)
@@ -75,10 +57,10 @@ def derive(answer: Observation, prompt: str) -> SelectKey:
     if labelled:
         right = [_behind_label(box, segments, side) for box in right]
     wrong, small = _surroundings(right, segments, side)
-    if labelled and len(wrong) < _MANY and box_size(right[0]) < LETTER * side:
+    if labelled and len(wrong) < _MANY and right[0].size < LETTER * side:
         alike = _lookalikes(right, answer.sheet)
         wrong = alike + [box for box in wrong if not _touches(box, alike)]
-        small = [box for box in small if not any(share_in(box, each) > 0.9 for each in alike)]
+        small = [box for box in small if not any(box.share_in(each) > 0.9 for each in alike)]
     options, unsure = [], []
     for name, box in zip(names, right, strict=True):
         labels, doubtful = labels_of(box, right + wrong, small) if labelled else ([], [])
@@ -104,16 +86,16 @@ def _answer_marks(answer: Observation) -> list[Mark]:
     return [each for each in marks if each.form == usual.form and each.size > COMPARABLE * usual.size]
 
 
-def _figure_of(mark: Mark, segments: list[Patch], side: float, may_be_larger: bool) -> Box:
+def _figure_of(mark: Mark, segments: list[Component], side: float, may_be_larger: bool) -> Box:
     """The things that the mark is round; or the one that it lies on; or what it cuts out of things that touch."""
-    near = [each for each in segments if gap_between(each.box, mark.box) == 0]
+    near = [each for each in segments if each.box.gap(mark.box) == 0]
     least = _WHOLLY if mark.is_small else _INSIDE
     enclosed = [each for each in near if each.size < FRAME * mark.size and _enclosed(each, mark).mean() > least]
     enclosed += _rest_of_word(enclosed, near, mark)
-    largest = max((each.box for each in enclosed), key=box_area, default=None)
+    largest = max((each.box for each in enclosed), key=lambda box: box.area, default=None)
     held = [each.box for each in enclosed if largest and not is_label(each.box, largest, side)]
-    if held and box_area(joined(held)) > _DETAIL * mark.area:
-        return joined(held)
+    if held and enclosing(held).area > _DETAIL * mark.area:
+        return enclosing(held)
     under = [each for each in near if each not in enclosed and distance_to(each.hull, mark.centre) < 0]
     for each in sorted(under, key=lambda each: each.mask.size) if may_be_larger else ():
         lies_on = overlap(mark.outline, each.hull) > _ON * mark.area and each.size < 4 * mark.size
@@ -122,30 +104,30 @@ def _figure_of(mark: Mark, segments: list[Patch], side: float, may_be_larger: bo
             return each.box
     cuts = [convex(cut) for each in under if len(cut := each.points[_enclosed(each, mark)])]
     held += [box_of(cut) for cut in cuts if distance_to(cut, mark.centre) < 0]
-    return joined(held) if held else _middle(mark)
+    return enclosing(held) if held else _middle(mark)
 
 
-def _is_one_of_a_set(box: Box, segments: list[Patch]) -> bool:
+def _is_one_of_a_set(box: Box, segments: list[Component]) -> bool:
     """Options come in threes or more. A chart, or a chain of options that touch, has nothing like it."""
-    return sum(is_like(each.box, box) and share_in(each.box, box) < 0.5 for each in segments) > 1
+    return sum(is_like(each.box, box) and each.box.share_in(box) < 0.5 for each in segments) > 1
 
 
-def _rest_of_word(enclosed: list[Patch], near: list[Patch], mark: Mark) -> list[Patch]:
+def _rest_of_word(enclosed: list[Component], near: list[Component], mark: Mark) -> list[Component]:
     """A tight ring on a word holds its middle letters and cuts through the outer ones."""
     if not enclosed:
         return []
-    held = joined([each.box for each in enclosed])
+    held = enclosing([each.box for each in enclosed])
     return [
         each
         for each in near
         if each not in enclosed
         and abs(each.box.top - held.top) + abs(each.box.bottom - held.bottom) < _KERNING * held.height
-        and gap_between(each.box, held) < _KERNING * held.height
+        and each.box.gap(held) < _KERNING * held.height
         and distance_to(mark.outline, np.array(each.box.centre)) < 0
     ]
 
 
-def _enclosed(segment: Patch, mark: Mark) -> Mask:
+def _enclosed(segment: Component, mark: Mark) -> Mask:
     """Which of the segment's points lie in the mark. A fill ends where its figure does, so it is taken as wider."""
     inside = np.zeros(segment.mask.shape, np.uint8)
     corners = [mark.outline.round().astype(np.int32) - (segment.left, segment.top)]
@@ -159,53 +141,53 @@ def _middle(mark: Mark) -> Box:
     return Box(*(np.reshape(mark.box, (2, 2)) * 0.72 + mark.centre * 0.28).ravel().tolist())
 
 
-def _behind_label(box: Box, segments: list[Patch], side: float) -> Box:
+def _behind_label(box: Box, segments: list[Component], side: float) -> Box:
     """If the answer image rings only a label, and the layout says whose it is, that figure; else the box itself."""
     for figure in figures_for(box, [each.box for each in segments], side)[:2]:
         others, small = _surroundings([figure], segments, side)
         labels, _ = labels_of(figure, others, small)
         if (
-            any(share_in(label, box.grown(2)) > _INSIDE for label in labels)
+            any(label.share_in(box.grown(2)) > _INSIDE for label in labels)
             and sum(is_like(each, figure) for each in others) > 1
         ):
             return figure
     return box
 
 
-def _surroundings(right: list[Box], segments: list[Patch], side: float) -> tuple[list[Box], list[Box]]:
+def _surroundings(right: list[Box], segments: list[Component], side: float) -> tuple[list[Box], list[Box]]:
     """The other things of about the right figures' size, and the small things that stand free of them all."""
-    like = sorted(right, key=box_area)[len(right) // 2]
-    things = [each for each in segments if each.size < FRAME * box_size(like)]
+    like = sorted(right, key=lambda box: box.area)[len(right) // 2]
+    things = [each for each in segments if each.size < FRAME * like.size]
     large = [each for each in things if not is_label(each.box, like, side)]
     cards = [each for each in large if any(other is not each and _surrounds(each, other) for other in large)]
     solid = [each for each in large if each not in cards]
     free = [each.box for each in things if each not in large and not any(_surrounds(big, each) for big in solid)]
     apart = [box for box in [each.box for each in large] + free if not _touches(box, right)]
-    others = gather(apart, like, 0.3 * box_size(like))
-    others = [box for box in others if box_area(box) > 0.4 * box_area(like) and not _touches(box, right)]
+    others = gather(apart, like, 0.3 * like.size)
+    others = [box for box in others if box.area > 0.4 * like.area and not _touches(box, right)]
     # Small things in a crowd are parts of a figure.
-    crowded = [box for box in right + others if sum(share_in(each, box) > 0.9 for each in free) > _LABEL_PIECES]
-    free = [each for each in free if not any(share_in(each, box) > 0.9 for box in crowded) or _is_near(each, right)]
+    crowded = [box for box in right + others if sum(each.share_in(box) > 0.9 for each in free) > _LABEL_PIECES]
+    free = [each for each in free if not any(each.share_in(box) > 0.9 for box in crowded) or _is_near(each, right)]
     return others, gather(free, Box(0, 0, _LABEL_PARTS * side, _LABEL_PARTS * side), 0.015 * side)
 
 
 def _touches(box: Box, figures: list[Box]) -> bool:
-    return any(share_in(box, figure.grown(2)) > 0.3 for figure in figures)
+    return any(box.share_in(figure.grown(2)) > 0.3 for figure in figures)
 
 
 def _is_near(box: Box, figures: list[Box]) -> bool:
-    return any(0 < gap_between(box, figure) < box_size(box) for figure in figures)
+    return any(0 < box.gap(figure) < box.size for figure in figures)
 
 
-def _surrounds(large: Patch, small: Patch) -> bool:
-    return share_in(small.box, large.box) > 0.9 and distance_to(large.hull, np.array(small.box.centre)) < 0
+def _surrounds(large: Component, small: Component) -> bool:
+    return small.box.share_in(large.box) > 0.9 and distance_to(large.hull, np.array(small.box.centre)) < 0
 
 
 def _lookalikes(right: list[Box], sheet: Sheet) -> list[Box]:
     """The other places that look like a right figure. This finds options even where they touch."""
-    like = sorted(right, key=box_area)[len(right) // 2]
+    like = sorted(right, key=lambda box: box.area)[len(right) // 2]
     grey = cv2.GaussianBlur(cv2.cvtColor(sheet.picture, cv2.COLOR_RGB2GRAY), (3, 3), 0)
-    template = grey[window := window_round(outline(like), 1, grey.shape)]
+    template = grey[window := window_around(outline(like), 1)]
     if template.std() < _PLAIN:
         return []
     likeness = cv2.matchTemplate(grey, template, cv2.TM_CCOEFF_NORMED)
@@ -213,7 +195,7 @@ def _lookalikes(right: list[Box], sheet: Sheet) -> list[Box]:
     found: list[Box] = []
     for index in np.argsort(-likeness[ys, xs], kind="stable")[:_MOST_ALIKE]:
         box = Box(*np.add(like, (xs[index] - window[1].start, ys[index] - window[0].start) * 2).tolist())
-        if all(share_in(box, other) < _TOUCHING for other in right + found):
+        if all(box.share_in(other) < _TOUCHING for other in right + found):
             found.append(box)
     return found
 
@@ -246,7 +228,7 @@ def _nearer_ends(centres: Array, along: Array, printed: Mask, furthest: float) -
     steps = np.arange(furthest)[:, None] * (1, -1)
     places = (centres[:, None, None] + steps[..., None] * along[:, None, None]).round().astype(int)
     xs, ys = places.clip(0, np.subtract(printed.shape[::-1], 1)).transpose(3, 0, 1, 2)
-    thickened = cv2.dilate(printed.view(np.uint8), np.ones((5, 5), np.uint8))  # The direction is a little off.
+    thickened = grown(printed, 2)  # The direction is a little off.
     return np.asarray(thickened[ys, xs].all(axis=2).cumprod(axis=1).sum(axis=1))
 
 

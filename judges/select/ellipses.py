@@ -11,7 +11,7 @@ from itertools import combinations_with_replacement
 import cv2
 import numpy as np
 
-from babygen_eval.judges.select.patches import convex, window_round
+from babygen_eval.judges.vision.geometry import convex, window_around
 from babygen_eval.tasks.io.pictures import Array, Mask
 
 _SAMPLES = 40
@@ -54,7 +54,7 @@ def fit_rings(points: Array, showing: Mask, width: float, hints: Sequence[Array]
 
     `showing` is where on the canvas ink would be seen, and `width` is the pen's.
     """
-    rows, columns = window_round(points, _MARGIN, showing.shape)
+    rows, columns = window_around(points, _MARGIN)
     origin = np.array((columns.start, rows.start), np.int32)
     ink = np.zeros(showing[rows, columns].shape, bool)
     ink[points[:, 1] - rows.start, points[:, 0] - columns.start] = True
@@ -140,11 +140,7 @@ def _guesses(ink: Mask, spaces: Array, hints: Sequence[Array]) -> tuple[Array, A
     # Where rings overlap, the neighbours' strokes narrow the space in each.
     wider = [spaces[spaces[:, 2] > 2 * _SMALLEST_RADIUS] * (1, 1, growth) for growth in (1.35, 1.75)]
     circles = np.concatenate((spaces, *wider, _arcs(ink)))
-    guesses = (
-        _round_hints(hints),
-        _fit_to_strokes(ink),
-        (circles[:, :2], circles[:, 2, None, None] * np.eye(2)),
-    )
+    guesses = (_round_hints(hints), _fit_to_strokes(ink), (circles[:, :2], circles[:, 2, None, None] * np.eye(2)))
     centres, axes = map(np.concatenate, zip(*guesses, strict=True))
     centres, axes = _distinct(centres.astype(np.float32), axes.astype(np.float32))
     return centres[:_MOST_GUESSES], axes[:_MOST_GUESSES]

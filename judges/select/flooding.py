@@ -5,8 +5,9 @@ import numpy as np
 
 from babygen_eval.judges.select.layout import Layout
 from babygen_eval.judges.select.mark import LETTER, Mark, ink_besides, usual_mark
-from babygen_eval.judges.select.patches import Patch, split, window_round
+from babygen_eval.judges.vision.components import Component, grown, split
 from babygen_eval.judges.vision.foreign import is_printed
+from babygen_eval.judges.vision.geometry import window_around
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Mask
 from babygen_eval.tasks.keys.geometry import outline
@@ -38,7 +39,7 @@ def is_traced(seen: Observation) -> bool:
     printed = ~seen.sheet.paper[seen.canvas.inside]
     edges = printed & ~cv2.erode(printed.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
     # A pen in the print's own colour shows only beside the edge that it covers.
-    beside = cv2.dilate(seen.ink.view(np.uint8), np.ones((7, 7), np.uint8)).view(bool)
+    beside = grown(seen.ink, 3)
     covered = (seen.ink | (beside & seen.pens[0].hidden) if seen.pens else seen.ink)[seen.canvas.inside]
     return bool(np.count_nonzero(edges & covered) > _TRACED * np.count_nonzero(edges))
 
@@ -49,7 +50,7 @@ def is_flooded(marks: list[Mark], layout: Layout, seen: Observation) -> bool:
     for ring in (mark for mark in marks if mark.form == "ring" and not mark.is_small):
         cv2.polylines(loose.view(np.uint8), [ring.outline.astype(np.int32)], True, 0, round(_TURNS * ring.sides[0]) + 1)
     if layout.hole:
-        loose[window_round(outline(layout.hole), 8, loose.shape)] = False
+        loose[window_around(outline(layout.hole), 8)] = False
     if np.count_nonzero(loose) < seen.canvas.side:
         return False
     penned = np.zeros(loose.shape, bool)
@@ -62,7 +63,7 @@ def is_flooded(marks: list[Mark], layout: Layout, seen: Observation) -> bool:
     loose = penned | _not_repainting(loose, seen)
     beside = np.zeros(loose.shape, bool)
     for mark in marks:
-        beside[window_round(mark.outline, min(mark.size, letter), loose.shape)] = True
+        beside[window_around(mark.outline, min(mark.size, letter))] = True
     for piece in split(loose, round(letter), most=_NOISE):
         if piece.size > 2 * letter:  # Only a number, or a scrap of the mark, belongs there.
             beside[piece.window] &= ~piece.mask
@@ -81,7 +82,7 @@ def _spread(ink: Mask, seen: Observation) -> float:
     return float((tiles > _INKED).mean())
 
 
-def _curved_length(piece: Patch, letter: float) -> float:
+def _curved_length(piece: Component, letter: float) -> float:
     """Of a stroke that is neither writing nor paint, without the straight stretches that construction lines have."""
     if min(piece.mask.shape) < letter or piece.width > letter / 4:
         return 0

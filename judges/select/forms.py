@@ -4,17 +4,9 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.select.mark import BOXY
-from babygen_eval.judges.select.patches import (
-    Patch,
-    area_of,
-    centre_of,
-    convex,
-    distance_to,
-    plumpness,
-    sides_of,
-    split,
-)
 from babygen_eval.judges.strokes import resample, values_at
+from babygen_eval.judges.vision.components import Component, split
+from babygen_eval.judges.vision.geometry import area_of, centre_of, convex, distance_to, plumpness, sides_of
 from babygen_eval.tasks.io.pictures import Array, Mask
 
 SMALLEST_MARK = 6  # Pixels across. Less cannot be told from a speck.
@@ -41,7 +33,7 @@ _SHOWN = 0.6  # Of a broken box. Two sides make half.
 _ALONG_ARMS = 0.9  # Of a tick's, cross's or box's ink, that lies on its straight strokes.
 
 
-def as_loop(patch: Patch) -> Array | None:
+def as_loop(patch: Component) -> Array | None:
     """The stroke's centre line, if the patch is one hollow ring or box with nothing attached."""
     hull = patch.hull
     if min(patch.mask.shape) < SMALLEST_MARK or plumpness(hull) < _PLUMP:
@@ -65,7 +57,7 @@ def as_loop(patch: Patch) -> Array | None:
     return _centre_line(patch)
 
 
-def as_numbered_ring(patch: Patch) -> Array | None:
+def as_numbered_ring(patch: Component) -> Array | None:
     """The same for a small closed circle, whatever is written in it."""
     (short, long), outer = sides_of(patch.hull), max(map(area_of, patch.contours))
     if long > min(_ROUND * short, _NUMBERED) or plumpness(patch.hull) > BOXY:
@@ -73,7 +65,7 @@ def as_numbered_ring(patch: Patch) -> Array | None:
     return _centre_line(patch) if patch.area < _CONVEX * outer and outer > _WHOLE * area_of(patch.hull) else None
 
 
-def _centre_line(patch: Patch) -> Array:
+def _centre_line(patch: Component) -> Array:
     outward, inset = patch.hull - centre_of(patch.hull), min(patch.width / 2, sides_of(patch.hull)[0] / 6)
     return convex(patch.hull - outward / np.hypot(*outward.T)[:, None] * inset)
 
@@ -86,23 +78,23 @@ def _is_a_second_ring(contour: Array, centre: Array) -> bool:
     return short > SMALLEST_MARK and long < 2.5 * short and area_of(contour) > _CONVEX * area_of(hull)
 
 
-def only_hole(patch: Patch) -> Array | None:
+def only_hole(patch: Component) -> Array | None:
     """The inner edge of a stroke that closes round one area, of any shape, and goes nowhere else."""
     holes = _holes(patch)
     return holes[0] if len(holes) == 1 and cv2.arcLength(holes[0], True) > _CLOSED * patch.length else None
 
 
-def enclosed_loops(patch: Patch) -> list[Array]:
+def enclosed_loops(patch: Component) -> list[Array]:
     """The plump, convex spaces that the patch closes in: boxes and odd rings that touch other ink."""
     hulls = [hull for hole in _holes(patch) if area_of(hole) > _CONVEX * area_of(hull := convex(hole))]
     return [hull for hull in hulls if plumpness(hull) > _PLUMP]
 
 
-def _holes(patch: Patch) -> list[Array]:
+def _holes(patch: Component) -> list[Array]:
     return sorted((each for each in patch.contours if area_of(each) > _LETTER_AREA), key=area_of)[:-1]
 
 
-def closed_boxes(patch: Patch) -> list[Array]:
+def closed_boxes(patch: Component) -> list[Array]:
     """The spaces that the patch closes in with four straight sides, as boxes that share a side do."""
     return [convex(hole) for hole in _holes(patch) if plumpness(hole) > _SQUARE]
 
@@ -122,13 +114,13 @@ def as_box(points: Array, ink: Mask, showing: Mask, width: float) -> Array | Non
     return corners if inked.mean() > _SHOWN and (inked | ~needed).mean() > _ALONG_ARMS else None
 
 
-def is_solid(patch: Patch) -> bool:
+def is_solid(patch: Component) -> bool:
     """Whether it is one convex area of paint, through which a letter may show."""
     outer, hull = max(map(area_of, patch.contours)), area_of(patch.hull)
     return patch.area > _SOLID * hull and outer > _CONVEX * hull
 
 
-def as_fills(patch: Patch) -> list[Array]:
+def as_fills(patch: Component) -> list[Array]:
     """One area of paint; or the discs and stars in it, where they touch each other or a line."""
     short, long = sides_of(patch.hull)
     if short < SMALLEST_MARK - 1 or (is_line(patch) and short < 2 * SMALLEST_MARK):
@@ -149,7 +141,7 @@ def as_fills(patch: Patch) -> list[Array]:
     return [patch.hull] if compact or is_solid(patch) or radius > 2 * SMALLEST_MARK else []
 
 
-def is_tick(patch: Patch) -> bool:
+def is_tick(patch: Component) -> bool:
     """Two strokes that meet at the bottom, the right one rising higher."""
     points = patch.points.astype(np.float32)
     xs, ys = points.T
@@ -162,7 +154,7 @@ def is_tick(patch: Patch) -> bool:
     return notched and patch.size > SMALLEST_MARK and _lies_along(patch, (left, corner), (corner, right))
 
 
-def is_cross(patch: Patch) -> bool:
+def is_cross(patch: Component) -> bool:
     points = patch.points.astype(np.float32)
     xs, ys = ((points - points.min(axis=0)) / patch.mask.shape[::-1]).T
     falling, rising = xs + ys, xs - ys
@@ -170,12 +162,12 @@ def is_cross(patch: Patch) -> bool:
     return patch.size > max(2 * SMALLEST_MARK, 4.5 * patch.width) and _notches(patch) == 4 and _lies_along(patch, *arms)
 
 
-def is_line(patch: Patch) -> bool:
+def is_line(patch: Component) -> bool:
     short, long = sides_of(patch.hull)
     return short < 1.5 * patch.width + 0.08 * long and long > 2.5 * short
 
 
-def as_arrow(patch: Patch) -> tuple[Array, Array] | None:
+def as_arrow(patch: Component) -> tuple[Array, Array] | None:
     """Tail and tip of a straight shaft with one head, whose barbs stand out on both sides."""
     hull = patch.hull
     if patch.size < 2.5 * SMALLEST_MARK:
@@ -201,7 +193,7 @@ def circle(centre: Array, radius: float) -> Array:
     return convex(centre + radius * np.stack((np.cos(turn), np.sin(turn)), axis=1))
 
 
-def _notches(patch: Patch) -> int:
+def _notches(patch: Component) -> int:
     """How many sides of the hull span a deep bay."""
     spans = np.roll(patch.hull, -1, axis=0) - patch.hull
     middles = (patch.hull + spans / 2)[np.hypot(*spans.T) > 0.25 * patch.size]
@@ -223,7 +215,7 @@ def _depths(hull: Array, points: Array) -> Array:
     return np.asarray(np.abs(points @ normals.T - (hull * normals).sum(axis=1)).min(axis=1))
 
 
-def _lies_along(patch: Patch, *arms: tuple[Array, Array]) -> bool:
+def _lies_along(patch: Component, *arms: tuple[Array, Array]) -> bool:
     near, tolerance = np.zeros(patch.area, bool), patch.width + 0.07 * patch.size
     for start, end in arms:
         step = end - start

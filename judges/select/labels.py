@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from babygen_eval.judges.select.patches import gap_between
-from babygen_eval.judges.select.segments import box_area, box_size, is_like, share_in, within
+from babygen_eval.judges.select.segments import is_like, within
 from babygen_eval.tasks.keys.geometry import Box
 
 LARGEST_OPTION = 0.45  # Of the puzzle's side.
@@ -14,14 +13,14 @@ _SAME_PLACE = 0.2  # Of the figure's size: how far labels may differ in where th
 
 
 def is_label(box: Box, figure: Box, side: float) -> bool:
-    small = box_area(box) < _LABEL_AREA * box_area(figure)
-    return small and box_size(box) < min(_LABEL_SIZE * side, 0.55 * box_size(figure))
+    small = box.area < _LABEL_AREA * figure.area
+    return small and box.size < min(_LABEL_SIZE * side, 0.55 * figure.size)
 
 
 def labels_of(figure: Box, others: list[Box], small: list[Box]) -> tuple[list[Box], list[Box]]:
     """The figure's label and tick box among the `small` things, as far as the layout settles them; and what may be."""
-    tolerance = _SAME_PLACE * box_size(figure)
-    candidates = within(figure, _REACH * box_size(figure), small)
+    tolerance = _SAME_PLACE * figure.size
+    candidates = within(figure, _REACH * figure.size, small)
     if not candidates:
         return [], []
     siblings = [figure, *(box for box in others if is_like(box, figure) and box != figure)]
@@ -40,11 +39,11 @@ def labels_of(figure: Box, others: list[Box], small: list[Box]) -> tuple[list[Bo
 
 def figures_for(label: Box, boxes: list[Box], side: float) -> list[Box]:
     """The figures that this box may be the label of, the nearest first."""
-    large = [box for box in boxes if is_label(label, box, side) and box_size(box) < LARGEST_OPTION * side]
-    near = [box for box in within(label, side, large) if gap_between(label, box) < _REACH * box_size(box)]
-    near = [box for box in near if not any(share_in(box, other) > 0.9 for other in near if other != box)]
-    return [box for box in near if gap_between(label, box) <= 1.5 * gap_between(label, near[0]) + box_size(label)]
+    large = [box for box in boxes if is_label(label, box, side) and box.size < LARGEST_OPTION * side]
+    near = [box for box in within(label, side, large) if label.gap(box) < _REACH * box.size]
+    near = [box for box in near if not any(box.share_in(other) > 0.9 for other in near if other != box)]
+    return [box for box in near if label.gap(box) <= 1.5 * label.gap(near[0]) + label.size]
 
 
 def _is_nearer(box: Box, figure: Box, other: Box) -> bool:
-    return gap_between(box, figure) <= gap_between(box, other) + 2
+    return box.gap(figure) <= box.gap(other) + 2

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from babygen_eval.judges.select.patches import convex, sides_of
+from babygen_eval.judges.vision.geometry import convex, sides_of
 from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys.geometry import Box, Shape, bounds, outline
 from babygen_eval.tasks.keys.select import SelectKey

@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 
 from babygen_eval.judges.select.colours import Colour, colours_at, is_neutral, is_red, same_pen
-from babygen_eval.judges.select.patches import area_of, box_of, centre_of, plumpness, sides_of
 from babygen_eval.judges.vision.foreign import is_printed
+from babygen_eval.judges.vision.geometry import area_of, box_of, centre_of, plumpness, sides_of
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array, Mask
 from babygen_eval.tasks.keys.geometry import Box
@@ -53,7 +53,7 @@ class Mark:
 
     @cached_property
     def size(self) -> float:
-        return max(self.box.width, self.box.height)
+        return self.box.size
 
     @cached_property
     def drawn(self) -> float:

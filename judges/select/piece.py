@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.select.layout import Layout, Target
-from babygen_eval.judges.select.patches import box_of
+from babygen_eval.judges.vision.geometry import pixel_box
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array, Mask, Picture, resize
 from babygen_eval.tasks.keys.geometry import Box, Shape, bounds
@@ -66,8 +66,7 @@ def _framings(gap: Shape, seen: Observation, paint: Mask) -> list[Box]:
     inside = paint & hole
     if np.count_nonzero(inside) <= max(_PAINTED * np.count_nonzero(hole), _OF_ALL_INK * np.count_nonzero(paint)):
         return []
-    tight = box_of(np.argwhere(inside)[:, ::-1])
-    return [bounds(gap), Box(tight.left, tight.top, tight.right + 1, tight.bottom + 1)]
+    return [bounds(gap), pixel_box(inside)]
 
 
 def _crop(array: Array, box: Box) -> Array:

@@ -10,12 +10,12 @@ from babygen_eval.judges.select.colours import is_red, is_vivid
 from babygen_eval.judges.select.flooding import is_flooded, is_noise, is_traced
 from babygen_eval.judges.select.layout import Layout, Target
 from babygen_eval.judges.select.mark import AREAS, SIGNS, Mark, ink_besides
-from babygen_eval.judges.select.patches import area_of, convex, distance_to, overlap, sides_of, window_round
 from babygen_eval.judges.select.piece import Piece, match_piece
 from babygen_eval.judges.select.repainting import follows_print, is_repainting, surely_drawn
 from babygen_eval.judges.select.search import find_marks
 from babygen_eval.judges.select.sticks import match_sticks, place_on_stick
 from babygen_eval.judges.select.writing import COMPARABLE, HABIT, without_writing
+from babygen_eval.judges.vision.geometry import area_of, convex, distance_to, overlap, sides_of, window_around
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys.geometry import Shape, outline
 
@@ -132,7 +132,7 @@ def _may_be_harmless(stray: Mark, choices: list[Placement], layout: Layout) -> b
     """It may be on a label that a derived key missed, or point out the clue for a single choice."""
     if stray.form == "arrow" or any(_lies_in(stray, shape) for shape in layout.unsure):
         return True
-    inside = stray.seen.puzzle[window_round((stray.outline + stray.centre) / 2, 0, stray.seen.ink.shape)]
+    inside = stray.seen.puzzle[window_around((stray.outline + stray.centre) / 2)]
     return len(choices) == 1 and not layout.derived and inside.size > 0 and cv2.meanStdDev(inside)[1].max() > _BUSY
 
 

@@ -9,8 +9,9 @@ from babygen_eval.judges.select.assignment import Placement
 from babygen_eval.judges.select.colours import HUE_FIRST, SAME_PRINT, Colour, is_red, is_vivid
 from babygen_eval.judges.select.layout import Layout
 from babygen_eval.judges.select.mark import SIGNS, Mark, ink_besides
-from babygen_eval.judges.select.patches import Window, distance_to, window_round
 from babygen_eval.judges.strokes import values_at
+from babygen_eval.judges.vision.components import grown
+from babygen_eval.judges.vision.geometry import Window, distance_to, window_around
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array, Picture
 from babygen_eval.tasks.keys.geometry import outline
@@ -51,7 +52,7 @@ def surely_drawn(placements: list[Placement], layout: Layout, seen: Observation)
         return marks
     figures = np.zeros(seen.ink.shape, bool)
     for target in layout.targets:
-        figures[window_round(outline(target.figure), 0, figures.shape)] = True
+        figures[window_around(outline(target.figure))] = True
     details = seen.ink & figures
 
     @cache
@@ -64,7 +65,7 @@ def surely_drawn(placements: list[Placement], layout: Layout, seen: Observation)
         if not (plain or mark.is_foreign) or follows_print(mark):
             return False
         alone = mark.is_loose or len(mark.ink) > _ALONE * cv2.countNonZero(
-            details.view(np.uint8)[window_round(mark.outline, _DRIFT, figures.shape)]
+            details.view(np.uint8)[window_around(mark.outline, _DRIFT)]
         )
         return mark.is_foreign or (alone and ((mark.is_red and mark.form == "ring") or share_of(mark.is_red) > _ALONE))
 
@@ -101,14 +102,14 @@ def _is_moved(mark: Mark) -> bool:
     """Whether the colour that the mark's pixels gained was lost just beside them."""
     seen, (window, stroke) = mark.seen, _surroundings(mark)
     gain = _distance(seen.puzzle[window], mark.colour) - _distance(seen.aligned[window], mark.colour)
-    band = _grown(stroke, _DRIFT) & seen.visible[window]
-    return bool(gain[band > 0].sum() < _ADDED * gain[stroke > 0].sum() > 0)
+    band = grown(stroke, _DRIFT) & seen.visible[window]
+    return bool(gain[band].sum() < _ADDED * gain[stroke].sum() > 0)
 
 
 def _print_under_and_beside(mark: Mark) -> tuple[Array, Array]:
     """Samples of its colours, each (n, 3)."""
     window, stroke = _surroundings(mark)
-    band = cv2.findNonZero(_grown(stroke, _DRIFT - 1) - _grown(stroke, _DRIFT // 2))
+    band = cv2.findNonZero((grown(stroke, _DRIFT - 1) & ~grown(stroke, _DRIFT // 2)).view(np.uint8))
     beside = mark.ink if band is None else band.reshape(-1, 2) + np.array((window[1].start, window[0].start))
     under, outside = (values_at(mark.seen.puzzle, each[:: len(each) // _SAMPLE + 1]) for each in (mark.ink, beside))
     return under.astype(int), outside.astype(int)
@@ -116,14 +117,10 @@ def _print_under_and_beside(mark: Mark) -> tuple[Array, Array]:
 
 def _surroundings(mark: Mark) -> tuple[Window, Array]:
     """A window round the mark, and its ink in that window."""
-    rows, columns = window = window_round(mark.ink, _DRIFT, mark.seen.ink.shape)
-    stroke = np.zeros(mark.seen.ink[window].shape, np.uint8)
-    stroke[mark.ink[:, 1] - rows.start, mark.ink[:, 0] - columns.start] = 1
+    rows, columns = window = window_around(mark.ink, _DRIFT)
+    stroke = np.zeros(mark.seen.ink[window].shape, bool)
+    stroke[mark.ink[:, 1] - rows.start, mark.ink[:, 0] - columns.start] = True
     return window, stroke
-
-
-def _grown(mask: Array, by: int) -> Array:
-    return cv2.dilate(mask, np.ones((2 * by + 1,) * 2, np.uint8))
 
 
 def _share_like(colours: Array, others: Array) -> float:

@@ -12,8 +12,9 @@ from babygen_eval.judges.select import forms
 from babygen_eval.judges.select.colours import is_red, is_vivid, same_pen
 from babygen_eval.judges.select.ellipses import fit_rings
 from babygen_eval.judges.select.mark import LETTER, Form, Mark
-from babygen_eval.judges.select.patches import Patch, centre_of, overlap, sides_of, split, window_round
 from babygen_eval.judges.strokes import resample, values_at
+from babygen_eval.judges.vision.components import Component, grown, split
+from babygen_eval.judges.vision.geometry import centre_of, overlap, pixel_box, sides_of, window_around, window_of
 from babygen_eval.judges.vision.ink import FAINT_CHANGE, STRONG_CHANGE, WEAK_CHANGE
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.judges.vision.pens import Pen
@@ -72,8 +73,7 @@ def _layers(seen: Observation) -> list[tuple[Pen, Mask]]:
 
 
 def _fringes(pen: Pen, layer: Mask) -> bool:
-    beside = cv2.dilate(layer.view(np.uint8), np.ones((3, 3), np.uint8))
-    return cv2.countNonZero(beside & pen.mask) > _FRINGE * pen.area
+    return bool(np.count_nonzero(grown(layer, 1) & pen.mask) > _FRINGE * pen.area)
 
 
 def _take_tints(seen: Observation, unread: Mask) -> list[Mark]:
@@ -95,7 +95,7 @@ def _take_tints(seen: Observation, unread: Mask) -> list[Mark]:
     return tints
 
 
-def _covers_paper(patch: Patch, seen: Observation) -> bool:
+def _covers_paper(patch: Component, seen: Observation) -> bool:
     rim = resample(np.vstack([patch.hull, patch.hull[:1]]), 4)
     outward = np.sign(rim - centre_of(patch.hull)) * 3
     paper = np.median(values_at(seen.puzzle, rim + outward), axis=0)
@@ -120,20 +120,20 @@ def _take_loops(seen: Observation, unread: Mask, layer: Mask, any_shape: bool) -
     return marks
 
 
-def _is_penned(patch: Patch) -> bool:
+def _is_penned(patch: Component) -> bool:
     """Whether it is strokes rather than paint. In a mesh of rings, two strokes side by side look like a wider one."""
     return patch.width < _WIDEST_PEN * (2 if len(patch.contours) > _MESH else 1)
 
 
 def _take_tangled_rings(
-    seen: Observation, unread: Mask, patches: list[Patch], layer: Mask, pen: Pen, hints: Sequence[Array]
+    seen: Observation, unread: Mask, patches: list[Component], layer: Mask, pen: Pen, hints: Sequence[Array]
 ) -> list[Mark]:
     """Boxes and rings that are broken or touch other ink."""
     if sum(patch.area for patch in patches) < _LEAST_INK:
         return []
     points = np.concatenate([patch.points for patch in patches])
     width = len(points) / sum(patch.length for patch in patches)
-    if pen.hidden[window_round(points, 2 * _WIDEST_PEN, unread.shape)].mean() > 0.5 and not is_red(pen.colour):
+    if pen.hidden[window_around(points, 2 * _WIDEST_PEN)].mean() > 0.5 and not is_red(pen.colour):
         return []  # The colour of the paper: this is erased print.
     outlines = [box for patch in patches for box in forms.closed_boxes(patch) if not hints][:_MOST_PIECES]
     _erase_strokes(unread, outlines, 3 * width + 2)
@@ -161,7 +161,7 @@ def _erase_strokes(ink: Mask, outlines: list[Array], width: float) -> None:
 
 
 def _ink_along(ink: Mask, outline: Array, width: float) -> Array:
-    window = window_round(outline, width + 2, ink.shape)
+    window = window_around(outline, width + 2)
     origin = np.array((window[1].start, window[0].start), np.int32)
     band = np.zeros(ink[window].shape, np.uint8)
     cv2.polylines(band, [outline.round().astype(np.int32) - origin], True, 1, round(2 * width) + 1)
@@ -182,14 +182,13 @@ def _take_signs(seen: Observation, unread: Mask, layer: Mask, pen: Pen) -> list[
 
 
 def _mended(ink: Mask, where: Mask, gap: int) -> Mask:
-    x, y, width, height = cv2.boundingRect(ink.view(np.uint8))
-    window, mended = window_round(np.array([(x, y), (x + width, y + height)]), gap, ink.shape), ink.copy()
+    window, mended = window_of(pixel_box(ink).grown(gap)), ink.copy()
     closed = cv2.morphologyEx(ink[window].astype(np.uint8), cv2.MORPH_CLOSE, np.ones((gap, gap), np.uint8))
     mended[window] |= closed.view(bool) & where[window]
     return mended
 
 
-def _shapes_in(patch: Patch, side: float) -> list[tuple[Form, Array, Array]]:
+def _shapes_in(patch: Component, side: float) -> list[tuple[Form, Array, Array]]:
     """Each with its outline and its pixels."""
     small = patch.size < _LARGEST_SIGN * side
     if small and forms.is_cross(patch):

@@ -5,7 +5,7 @@ import numpy as np
 from babygen_eval.judges.select.assignment import Placement
 from babygen_eval.judges.select.layout import Layout, Target
 from babygen_eval.judges.select.mark import Mark
-from babygen_eval.judges.select.patches import centre_of, distance_to
+from babygen_eval.judges.vision.geometry import centre_of, distance_to
 
 _ON_STICK = 0.8  # Of a ring's radius: how far off its centre a stick may pass.
 _ALONG = 0.2  # Weight of the distance from a stick's middle, against the distance from the stick.

@@ -4,7 +4,8 @@ import numpy as np
 
 from babygen_eval.judges.select.assignment import Placement
 from babygen_eval.judges.select.mark import BOXY, LETTER, LIKE, OVAL, SIGNS, Mark, ink_besides, usual_mark
-from babygen_eval.judges.select.patches import distance_to, plumpness, split
+from babygen_eval.judges.vision.components import split
+from babygen_eval.judges.vision.geometry import distance_to, plumpness
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys.geometry import outline
 

@@ -6,7 +6,10 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.text import pixels
-from babygen_eval.judges.text.pixels import Piece, dilated, distance, filled, index
+from babygen_eval.judges.text.pixels import dilated, filled
+from babygen_eval.judges.vision.colour import difference_from, median_colour
+from babygen_eval.judges.vision.components import Component
+from babygen_eval.judges.vision.geometry import clipped, pixel_box, window_of
 from babygen_eval.judges.vision.ink import FAINT_CHANGE, STRONG_CHANGE, WEAK_CHANGE
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array, Mask, Picture
@@ -32,13 +35,13 @@ class CloseUp:
 
     def __init__(self, seen: Observation, blank: Box, others: Sequence[Box]) -> None:
         size = min(blank.width, blank.height)
-        reach = pixels.clipped(pixels.widened(blank, *(share * size for share in _REACH)), seen.canvas.shape)
+        reach = clipped(blank.grown(*(share * size for share in _REACH)), seen.canvas.shape)
         allowed = filled(reach, seen.canvas.shape)
-        for other in (other for other in others if pixels.gap(other, reach) == 0):
-            allowed[index(other.grown(min(pixels.gap(other, blank) / 2, _RIM * size)))] = False
-        allowed[index(blank)] = True
-        used = pixels.extent(allowed & (seen.ink | filled(blank, allowed.shape)))
-        self._window = pixels.clipped(used.grown(_CORE * size), seen.canvas.shape)
+        for other in (other for other in others if other.gap(reach) == 0):
+            allowed[window_of(other.grown(min(other.gap(blank) / 2, _RIM * size)))] = False
+        allowed[window_of(blank)] = True
+        used = pixel_box(allowed & (seen.ink | filled(blank, allowed.shape)))
+        self._window = clipped(used.grown(_CORE * size), seen.canvas.shape)
         self.zoom = float(np.clip(_SIDE / size, 1, _MAX_ZOOM))
         self.blank, self.reach, self.size = self._from_canvas(blank), self._from_canvas(reach), size * self.zoom
         self._picture = seen.close_up(self._window, self.zoom)
@@ -56,28 +59,28 @@ class CloseUp:
         """uint8, and above 0 on exactly this ink."""
         return np.maximum(cv2.convertScaleAbs(self._contrast, alpha=255 / self._strength), 1) * ink
 
-    def is_like_print(self, piece: Piece) -> bool:
+    def is_like_print(self, piece: Component) -> bool:
         """Whether the piece has the colour of some print near it."""
-        nearby = self._puzzle[index(piece.box.grown(_CORE * self.size))]
-        return bool(distance(nearby, pixels.median_colour(self._picture[piece.mask])).min() < _OTHER_HUE)
+        nearby = self._puzzle[window_of(piece.box.grown(_CORE * self.size))]
+        return bool(difference_from(nearby, median_colour(self._picture[piece.window][piece.mask])).min() < _OTHER_HUE)
 
     def _from_canvas(self, box: Box) -> Box:
         return Box(*((edge - self._window[side % 2]) * self.zoom for side, edge in enumerate(box)))
 
     def _enlarged(self, plane: Array) -> Array:
-        return cv2.resize(plane[index(self._window)], self._picture.shape[1::-1])
+        return cv2.resize(plane[window_of(self._window)], self._picture.shape[1::-1])
 
     def _find_paper(self) -> bool:
         """Undo the tint. If the blank was filled with a colour, that is the paper, and nothing beyond it counts."""
-        self._paper = pixels.median_colour(self._puzzle[self.core])
-        bare = distance(self._puzzle, self._paper) <= WEAK_CHANGE
+        self._paper = median_colour(self._puzzle[self.core])
+        bare = difference_from(self._puzzle, self._paper) <= WEAK_CHANGE
         if (untouched := bare & (self._change < FAINT_CHANGE)).any():
-            tint = pixels.median_colour(self._picture[untouched]).astype(float) - self._paper
+            tint = median_colour(self._picture[untouched]).astype(float) - self._paper
             self._picture = cv2.subtract(self._picture, np.array([*tint, 0]))
         if not (border := self.within & ~self.core & bare).any():
             return False
-        colour = pixels.median_colour(self._picture[border])
-        paint = self.within & (distance(self._picture, colour) <= WEAK_CHANGE)
+        colour = median_colour(self._picture[border])
+        paint = self.within & (difference_from(self._picture, colour) <= WEAK_CHANGE)
         if paint[border].mean() < _PAINTED or cv2.absdiff(colour, self._paper).max() <= WEAK_CHANGE:
             return False
         self._allowed = pixels.eroded(pixels.hull(paint), _RIM * self.size / 2)
@@ -86,7 +89,10 @@ class CloseUp:
 
     def _find_ink(self) -> None:
         """Ink is measured against the pen: the strongest new colour in the blank, or failing that round it."""
-        self._contrast, print_contrast = distance(self._picture, self._paper), distance(self._puzzle, self._paper)
+        self._contrast, print_contrast = (
+            difference_from(self._picture, self._paper),
+            difference_from(self._puzzle, self._paper),
+        )
         changed = self._change > WEAK_CHANGE
         fresh = self._allowed & changed & (self._contrast > WEAK_CHANGE) & (print_contrast < _INKED * self._contrast)
         least = round(_LEAST_WRITING * self.size**2) + 1
@@ -95,10 +101,10 @@ class CloseUp:
             self.ink = np.zeros_like(fresh)
             return
         self._strength = int(np.sort(self._contrast[sample])[-least])
-        pen = pixels.median_colour(self._picture[sample & (self._contrast >= (1 - _INKED / 2) * self._strength)])
+        pen = median_colour(self._picture[sample & (self._contrast >= (1 - _INKED / 2) * self._strength)])
         marked = self._contrast > _INKED * self._strength
         self.other_hue = _off_line(self._picture, self._paper, pen) > _OTHER_HUE
-        self.like_pen = marked & ~self.other_hue & (distance(self._picture, pen) < (1 - _INKED) * self._strength)
+        self.like_pen = marked & ~self.other_hue & (difference_from(self._picture, pen) < (1 - _INKED) * self._strength)
         print_contrast[self._erased(print_contrast > _PRINTED * self._strength, marked)] = 0
         by_print = dilated(print_contrast > _PRINTED * self._strength, self.zoom)
         shows = ~by_print | (self.like_pen & changed) | (self._change > STRONG_CHANGE)
@@ -110,8 +116,8 @@ class CloseUp:
         """Where a question mark or the like stood that the writing has replaced."""
         erased = np.zeros_like(printed)
         for piece in pixels.pieces_of(printed, _CORE * self.size / 2) if (printed & self.core).any() else ():
-            if piece.extent < self.size and piece.share_in(self.core) and piece.share_in(marked) < _KEPT:
-                erased |= dilated(piece.mask, self.zoom)
+            if piece.size < self.size and piece.share_in(self.core) and piece.share_in(marked) < _KEPT:
+                erased |= dilated(piece.mask_in(erased.shape), self.zoom)
         return erased
 
 
@@ -119,4 +125,4 @@ def _off_line(picture: Picture, start: Array, end: Array) -> Array:
     """How far each pixel's colour is from any mixture of the two, as the largest difference in a channel."""
     along, grey = end.astype(np.float32) - start, np.full(3, 128)
     across = np.eye(3) - np.outer(along, along) / (along @ along + 1)
-    return distance(cv2.transform(picture, np.column_stack([across, grey - across @ start])), grey)
+    return difference_from(cv2.transform(picture, np.column_stack([across, grey - across @ start])), grey)

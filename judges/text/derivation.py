@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.judgement import UnusableAnswerError
-from babygen_eval.judges.text.pixels import gap, index, span, widened
 from babygen_eval.judges.text.reading import Reading, read_blanks, read_cells
+from babygen_eval.judges.vision.geometry import pixel_box, window_of
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array
-from babygen_eval.tasks.keys.geometry import Box
+from babygen_eval.tasks.keys.geometry import Box, enclosing
 from babygen_eval.tasks.keys.text import Alphabet, Blank, TextKey
 
 # Lengths are shares of the puzzle's longer side.
@@ -35,10 +35,10 @@ def derive(answer: Observation, prompt: str) -> TextKey:
         raise UnusableAnswerError("it is marked all over")
     alphabet = _alphabet(prompt)
     frames, cells = _frames(answer, marks)
-    printed = read_cells([answer.puzzle[index(cell)] for cell in cells], alphabet)
+    printed = read_cells([answer.puzzle[window_of(cell)] for cell in cells], alphabet)
     givens = {cell: reading for cell, reading in zip(cells, printed, strict=True) if reading.sure}
     # A given that the answer image draws anew is no blank.
-    marks = [mark for mark in marks if not any(_holds(cell, mark) for cell in givens)]
+    marks = [mark for mark in marks if not any(cell.contains(mark.centre) for cell in givens)]
     frames = [frame for frame in frames if frame not in givens]
     found = _read_boxes(answer, frames + _unframed(marks, frames), alphabet, [*givens])
     if any(frame in found for frame in frames):
@@ -90,10 +90,12 @@ def _frames(answer: Observation, marks: list[Box]) -> tuple[list[Box], list[Box]
     frames: list[Box] = []
     for cells in found:
         for mark in marks:
-            size = max(mark.width, mark.height)
-            fitting = [cell for cell in cells if _holds(cell, mark) and _ROOM[0] < cell.height / size < _ROOM[1]]
-            if fitting and not any(_holds(frame, mark) for frame in frames):
-                frames.append(min(fitting, key=lambda cell: cell.width * cell.height))
+            size = mark.size
+            fitting = [
+                cell for cell in cells if cell.contains(mark.centre) and _ROOM[0] < cell.height / size < _ROOM[1]
+            ]
+            if fitting and not any(frame.contains(mark.centre) for frame in frames):
+                frames.append(min(fitting, key=lambda cell: cell.area))
     return frames, [cell for cell in found[0] if any(_alike(cell, frame) for frame in frames)]
 
 
@@ -102,11 +104,10 @@ def _cells(room: Array, closing: float, side: int) -> list[Box]:
     contours, tree = cv2.findContours((room > closing).view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     cells = []
     for contour, links in zip(contours, tree[0] if contours else (), strict=True):
-        x, y, width, height = cv2.boundingRect(contour)
-        box = Box(x, y, x + width, y + height).grown(round(closing) + 1)
+        box = (tight := pixel_box(contour)).grown(round(closing) + 1)
         if links[3] < 0 and all(_BLANK_SIZES[0] < each / side < _BLANK_SIZES[1] for each in (box.width, box.height)):
             hull = cv2.contourArea(cv2.convexHull(contour))
-            if hull > _MIN_FILL * (width - 1) * (height - 1) and cv2.contourArea(contour) > _MIN_CONVEXITY * hull:
+            if hull > _MIN_FILL * tight.grown(-0.5).area and cv2.contourArea(contour) > _MIN_CONVEXITY * hull:
                 cells.append(box)
     return cells
 
@@ -115,15 +116,11 @@ def _alike(one: Box, other: Box) -> bool:
     return max(abs(one.width / other.width - 1), abs(one.height / other.height - 1)) < _LIKE_CELL
 
 
-def _holds(frame: Box, mark: Box) -> bool:
-    return frame.left < mark.centre.x < frame.right and frame.top < mark.centre.y < frame.bottom
-
-
 def _unframed(marks: list[Box], frames: list[Box]) -> list[Box]:
     """Blanks whose frame was not found: writing as high as the framed writing, in a row or column with it."""
-    framed = [mark for mark in marks if any(_holds(frame, mark) for frame in frames)]
+    framed = [mark for mark in marks if any(frame.contains(mark.centre) for frame in frames)]
     height = max((mark.height for mark in framed), default=0)
-    loose = [mark for mark in marks if all(gap(mark, frame) > 0 for frame in frames)]
+    loose = [mark for mark in marks if all(mark.gap(frame) > 0 for frame in frames)]
     return [
         word
         for word in _words([mark for mark in loose if _LIKE_HEIGHT < mark.height / max(height, 1) < 1 / _LIKE_HEIGHT])
@@ -135,6 +132,6 @@ def _words(marks: list[Box]) -> list[Box]:
     """Boxes round writing that has no frame, with room for another hand's."""
     words: list[Box] = []
     for mark in sorted(marks, key=lambda mark: -mark.height):
-        near = [word for word in words if gap(widened(word, *(share * word.height for share in _SPACING)), mark) == 0]
-        words = [*(word for word in words if word not in near), span([*near, mark])]
+        near = [word for word in words if word.grown(*(share * word.height for share in _SPACING)).gap(mark) == 0]
+        words = [*(word for word in words if word not in near), enclosing([*near, mark])]
     return [word.grown(round(word.height / 2)) for word in words]

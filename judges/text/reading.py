@@ -13,9 +13,11 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.text import pixels, shapes
-from babygen_eval.judges.text.pixels import Piece
 from babygen_eval.judges.text.recogniser import LINE_HEIGHT, Odds, recognise
 from babygen_eval.judges.text.writing import Writing, find_writing
+from babygen_eval.judges.vision.colour import difference_from, median_colour
+from babygen_eval.judges.vision.components import Component
+from babygen_eval.judges.vision.geometry import pixel_box
 from babygen_eval.judges.vision.ink import STRONG_CHANGE
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array, Picture, resize
@@ -101,7 +103,7 @@ def read_cells(cells: Sequence[Picture], alphabet: Alphabet) -> list[Reading]:
     for cell in cells:
         inset = int(_FRAME * min(cell.shape[:2]))
         inside = cell[inset : len(cell) - inset, inset : cell.shape[1] - inset]
-        contrast = pixels.distance(inside, pixels.median_colour(inside))
+        contrast = difference_from(inside, median_colour(inside))
         coverage = cv2.convertScaleAbs(contrast, alpha=255 / max(int(contrast.max()), 2 * STRONG_CHANGE))
         coverages.append(coverage * (coverage > 255 * _TONES[0]))
     return read(coverages, alphabet)
@@ -121,7 +123,7 @@ def _prepared(coverage: Array, alphabet: Alphabet) -> _Line | Reading:
         return ILLEGIBLE
     if alphabet == "signs" and (sign := shapes.sign(coverage)):
         return Reading(sign, sure=True, possible=frozenset(sign))
-    characters = [Piece(pixels.extent(ink), ink)] if alphabet == "signs" else shapes.characters(ink)
+    characters = [Component.of(ink)] if alphabet == "signs" else shapes.characters(ink)
     line = shapes.in_a_line(coverage, characters)
     least = max(len(characters), line.shape[1] / len(line) / _MAX_ASPECT)
     blot = pixels.stroke_width(line > 0) > _BLOT * len(line)
@@ -218,4 +220,4 @@ def _sized(line: Array) -> Array:
 def _printed(character: str) -> Array:
     glyph = np.zeros((LINE_HEIGHT, LINE_HEIGHT), np.uint8)
     cv2.putText(glyph, character, (2, (LINE_HEIGHT + _HEIGHT) // 2), (255,), cv2.FontFace("sans"), 42, 400)
-    return glyph[:, : round(pixels.extent(glyph > 0).right) + 2]
+    return glyph[:, : round(pixel_box(glyph > 0).right) + 2]

@@ -5,7 +5,9 @@ import numpy as np
 
 from babygen_eval.judges.strokes import values_at
 from babygen_eval.judges.text import pixels
-from babygen_eval.judges.text.pixels import Piece, index, joined, stroke_width
+from babygen_eval.judges.text.pixels import stroke_width
+from babygen_eval.judges.vision.components import Component, merged, points_of
+from babygen_eval.judges.vision.geometry import pixel_box, window_of
 from babygen_eval.tasks.io.pictures import Array, Mask
 from babygen_eval.tasks.keys.geometry import Box
 
@@ -29,17 +31,17 @@ _UNBROKEN = 0.72  # Share of a stroke that is inked. Two signs in a row leave mo
 _STRAY = 0.015  # Share of a sign's ink that may lie off its two strokes.
 
 
-def characters(ink: Mask) -> list[Piece]:
+def characters(ink: Mask) -> list[Component]:
     """Split writing into characters, left to right, leaving out loose specks, an underline and a degree sign."""
     pieces = pixels.pieces_of(ink, _BREAK * max(piece.box.height for piece in pixels.pieces_of(ink)))
     line = max((piece.box for piece in pieces), key=lambda box: box.height)
-    groups: list[Piece] = []
+    groups: list[Component] = []
     for piece in pieces:
-        speck, underline = piece.extent < _SPECK * line.height, piece.box.top >= line.bottom and _is_flat(piece)
+        speck, underline = piece.size < _SPECK * line.height, piece.box.top >= line.bottom and _is_flat(piece)
         mates = [group for group in groups if _in_one_column(group, piece) and not _stacked(group, piece)]
         decimal_point = len({group.box.left < piece.box.left for group in groups}) == 2
-        if not underline and (mates or not speck or (decimal_point and piece.extent > _SPECK * line.height / 2)):
-            groups = [*(group for group in groups if group not in mates), joined([*mates, piece])]
+        if not underline and (mates or not speck or (decimal_point and piece.size > _SPECK * line.height / 2)):
+            groups = [*(group for group in groups if group not in mates), merged([*mates, piece])]
     groups.sort(key=lambda group: group.box)
     return groups[:-1] if _is_degree_sign(groups[-1].box, line) else groups
 
@@ -49,19 +51,19 @@ def _is_degree_sign(box: Box, line: Box) -> bool:
     return raised and box.left > line.centre.x and min(box.width, box.height) > _ROUND * max(box.width, box.height)
 
 
-def _is_flat(piece: Piece) -> bool:
+def _is_flat(piece: Component) -> bool:
     return piece.box.width > _FLAT * piece.box.height
 
 
-def _in_one_column(one: Piece, other: Piece) -> bool:
+def _in_one_column(one: Component, other: Component) -> bool:
     shared = min(one.box.right, other.box.right) - max(one.box.left, other.box.left)
     return shared > _SAME_COLUMN * min(one.box.width, other.box.width)
 
 
-def _stacked(one: Piece, other: Piece) -> bool:
+def _stacked(one: Component, other: Component) -> bool:
     """Whether each is a whole character rather than a bar or a dot, and one stands above the other."""
     apart = max(one.box.top - other.box.bottom, other.box.top - one.box.bottom) > stroke_width(one.mask) / 2
-    return apart and other.extent > one.extent / 2 and not _is_flat(one) and not _is_flat(other)
+    return apart and other.size > one.size / 2 and not _is_flat(one) and not _is_flat(other)
 
 
 def holes(ink: Mask) -> int:
@@ -79,7 +81,7 @@ def outline_length(ink: Mask) -> float:
 
 def is_struck_through(ink: Mask) -> bool:
     """Whether a straight line crosses the writing and sticks out at both ends, which are then corners of its hull."""
-    places, width = pixels.points(ink), stroke_width(ink)
+    places, width = points_of(ink), stroke_width(ink)
     corners = cv2.approxPolyDP(cv2.convexHull(places), 1, True).reshape(-1, 2)
     chords = corners[np.argwhere(corners[:, None, 0] + len(ink) / 2 < corners[:, 0])]
     columns, rows = np.linspace(chords[:, 0], chords[:, 1], len(ink)).round().astype(int).T
@@ -98,7 +100,7 @@ def is_struck_through(ink: Mask) -> bool:
 
 def sign(coverage: Array) -> str | None:
     """The sign that this plainly is: two straight strokes of like length, mirrored in a level line, and no more."""
-    places = pixels.points(coverage > 0).astype(float)
+    places = points_of(coverage > 0).astype(float)
     upper = places[:, 1] < places[:, 1].mean()
     for _ in range(3):  # Fit a line to each half, and give each point to the nearer line.
         if upper.all() or not upper.any():
@@ -139,7 +141,7 @@ def _distances(places: Array, segment: Array) -> Array:
     return distances
 
 
-def in_a_line(coverage: Array, found: list[Piece]) -> Array:
+def in_a_line(coverage: Array, found: list[Component]) -> Array:
     """The characters side by side, each at its own height unless it stands above or below the others."""
     line = max((each.box for each in found), key=lambda box: box.height)
     columns = []
@@ -147,7 +149,7 @@ def in_a_line(coverage: Array, found: list[Piece]) -> Array:
         room = round(line.height - each.box.height)
         above = int(np.clip(each.box.top - line.top, 0, room))
         margin = round(line.height) // 16
-        columns.append(np.pad((coverage * each.mask)[index(each.box)], ((above, room - above), (margin, margin))))
+        columns.append(np.pad(coverage[each.window] * each.mask, ((above, room - above), (margin, margin))))
     return np.hstack(columns)
 
 
@@ -163,6 +165,6 @@ def upright(line: Array) -> Array:
     shear = np.clip(0.7 * slant(line), -MAX_SLANT, MAX_SLANT)
     matrix = np.array([[1, -shear, (1 + shear) * height / 2], [0, 1, 0]])
     sheared = cv2.warpAffine(line, matrix, (width + height, height))
-    box = pixels.extent(sheared > 0).grown(height // 16)
+    box = pixel_box(sheared > 0).grown(height // 16)
     stretch = float(np.clip(_MIN_ASPECT * height / box.width, 1, _MAX_STRETCH))
-    return cv2.resize(sheared[index(box)], None, fx=stretch, fy=1)
+    return cv2.resize(sheared[window_of(box)], None, fx=stretch, fy=1)

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from babygen_eval.judges.judgement import Figure, Judgement, area
-from babygen_eval.judges.text.pixels import index
 from babygen_eval.judges.text.reading import Reading, fold, read_blanks, read_cells
 from babygen_eval.judges.text.writing import Writing
+from babygen_eval.judges.vision.geometry import window_of
 from babygen_eval.judges.vision.ink import WEAK_CHANGE
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys.text import Blank, TextKey
@@ -87,7 +87,7 @@ def judge(key: TextKey, seen: Observation) -> Judgement:
 def _altered_given(key: TextKey, seen: Observation, figures: tuple[Figure, ...]) -> Judgement | None:
     """Right blanks do not solve a puzzle whose printed characters were changed."""
     changed = seen.change > WEAK_CHANGE
-    inked = [given for given in key.givens if changed[index(given.box.grown(-given.box.height / 5))].any()]
+    inked = [given for given in key.givens if changed[window_of(given.box.grown(-given.box.height / 5))].any()]
     readings = read_cells([seen.close_up(given.box, 1) for given in inked], key.alphabet)
     for given, reading in zip(inked, readings, strict=True):
         if fold(given.answer) not in reading.possible:

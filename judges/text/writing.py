@@ -8,10 +8,12 @@ import numpy as np
 
 from babygen_eval.judges.text import pixels
 from babygen_eval.judges.text.closeup import CloseUp
-from babygen_eval.judges.text.pixels import Piece, gap, index, joined, stroke_width
+from babygen_eval.judges.text.pixels import stroke_width
+from babygen_eval.judges.vision.components import Component, merged
+from babygen_eval.judges.vision.geometry import clipped, window_of
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array, Mask
-from babygen_eval.tasks.keys.geometry import Box
+from babygen_eval.tasks.keys.geometry import Box, enclosing
 
 # Lengths are shares of the blank's shorter side.
 _MIN_SIZE = 0.14  # Smaller ink is a speck.
@@ -40,9 +42,9 @@ class Writing:
 
 def find_writing(seen: Observation, blank: Box, others: Sequence[Box] = ()) -> Writing | None:
     """What is written in `blank`, or failing that beside it. Ink in the `others` is theirs."""
-    blank = pixels.clipped(blank, seen.canvas.shape)
+    blank = clipped(blank, seen.canvas.shape)
     size = min(blank.width, blank.height)
-    if size < _MIN_BLANK or not seen.ink[index(blank.grown(_BESIDE * size))].any():
+    if size < _MIN_BLANK or not seen.ink[window_of(blank.grown(_BESIDE * size))].any():
         return None
     view = CloseUp(seen, blank, others)
     pieces = pixels.pieces_of(view.ink)
@@ -52,75 +54,77 @@ def find_writing(seen: Observation, blank: Box, others: Sequence[Box] = ()) -> W
     chosen = [piece for piece in clear if piece.share_in(view.within) > _INSIDE or piece.share_in(view.core)]
     if any(_runs_off(piece, view) for piece in chosen) or (view.painted and not chosen):
         return Writing(blank, *np.zeros((2, 1, 1), np.uint8))
-    chosen = chosen or [piece for piece in clear if gap(piece.box, view.blank) < _BESIDE * view.size]
-    if not any(piece.extent >= _MIN_SIZE * view.size and not _runs_off(piece, view) for piece in chosen):
+    chosen = chosen or [piece for piece in clear if piece.box.gap(view.blank) < _BESIDE * view.size]
+    if not any(piece.size >= _MIN_SIZE * view.size and not _runs_off(piece, view) for piece in chosen):
         return None
-    line = joined(chosen)
+    line = merged(chosen)
     chosen += [piece for piece in pieces if piece not in clear and _is_written(piece, line, view)]
-    line, rest = joined(chosen), [piece for piece in clear if piece not in chosen and not _runs_off(piece, view)]
-    whole = joined([line, *_continuation(line.box, rest, -1, view), *_continuation(line.box, rest, 1, view)])
-    inner, outer = (view.coverage(ink)[index(whole.box)] for ink in (line.mask, whole.mask & ~line.mask))
-    return Writing(view.on_canvas(line.box), inner, outer, not central, _has_two_pens(chosen[0].mask, view))
+    line, rest = merged(chosen), [piece for piece in clear if piece not in chosen and not _runs_off(piece, view)]
+    whole = merged([line, *_continuation(line.box, rest, -1, view), *_continuation(line.box, rest, 1, view)])
+    written, whole_line, first = (each.mask_in(view.ink.shape) for each in (line, whole, chosen[0]))
+    inner, outer = (view.coverage(ink)[whole.window] for ink in (written, whole_line & ~written))
+    return Writing(view.on_canvas(line.box), inner, outer, not central, _has_two_pens(first, view))
 
 
-def _runs_off(piece: Piece, view: CloseUp) -> bool:
+def _runs_off(piece: Component, view: CloseUp) -> bool:
     """No character reaches this far from its blank."""
-    return pixels.span([piece.box.grown(view.zoom), view.reach]) != view.reach
+    return enclosing([piece.box.grown(view.zoom), view.reach]) != view.reach
 
 
-def _is_repainted(piece: Piece, view: CloseUp) -> bool:
+def _is_repainted(piece: Component, view: CloseUp) -> bool:
     """Print that was drawn again shows two of three signs: it lies along the print, has its colour, and is a line."""
     if piece.share_in(view.core):
         return False
     along = piece.share_in(view.rim) > _MOSTLY
     coloured = view.is_like_print(piece) and (along or piece.share_in(view.like_pen) < _ALIKE)
-    thickness, length = sorted(cv2.minAreaRect(pixels.points(piece.mask))[1])
+    thickness, length = sorted(cv2.minAreaRect(piece.points)[1])
     return along + coloured + (thickness < _SLENDER * length or length > _MOSTLY * view.size) >= 2
 
 
-def _without_frame(pieces: list[Piece], view: CloseUp) -> list[Piece]:
+def _without_frame(pieces: list[Component], view: CloseUp) -> list[Component]:
     """Where a repainted frame clings to the writing, keep only what is as bold as the pen and has its colour."""
-    if not pieces or not 0 < (whole := joined(pieces)).share_in(view.rim) < 1:
+    if not pieces or not 0 < (whole := merged(pieces)).share_in(view.rim) < 1:
         return pieces
-    ink, clear = whole.mask, whole.mask & ~view.rim
+    ink = whole.mask_in(view.ink.shape)
+    clear = ink & ~view.rim
     bold = pixels.thicker_than(view.like_pen | clear, _ALIKE * stroke_width(clear))
     for run in pixels.pieces_of(ink & view.rim):
-        if run.extent > _AS_HIGH * view.size:
-            ink = ink & (bold | ~run.mask)
+        if run.size > _AS_HIGH * view.size:
+            ink = ink & (bold | ~run.mask_in(ink.shape))
     return pixels.pieces_of(ink)
 
 
-def _is_ring(piece: Piece, pieces: list[Piece], view: CloseUp) -> bool:
+def _is_ring(piece: Component, pieces: list[Component], view: CloseUp) -> bool:
     """A loop round the blank or round writing, which is no zero."""
     diameter = min(piece.box.width, piece.box.height)
     if diameter < view.size / 2:
         return False
-    hull = pixels.hull(piece.mask)
-    if hull[index(piece.box)].mean() < _ALIKE or piece.share_in(pixels.eroded(hull, diameter / 4)):
+    hull = pixels.hull(piece.mask_in(view.ink.shape))
+    if hull[piece.window].mean() < _ALIKE or piece.share_in(pixels.eroded(hull, diameter / 4)):
         return False
-    fine = stroke_width(piece.mask) < _FINE * diameter and diameter > _MOSTLY * piece.extent
+    fine = stroke_width(piece.mask) < _FINE * diameter and diameter > _MOSTLY * piece.size
     held = (other for other in pieces if other is not piece and other.share_in(hull) > _MOSTLY)
-    return diameter > _RING_SIZES[not fine] * view.size or any(other.extent > diameter / 3 for other in held)
+    return diameter > _RING_SIZES[not fine] * view.size or any(other.size > diameter / 3 for other in held)
 
 
-def _is_written(piece: Piece, line: Piece, view: CloseUp) -> bool:
+def _is_written(piece: Component, line: Component, view: CloseUp) -> bool:
     """Ink along the frame is the frame, repainted, unless it has the pen, weight and height of the writing."""
     return (
-        gap(piece.box, view.blank) == 0
+        piece.box.gap(view.blank) == 0
         and piece.share_in(view.like_pen) > _ALIKE
         and stroke_width(piece.mask) > _ALIKE * stroke_width(line.mask)
         and _shared_rows(piece.box, line.box) > _AS_HIGH * max(piece.box.height, line.box.height)
     )
 
 
-def _continuation(line: Box, pieces: list[Piece], side: int, view: CloseUp) -> list[Piece]:
+def _continuation(line: Box, pieces: list[Component], side: int, view: CloseUp) -> list[Component]:
     """The characters that carry the line on outside the blank, to its left (-1) or right (1)."""
-    run: list[Piece] = []
+    run: list[Component] = []
     space = _WORD_GAP * max(line.height, view.size / 2)
     for piece in sorted(pieces, key=lambda piece: side * piece.box.centre.x):
         box, last = piece.box, run[-1].box if run else line
-        level = _shared_rows(box, line) > _ALIKE * min(box.height, line.height) and piece.extent > line.height / 3
-        if level and side * (box.centre.x - line.centre.x) > 0 and gap(box, last) < space:
+        level = _shared_rows(box, line) > _ALIKE * min(box.height, line.height) and piece.size > line.height / 3
+        if level and side * (box.centre.x - line.centre.x) > 0 and box.gap(last) < space:
             run.append(piece)
     return run
 

@@ -3,9 +3,11 @@
 import cv2
 import numpy as np
 
+from babygen_eval.judges.vision.colour import difference_from, largest_channel
+from babygen_eval.judges.vision.components import grown
 from babygen_eval.judges.vision.ink import FAINT_CHANGE, STRONG_CHANGE, WEAK_CHANGE
 from babygen_eval.judges.vision.observation import Observation
-from babygen_eval.tasks.io.pictures import Array, Mask, Picture
+from babygen_eval.tasks.io.pictures import Mask, Picture
 from babygen_eval.tasks.keys.geometry import Shape, bounds, outline
 
 _SURROUND = 3  # Pixels round a thing that show the ground it stands on.
@@ -28,39 +30,28 @@ def is_gone(seen: Observation, shape: Shape) -> bool:
     within = (cv2.fillPoly(np.zeros(printed.shape[:2], np.uint8), [corners], 1) > 0) & seen.visible[part]
     ink = seen.ink[part] & within
     # Erasing a thin line leaves no ink, so the print is also looked for in the output.
-    lacking = _largest(
+    lacking = largest_channel(
         cv2.max(cv2.subtract(cv2.erode(shown, _LOOSELY), printed), cv2.subtract(printed, cv2.dilate(shown, _LOOSELY)))
     )
     if np.count_nonzero(ink | (within & (lacking > FAINT_CHANGE))) <= _RETOUCHED[0]:
         return False
 
     ground = np.median(np.concatenate([printed[0], printed[-1], printed[:, 0], printed[:, -1]]), axis=0)
-    contrast = _largest(cv2.absdiff(printed, ground))
+    contrast = difference_from(printed, ground)
     thing = within & (contrast > np.clip(contrast.max() / 2, FAINT_CHANGE, WEAK_CHANGE))
     altered = ink | (thing & (lacking > np.minimum(_FADED * contrast, 2 * STRONG_CHANGE)))
-    drawn = ink & (_largest(cv2.absdiff(shown, ground)) > WEAK_CHANGE)
+    drawn = ink & (difference_from(shown, ground) > WEAK_CHANGE)
     # Two pens that run together, as an outline does with its stroke or its fill, are each still thin.
-    strokes = _with_edges(
-        np.logical_or.reduce([_thin(drawn), *(_thin(drawn & pen.mask[part]) for pen in seen.pens[:2])])
-    )
+    strokes = grown(np.logical_or.reduce([_thin(drawn), *(_thin(drawn & pen.mask[part]) for pen in seen.pens[:2])]), 1)
     retouched = np.clip(np.count_nonzero(thing) / 3, *_RETOUCHED)
-    for mark in (strokes, *(strokes | _with_edges(drawn & pen.mask[part]) for pen in seen.pens)):
+    for mark in (strokes, *(strokes | grown(drawn & pen.mask[part], 1) for pen in seen.pens)):
         if np.count_nonzero(altered & ~mark) <= _MOST_ALTERED * np.count_nonzero(thing & ~mark) + retouched:
             return False
     return _best_correlation(seen.puzzle, shown, within & ~strokes, (left, top)) < _SAME_THING
 
 
-def _largest(channels: Picture) -> Array:
-    red, green, blue = cv2.split(channels)
-    return cv2.max(cv2.max(red, green), blue)
-
-
 def _thin(mask: Mask) -> Mask:
     return np.asarray(mask & (cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, _LOOSELY) == 0))
-
-
-def _with_edges(mask: Mask) -> Mask:
-    return cv2.dilate(mask.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
 
 
 def _best_correlation(puzzle: Picture, shown: Picture, where: Mask, corner: tuple[int, int]) -> float:

@@ -1,5 +1,7 @@
 """Points and shapes in pixels: x to the right, y down, from the picture's top left corner."""
 
+import math
+from collections.abc import Iterable
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -28,11 +30,42 @@ class Box(NamedTuple):
         return self.bottom - self.top
 
     @property
+    def size(self) -> float:
+        """The longer side."""
+        return max(self.width, self.height)
+
+    @property
+    def area(self) -> float:
+        """Never zero, so that it can divide."""
+        return max(self.width * self.height, 1)
+
+    @property
     def centre(self) -> Point:
         return Point((self.left + self.right) / 2, (self.top + self.bottom) / 2)
 
-    def grown(self, by: float) -> "Box":
-        return Box(self.left - by, self.top - by, self.right + by, self.bottom + by)
+    def grown(self, by: float, down: float | None = None) -> "Box":
+        """On every side; or by one amount to the left and right, and by `down` above and below."""
+        down = by if down is None else down
+        return Box(self.left - by, self.top - down, self.right + by, self.bottom + down)
+
+    def contains(self, point: Point) -> bool:
+        return self.left <= point.x <= self.right and self.top <= point.y <= self.bottom
+
+    def gap(self, other: "Box") -> float:
+        """The shortest distance between the two: 0 if they meet."""
+        across = max(self.left - other.right, other.left - self.right, 0)
+        return math.hypot(across, max(self.top - other.bottom, other.top - self.bottom, 0))
+
+    def share_in(self, other: "Box") -> float:
+        """How much of this box lies in the other."""
+        across = min(self.right, other.right) - max(self.left, other.left)
+        down = min(self.bottom, other.bottom) - max(self.top, other.top)
+        return max(across, 0) * max(down, 0) / self.area
+
+
+def enclosing(boxes: Iterable[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return Box(min(lefts), min(tops), max(rights), max(bottoms))
 
 
 Polyline = tuple[Point, ...]
