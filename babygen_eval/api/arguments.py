@@ -8,11 +8,11 @@ from typing import Any, Literal, get_args
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import TaskFilter, TaskId
 
-Place = str | PathLike[str]
+StrPath = str | PathLike[str]
 Keys = Literal["auto", "derived"]
 
 
-def listed(value: object) -> list[Any]:
+def as_list(value: object) -> list[Any]:
     """One value or several. Text is one value."""
     if value is None:
         return []
@@ -34,7 +34,7 @@ def choose_tasks(
     task: TaskId | Iterable[TaskId] | None, subtype: str | Iterable[str] | None, limit: int | None
 ) -> TaskFilter:
     check_count("limit", limit)
-    ids, subtypes = tuple(map(str, listed(task))), tuple(map(str, listed(subtype)))
+    ids, subtypes = tuple(map(str, as_list(task))), tuple(map(str, as_list(subtype)))
     if (task is not None and not ids) or (subtype is not None and not subtypes):  # It would mean every task.
         raise InputError("the list of tasks or subtypes is empty; pass None for all of them")
     return TaskFilter(ids, subtypes, limit)

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from babygen_eval.api.arguments import Place, listed
+from babygen_eval.api.arguments import StrPath, as_list
 from babygen_eval.api.data import as_dataset
-from babygen_eval.api.display import as_html, as_text, progress_if_watched
+from babygen_eval.api.display import as_html, as_text
 from babygen_eval.api.results import Results
+from babygen_eval.runtime.progress import progress_if_watched
 from babygen_eval.stats import wording
 from babygen_eval.stats.analysis import Analysis, analyse
 from babygen_eval.stats.runs import check_folders, open_runs
@@ -38,10 +39,10 @@ class Comparison:
 
 
 def compare(
-    results: Results | Place | Iterable[Results | Place],
+    results: Results | StrPath | Iterable[Results | StrPath],
     *,
-    data: Dataset | Place | None = None,
-    out: Place | None = None,
+    data: Dataset | StrPath | None = None,
+    out: StrPath | None = None,
     published: bool = False,
 ) -> Comparison:
     """``babygen report``: compare every model in one or several results folders, as they now are on disk.
@@ -49,7 +50,7 @@ def compare(
     Nothing is written unless `out` names a folder for the page, the exports and the charts. `data` is the
     denominator for the official toolkit's results. `published` adds the authors' figures beside a run of the 280.
     """
-    named: list[Results | Place] = listed(results)
+    named: list[Results | StrPath] = as_list(results)
     paths = [each.folder if isinstance(each, Results) else Path(each) for each in named]
     if not paths:
         raise InputError("compare needs at least one results folder")

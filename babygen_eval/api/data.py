@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from babygen_eval.api.arguments import Place, check_count
-from babygen_eval.cli.options import open_dataset
+from babygen_eval.api.arguments import StrPath, check_count
+from babygen_eval.pipeline.data import open_dataset
 from babygen_eval.tasks import procedural
 from babygen_eval.tasks.io.dataset import Dataset
 
 
-def load_dataset(source: Place | None = None) -> Dataset:
+def load_dataset(source: StrPath | None = None) -> Dataset:
     """Read a dataset's folder, ``meta_data.jsonl``, zip or Parquet file; by default, the fetched benchmark.
 
     Each of its `tasks` has an `id`, `type`, `subtype`, `prompt`, `kind`, and the puzzle's path in `image`.
@@ -27,5 +27,5 @@ def make_puzzle(family: str, *, seed: int, difficulty: int = 2) -> procedural.Pu
     return procedural.make_puzzle(family, seed, difficulty)
 
 
-def as_dataset(data: Dataset | Place | None) -> Dataset:
+def as_dataset(data: Dataset | StrPath | None) -> Dataset:
     return data if isinstance(data, Dataset) else load_dataset(data)

@@ -1,17 +1,13 @@
-"""Tables for a notebook cell and for a prompt, and progress for a terminal."""
+"""Tables for a notebook cell and for a prompt."""
 
-import sys
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
 from io import StringIO
 
 from rich.console import Console
 
-from babygen_eval.cli.terminal import progress_bars
 from babygen_eval.report.tables import Table, for_terminal
 from babygen_eval.report.templating import render
 from babygen_eval.runtime.printable import printable
-from babygen_eval.runtime.workers import Progress
 
 _WIDE = 200  # Columns in which no name is folded.
 
@@ -23,7 +19,3 @@ def as_html(table: Table, notes: Sequence[str]) -> str:
 def as_text(table: Table, notes: Sequence[str]) -> str:
     Console(file=(text := StringIO()), width=_WIDE, color_system=None, force_jupyter=False).print(for_terminal(table))
     return "\n".join(printable(line).rstrip() for line in [*text.getvalue().splitlines(), *notes] if line.strip())
-
-
-def progress_if_watched() -> AbstractContextManager[Progress]:
-    return progress_bars() if sys.stderr and sys.stderr.isatty() else nullcontext(lambda *_: None)

@@ -6,7 +6,7 @@ from os import fspath
 from pathlib import Path
 from typing import Any, Literal
 
-from babygen_eval.api.arguments import Place, check_choice, check_count, choose_tasks, listed
+from babygen_eval.api.arguments import StrPath, as_list, check_choice, check_count, choose_tasks
 from babygen_eval.api.data import as_dataset
 from babygen_eval.generate import loop
 from babygen_eval.generate.folder import RunFolder, Scope
@@ -22,9 +22,9 @@ Dtype = Literal["auto", "float32", "float16", "bfloat16"]
 
 def generate_outputs(
     model: str | Iterable[str],
-    data: Dataset | Place | None = None,
+    data: Dataset | StrPath | None = None,
     *,
-    out: Place,
+    out: StrPath,
     name: str | None = None,
     rounds: int = 3,
     task: TaskId | Iterable[TaskId] | None = None,
@@ -36,7 +36,7 @@ def generate_outputs(
     base_url: str | None = None,
     device: str = "auto",
     dtype: Dtype = "auto",
-    lora: Place | Iterable[Place] | None = None,
+    lora: StrPath | Iterable[StrPath] | None = None,
     dry_run: bool = False,
 ) -> list[loop.Summary]:
     """``babygen generate``: ask `model`, a preset or PROVIDER:ID, for the outputs that `out` still lacks.
@@ -48,14 +48,14 @@ def generate_outputs(
     check_count("rounds", rounds)
     check_count("seed", seed, least=0)
     check_choice("dtype", dtype, Dtype)
-    models: list[str] = listed(model)
+    models: list[str] = as_list(model)
     if not models:
         raise InputError("generate_outputs needs at least one model")
-    adapters: list[Place] = listed(lora)
+    adapters: list[StrPath] = as_list(lora)
     choices = Choices(
         models=models,
         name=name,
-        sizes=listed(size),
+        sizes=as_list(size),
         options=_recordable(options or {}),
         seed=int(seed),
         base_url=base_url,

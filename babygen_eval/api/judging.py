@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from babygen_eval.api.arguments import Keys, check_choice, check_count, listed
+from babygen_eval.api.arguments import Keys, as_list, check_choice, check_count
 from babygen_eval.api.images import ValueRange, as_picture, as_pictures, check_range
 from babygen_eval.api.judgement import Judgement
 from babygen_eval.judges.devices import choose_device
@@ -65,7 +65,7 @@ class Reward:
         check_count("cache_size", cache_size, least=0)
         self._options: dict[str, Any] = {"keys": keys, "value_range": value_range, "cache_size": cache_size}
         self._options["device"], self._device = device, choose_device(device, repays_torch=True)
-        self._held = {task: _prepare(task, keys) for task in dict.fromkeys(map(_checked, listed(tasks)))}
+        self._held = {task: _prepare(task, keys) for task in dict.fromkeys(map(_checked, as_list(tasks)))}
         self._cached = lru_cache(cache_size)(partial(_prepare, keys=keys))
         _warm_up(self._held.values(), self._device)
 
@@ -75,7 +75,7 @@ class Reward:
         `images` is a list of PIL images, arrays or tensors, or one array or tensor of four dimensions.
         """
         pictures = as_pictures(images, self._options["value_range"])
-        asked = [tasks] * len(pictures) if isinstance(tasks, Task | Puzzle) else list(map(_checked, listed(tasks)))
+        asked = [tasks] * len(pictures) if isinstance(tasks, Task | Puzzle) else list(map(_checked, as_list(tasks)))
         if len(asked) != len(pictures):
             raise InputError(f"{len(asked)} task(s) for {len(pictures)} image(s); give one each, or one task for all")
         prepared = {task: self._held.get(task) or self._cached(task) for task in dict.fromkeys(asked)}

@@ -6,15 +6,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from babygen_eval.api.arguments import Keys, Place, check_choice, check_count, choose_tasks, listed
+from babygen_eval.api.arguments import Keys, StrPath, as_list, check_choice, check_count, choose_tasks
 from babygen_eval.api.data import as_dataset
-from babygen_eval.api.display import as_html, as_text, progress_if_watched
+from babygen_eval.api.display import as_html, as_text
 from babygen_eval.api.judgement import Judgement
 from babygen_eval.fidelity.settings import Net, choose_lpips
 from babygen_eval.judges.judgement import Verdict
 from babygen_eval.pipeline import score as run
 from babygen_eval.report import tables
 from babygen_eval.report.pictures import row_overlay
+from babygen_eval.runtime.progress import progress_if_watched
 from babygen_eval.stats.runs import check_folders
 from babygen_eval.stats.summary import summarise
 from babygen_eval.store import results as store
@@ -106,7 +107,7 @@ class Results:
         return as_html(tables.leaderboard(self.summary), self._notes)
 
 
-def open_results(folder: Place, *, generated: Place | None = None) -> Results:
+def open_results(folder: StrPath, *, generated: StrPath | None = None) -> Results:
     """Read a results folder, ours or the official toolkit's, with people's verdicts applied. Nothing is written.
 
     `generated` is the folder that was scored, if it no longer lies where it did relative to the results.
@@ -116,10 +117,10 @@ def open_results(folder: Place, *, generated: Place | None = None) -> Results:
 
 
 def score_outputs(
-    generated: Place,
-    data: Dataset | Place | None = None,
+    generated: StrPath,
+    data: Dataset | StrPath | None = None,
     *,
-    out: Place,
+    out: StrPath,
     keys: Keys = "auto",
     only_model: str | Iterable[str] | None = None,
     task: TaskId | Iterable[TaskId] | None = None,
@@ -133,7 +134,7 @@ def score_outputs(
     vlm_mode: VlmMode | None = None,
     lpips: bool = False,
     lpips_net: Net | None = None,
-    lpips_weights: Place | None = None,
+    lpips_weights: StrPath | None = None,
 ) -> Results:
     """``babygen score``: judge a folder of outputs into the folder `out`. A second call judges only what changed.
 
@@ -147,7 +148,7 @@ def score_outputs(
     settings = run.ScoreSettings(
         derive_keys=keys == "derived",
         filter=choose_tasks(task, subtype, limit),
-        models=tuple(listed(only_model)),
+        models=tuple(as_list(only_model)),
         workers=workers,
         device=device,
         report=report,

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from babygen_eval.cli.options import AsJson, Workers, data_path
+from babygen_eval.cli.options import AsJson, Workers
 
 app = typer.Typer(no_args_is_help=True, help="Fetch the benchmark, check a dataset, or make new puzzles.")
 
@@ -14,8 +14,9 @@ app = typer.Typer(no_args_is_help=True, help="Fetch the benchmark, check a datas
 @app.command()
 def fetch(url: Annotated[str | None, typer.Option(help="A mirror of the official zip.")] = None) -> None:
     """Download the official data into your cache. --data then defaults to it."""
-    from babygen_eval.cli.terminal import progress_bars, say
+    from babygen_eval.cli.terminal import say
     from babygen_eval.pipeline import fetch as official
+    from babygen_eval.runtime.progress import progress_bars
 
     with progress_bars() as progress:
         folder = official.fetch(url or official.OFFICIAL_URL, progress)
@@ -30,12 +31,14 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Report missing files, duplicate ids and keys in conflict, and draw each key on its puzzle."""
-    from babygen_eval.cli.terminal import progress_bars, say
+    from babygen_eval.cli.terminal import say
+    from babygen_eval.pipeline.data import dataset_path
     from babygen_eval.pipeline.data_check import check_dataset, write_check_page
+    from babygen_eval.runtime.progress import progress_bars
     from babygen_eval.runtime.workers import usable_cores
 
     with progress_bars() as progress:
-        found = check_dataset(data_path(data), workers or min(usable_cores(), 8), progress)
+        found = check_dataset(dataset_path(data), workers or min(usable_cores(), 8), progress)
     page = out if out.suffix.lower() in (".html", ".htm") else out / "data-check.html"
     write_check_page(page, found)
     if as_json:
@@ -56,7 +59,8 @@ def make(
     family: Annotated[list[str] | None, typer.Option(help="Only this family, such as maze; repeatable.")] = None,
 ) -> None:
     """Write fresh procedural puzzles with exact keys, in the official format."""
-    from babygen_eval.cli.terminal import progress_bars, say
+    from babygen_eval.cli.terminal import say
+    from babygen_eval.runtime.progress import progress_bars
     from babygen_eval.tasks.procedural import write_dataset
 
     with progress_bars() as progress:

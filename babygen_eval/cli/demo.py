@@ -11,9 +11,10 @@ def demo(
     seed: Annotated[int, typer.Option(min=0, help="Another seed gives other puzzles.")] = 0,
 ) -> None:
     """Make puzzles, answer them with scripted players, and score them. Needs no key, download or GPU."""
-    from babygen_eval.cli.terminal import progress_bars, show_scored
+    from babygen_eval.cli.terminal import show_scored
     from babygen_eval.pipeline.demo import write_demo
     from babygen_eval.pipeline.score import ScoreSettings, score_outputs
+    from babygen_eval.runtime.progress import progress_bars
 
     with progress_bars() as progress:
         dataset, generated = write_demo(out, seed, progress)

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from babygen_eval.cli.options import AsJson, Data, Limit, RayAddress, Subtypes, TaskIds, open_dataset, task_filter
+from babygen_eval.cli.options import AsJson, Data, Limit, RayAddress, Subtypes, TaskIds, task_filter
 
 _MODEL, _REQUESTS, _LOCAL = "Model", "Requests", "Local checkpoints"
 
@@ -100,6 +100,7 @@ def generate_outputs(
     from babygen_eval.generate.options import parse_options
     from babygen_eval.generate.providers import HOSTED
     from babygen_eval.generate.runs import Choices, list_runs
+    from babygen_eval.pipeline.data import open_dataset
     from babygen_eval.runtime.shards import Shard
     from babygen_eval.tasks.errors import InputError
 

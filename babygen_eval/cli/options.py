@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from babygen_eval.tasks.io.dataset import Dataset, TaskFilter
+    from babygen_eval.tasks.io.dataset import TaskFilter
 
 Data = Annotated[
     Path | None,
@@ -21,23 +21,6 @@ RayAddress = Annotated[
     typer.Option("--ray", metavar="ADDRESS", help="Work on a Ray cluster: local, auto, HOST:PORT or ray://HOST:PORT."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
-
-
-def open_dataset(data: Path | None) -> "Dataset":
-    from babygen_eval.tasks.io.dataset import load_dataset
-
-    return load_dataset(data_path(data))
-
-
-def data_path(data: Path | None) -> Path:
-    if data is not None:
-        return data
-    from babygen_eval.pipeline.fetch import fetched_folder
-    from babygen_eval.tasks.errors import InputError
-
-    if not fetched_folder().is_dir():
-        raise InputError("no dataset: pass --data, or run `babygen data fetch` once")
-    return fetched_folder()
 
 
 def task_filter(ids: list[str] | None, subtypes: list[str] | None, limit: int | None) -> "TaskFilter":

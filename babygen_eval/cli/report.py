@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from babygen_eval.cli.options import AsJson, open_dataset
+from babygen_eval.cli.options import AsJson
 
 if TYPE_CHECKING:
     from babygen_eval.stats.analysis import Analysis
@@ -29,8 +29,10 @@ def report(
     as_json: AsJson = False,
 ) -> None:
     """Compare models: intervals, paired tests, and tables and charts for a paper."""
-    from babygen_eval.cli.terminal import progress_bars, say
+    from babygen_eval.cli.terminal import say
+    from babygen_eval.pipeline.data import open_dataset
     from babygen_eval.report.publish import REPORT_NAME
+    from babygen_eval.runtime.progress import progress_bars
     from babygen_eval.stats.writing import EXPORT_NAME, write_report
 
     dataset = open_dataset(data) if data else None

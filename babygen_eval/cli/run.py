@@ -3,6 +3,7 @@
 import inspect
 import sys
 from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -31,18 +32,15 @@ def _own_options(
 def run(*, out: Path, generated: Path | None, **options: Any) -> None:
     """Generate what is missing, then score it."""
     from babygen_eval.fidelity.settings import choose_lpips
-    from babygen_eval.pipeline.score import check_device
-    from babygen_eval.store.saving import make_room
+    from babygen_eval.pipeline.score import ScoreSettings, check_before_generating
     from babygen_eval.vlm.settings import choose_vlm
 
     generated = generated or out / "generated"
-    if not options["overwrite"]:  # What scoring would refuse is refused before anything is paid for.
-        make_room(out, overwrite=False)
-    if vlm := choose_vlm(*(options[name] for name in _VLM)):
-        vlm.endpoint.key()
-    if not options["dry_run"]:
-        choose_lpips(options["lpips"], options["lpips_net"], options["lpips_weights"])
-        check_device(options["device"], options["ray"])
+    scoring = ScoreSettings(overwrite=options["overwrite"], vlm=choose_vlm(*(options[name] for name in _VLM)))
+    if not options["dry_run"]:  # A dry run may be made on a machine without the GPU or the extras.
+        lpips = choose_lpips(options["lpips"], options["lpips_net"], options["lpips_weights"])
+        scoring = replace(scoring, lpips=lpips, device=options["device"], ray=options["ray"])
+    check_before_generating(out, scoring)
     asked = {name: value for name, value in options.items() if name in _GENERATE}
     asked["device"] = options["device"].removeprefix("torch-")
     with redirect_stdout(sys.stderr if options["as_json"] and not options["dry_run"] else sys.stdout):

@@ -13,7 +13,6 @@ from babygen_eval.cli.options import (
     Subtypes,
     TaskIds,
     Workers,
-    open_dataset,
     task_filter,
 )
 
@@ -67,9 +66,11 @@ def score(
     as_json: AsJson = False,
 ) -> None:
     """Judge generators' outputs. A second run judges only what has changed."""
-    from babygen_eval.cli.terminal import progress_bars, show_scored
+    from babygen_eval.cli.terminal import show_scored
     from babygen_eval.fidelity.settings import choose_lpips
+    from babygen_eval.pipeline.data import open_dataset
     from babygen_eval.pipeline.score import ScoreSettings, score_outputs
+    from babygen_eval.runtime.progress import progress_bars
     from babygen_eval.runtime.shards import Shard
     from babygen_eval.vlm.settings import choose_vlm
 

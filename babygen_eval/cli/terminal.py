@@ -1,43 +1,18 @@
-"""Progress bars and closing tables."""
+"""What the commands print when they end."""
 
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import typer
 from rich.console import Console
 
 from babygen_eval.runtime.printable import printable
-from babygen_eval.runtime.workers import Progress
 
 if TYPE_CHECKING:
     from babygen_eval.pipeline.score import Scored
 
 _MOST_LINES = 8
-
-
-@contextmanager
-def progress_bars() -> Iterator[Progress]:
-    """One bar for each stage that is reported, on standard error."""
-    from rich import progress
-
-    columns = (
-        progress.TextColumn("{task.description}"),
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TimeRemainingColumn(elapsed_when_finished=True),
-    )
-    stages: dict[str, progress.TaskID] = {}
-    with progress.Progress(*columns, console=Console(stderr=True), refresh_per_second=4) as bars:
-
-        def advance(stage: str, done: int, total: int) -> None:
-            if stage not in stages:
-                stages[stage] = bars.add_task(stage)
-            bars.update(stages[stage], completed=done, total=total)
-
-        yield advance
 
 
 def say(text: str, stderr: bool = False) -> None:

@@ -5,8 +5,6 @@ from typing import Annotated
 
 import typer
 
-from babygen_eval.cli.options import open_dataset
-
 
 def view(
     results: Annotated[Path, typer.Argument(help="A results folder: ours, or the official toolkit's.")],
@@ -26,7 +24,9 @@ def view(
     import webbrowser
     from contextlib import suppress
 
-    from babygen_eval.cli.terminal import progress_bars, say
+    from babygen_eval.cli.terminal import say
+    from babygen_eval.pipeline.data import open_dataset
+    from babygen_eval.runtime.progress import progress_bars
     from babygen_eval.view.app import Viewer
     from babygen_eval.view.live import LiveResults
     from babygen_eval.view.server import HOST, listen

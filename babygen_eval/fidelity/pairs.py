@@ -16,14 +16,14 @@ from babygen_eval.tasks.keys.geometry import Shape, outline
 Pair = tuple[Picture, Picture]
 
 _PAGE_SIDE = 256  # The size at which LPIPS is usually reported, and at which resampling itself hardly shows.
-_LEAST_SIDE = 64  # LPIPS was calibrated on patches of this size, and its deepest layers need half of it.
+_MIN_SIDE = 64  # LPIPS was calibrated on patches of this size, and its deepest layers need half of it.
 _PIECE_SIDE = 128
 _FIGURE_BAND = 9  # Canvas pixels: a figure is a simplified outline, which runs near its ink rather than on it.
-_LEAST_PEN = 0.1  # Share of the ink along the figures. A colour with less is redrawn print that a mark crosses.
+_MIN_PEN_SHARE = 0.1  # Share of the ink along the figures. A colour with less is redrawn print that a mark crosses.
 _HALO = np.ones((7, 7), np.uint8)  # A stroke's soft edge and its compression ripples are part of the mark.
 
 
-def recall_observation(sheet: Sheet, output: Picture, evidence: Evidence) -> Observation | None:
+def rebuild_observation(sheet: Sheet, output: Picture, evidence: Evidence) -> Observation | None:
     """None if the output could not be laid on the puzzle."""
     if evidence.transform is None or evidence.canvas != sheet.canvas:
         return None
@@ -42,7 +42,7 @@ def page_pair(key: Key, seen: Observation, evidence: Evidence) -> Pair:
         marks |= seen.canvas.fill(shape)
     marks = cv2.dilate(marks.view(np.uint8), _HALO).view(bool)
     unmarked = np.where(marks[..., None], seen.puzzle, seen.transform.resample(seen.output, seen.canvas))
-    width, height = (max(round(side * _PAGE_SIDE / seen.canvas.side), _LEAST_SIDE) for side in seen.canvas.inner)
+    width, height = (max(round(side * _PAGE_SIDE / seen.canvas.side), _MIN_SIDE) for side in seen.canvas.inner)
     return resize(unmarked[seen.canvas.inside], width, height), resize(seen.puzzle[seen.canvas.inside], width, height)
 
 
@@ -65,7 +65,7 @@ def _strokes(seen: Observation, evidence: Evidence) -> Mask:
             cv2.polylines(band, [points], figure.form != "line", (1,), _FIGURE_BAND)
     read, marks = band.view(bool) & seen.ink, np.zeros(band.shape, bool)
     for pen in seen.pens:
-        if np.count_nonzero(pen.mask & read) > _LEAST_PEN * np.count_nonzero(read):
+        if np.count_nonzero(pen.mask & read) > _MIN_PEN_SHARE * np.count_nonzero(read):
             _, strokes = cv2.connectedComponents(pen.mask.view(np.uint8))
             marks |= np.isin(strokes, np.unique(strokes[pen.mask & read]))
     return marks

@@ -7,23 +7,21 @@ from datetime import UTC, datetime
 from typing import Any
 
 from babygen_eval.generate.canvas import pad
-from babygen_eval.generate.failures import classify, while_collecting
 from babygen_eval.generate.folder import Item
-from babygen_eval.generate.interface import Generator, Job, Reply, Request, RequestError
+from babygen_eval.generate.interface import Generator, Job, Reply, Request
 from babygen_eval.generate.media import output_suffix
+from babygen_eval.generate.polling import wait_for_job
 from babygen_eval.generate.runs import Run
-from babygen_eval.runtime.rate_limit import Pacer
+from babygen_eval.runtime.http_errors import RequestError, classify
+from babygen_eval.runtime.rate_limit import RateLimiter
+from babygen_eval.runtime.retries import send_with_retries
 from babygen_eval.runtime.secrets import redacted
 from babygen_eval.store.generation import GenerationRecord, Padding
 from babygen_eval.tasks.errors import InputError, MediaError
 from babygen_eval.tasks.io.pictures import load_picture
 
-_RESEND_DELAYS = (0.5, 1, 2, 4)  # Seconds between tries that cost nothing; the next run takes over after these.
-_LONGEST_RETRY_AFTER = 300  # A longer wait is a spent quota, and nobody should be left watching it.
-_UNSTATED_RATE_LIMIT_SECONDS = 2
-_POLL_SECONDS = (0.2, 5.0)  # The first gap and the longest: pictures take seconds, videos minutes.
-
 Outcome = Reply | Job | RequestError
+_Batch = list[tuple[Item, Request, Padding]]
 
 
 def task_seed(base: int, item: Item, attempt: int) -> int:
@@ -33,8 +31,8 @@ def task_seed(base: int, item: Item, attempt: int) -> int:
 
 
 class Asker:
-    def __init__(self, generator: Generator, run: Run, attempts: int, pacer: Pacer) -> None:
-        self._generator, self._run, self._attempts, self._pacer = generator, run, attempts, pacer
+    def __init__(self, generator: Generator, run: Run, attempts: int, limiter: RateLimiter) -> None:
+        self._generator, self._run, self._attempts, self._limiter = generator, run, attempts, limiter
         self.costs: list[float] = []
 
     def settle(self, items: Sequence[Item]) -> None:
@@ -52,7 +50,7 @@ class Asker:
 
     def _ask(self, items: Sequence[Item]) -> list[tuple[Item, Outcome]]:
         """Send one batch: the first item, and the others that share its canvas."""
-        batch: list[tuple[Item, Request, Padding]] = []
+        batch: _Batch = []
         for item in items:
             try:
                 picture, padding = pad(load_picture(item.task.image), self._generator.sizes)
@@ -64,21 +62,23 @@ class Asker:
                 batch.append(
                     (item, Request(item.task.id, picture, self._run.wrapper.wrap(item.task).text, seed), padding)
                 )
-        for delay in (*_RESEND_DELAYS, None):
-            self._pacer.take_turn()
-            for item, request, padding in batch:
-                self._note_sending(item, request, padding)
-            try:
-                replies = self._generator.generate_batch([request for _, request, _ in batch])
-                return [(item, reply) for (item, _, _), reply in zip(batch, replies, strict=True)]
-            except Exception as error:
-                failure = self._heed(classify(error))
-            if failure.kind != "unbilled" or delay is None:
-                break
+        try:
+            replies = send_with_retries(lambda: self._send_once(batch), _is_unbilled, self._limiter)
+        except RequestError as failure:
+            return [(item, failure) for item, _, _ in batch]
+        return [(item, reply) for (item, _, _), reply in zip(batch, replies, strict=True)]
+
+    def _send_once(self, batch: _Batch) -> Sequence[Reply | Job]:
+        for item, request, padding in batch:
+            self._note_sending(item, request, padding)
+        try:
+            return self._generator.generate_batch([request for _, request, _ in batch])
+        except Exception as error:
+            failure = classify(error)
+        if _is_unbilled(failure):  # Should the run stop now, the record must not say that a reply was lost.
             for item, _, _ in batch:
                 item.journal.update(item.task.id, status="pending", message=redacted(failure), time=_now())
-            self._pacer.sleep(delay if failure.retry_after is None else 0)
-        return [(item, failure) for item, _, _ in batch]
+        raise failure
 
     def _note_sending(self, item: Item, request: Request, padding: Padding) -> None:
         """This row also shows that the disk takes writes, before any money is spent."""
@@ -94,45 +94,13 @@ class Asker:
             time=_now(),
         )
 
-    def _heed(self, failure: RequestError) -> RequestError:
-        """Slow every thread down, or stop them, as the provider asks."""
-        if failure.retry_after is not None and failure.retry_after > _LONGEST_RETRY_AFTER:
-            failure = RequestError(f"{failure} (try again in {failure.retry_after / 60:.0f} minutes)", "fatal")
-        if failure.kind == "fatal":
-            self._pacer.stop()
-        elif failure.retry_after is not None:
-            self._pacer.hold(failure.retry_after)
-        elif failure.status == 429:
-            self._pacer.hold(_UNSTATED_RATE_LIMIT_SECONDS)
-        return failure
-
     def _collect(self, item: Item, job: Job) -> Reply | RequestError:
-        """Poll until the job ends. Asking costs nothing, so any failure to ask is tried again."""
-        last_words = item.journal.records[item.task.id].message
+        last_message = item.journal.records[item.task.id].message
         if not item.job:
             item.journal.update(
                 item.task.id, status="pending", message="queued, but not collected", job=job, time=_now()
             )
-        deadline, gap, delays = time.monotonic() + self._run.spec.timeout, _POLL_SECONDS[0], iter(_RESEND_DELAYS)
-        while True:
-            self._pacer.sleep(0)
-            try:
-                if reply := self._generator.collect(job):
-                    return reply
-                pause, gap, delays = gap, min(gap * 1.5, _POLL_SECONDS[1]), iter(_RESEND_DELAYS)
-            except Exception as error:
-                failure = while_collecting(error)
-                if failure.kind not in ("failed", "unbilled"):
-                    return failure
-                pause = next(delays, 0)
-                if not pause:
-                    # A crashed job may answer 500 for ever. The same words in two runs tell that from an outage.
-                    has_crashed = failure.status == 500 and redacted(failure) == last_words
-                    return RequestError(failure.message, "lost" if has_crashed else "failed")
-                pause = min(max(pause, failure.retry_after or 0), _LONGEST_RETRY_AFTER)
-            if time.monotonic() > deadline:
-                return RequestError(f"job {job['id']} is not finished after --timeout; the next run will collect it")
-            self._pacer.sleep(pause)
+        return wait_for_job(self._generator, job, self._limiter, last_message)
 
     def _record(self, item: Item, answer: Reply | RequestError, seconds: float) -> GenerationRecord:
         facts: dict[str, Any] = {"time": _now(), "seconds": round(seconds, 3), "job": None}
@@ -166,6 +134,10 @@ class Asker:
             empty_replies=tries,
             **facts,
         )
+
+
+def _is_unbilled(failure: RequestError) -> bool:
+    return failure.kind == "unbilled"
 
 
 def _reply_facts(reply: Reply) -> dict[str, Any]:

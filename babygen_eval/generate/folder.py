@@ -11,7 +11,7 @@ from babygen_eval.generate.journal import Journal, write_listing
 from babygen_eval.generate.runs import Run
 from babygen_eval.runtime.shards import Shard
 from babygen_eval.store.generation import RUN_INFO_NAME, RunInfo, Status, read_run_info
-from babygen_eval.store.locks import exclusive
+from babygen_eval.store.locks import lock_folder
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import Task
 from babygen_eval.tasks.io.files import write_atomically
@@ -82,15 +82,15 @@ class RunFolder:
     def claim(self) -> Iterator[None]:
         """Hold this shard's tasks. Other shards may write beside it; a command that shares a task is told to wait."""
         with ExitStack() as held:
-            with exclusive(self.path, wait=_TURN_SECONDS):
+            with lock_folder(self.path, wait=_TURN_SECONDS):
                 if any(self.scope.shard.overlaps(other) for other in self._live_shards()):
                     raise InputError(f"{self.path}: another babygen command is writing here; wait for it to finish")
-                held.enter_context(exclusive(self.path / ".shards" / str(self.scope.shard)))
+                held.enter_context(lock_folder(self.path / ".shards" / str(self.scope.shard)))
             yield
 
     def begin(self) -> list[Item]:
         """Record the plan, so that what an interrupted run never reached is not taken for a wrong answer."""
-        with exclusive(self.path, wait=_TURN_SECONDS):
+        with lock_folder(self.path, wait=_TURN_SECONDS):
             info, items = self.survey()
             if info != read_run_info(self.path):
                 write_atomically(self.path / RUN_INFO_NAME, info.model_dump_json(by_alias=True, indent=2) + "\n")
@@ -104,7 +104,7 @@ class RunFolder:
         return items
 
     def finish(self) -> None:
-        with exclusive(self.path, wait=_TURN_SECONDS):
+        with lock_folder(self.path, wait=_TURN_SECONDS):
             for number in range(1, self.scope.rounds + 1):
                 write_listing(self.path / f"round{number}", self.scope.dataset)
 
@@ -137,7 +137,7 @@ class RunFolder:
     def _live_shards(self) -> Iterator[Shard]:
         for folder in self.path.glob(".shards/[0-9]*-of-[0-9]*/"):
             try:
-                with exclusive(folder):
+                with lock_folder(folder):
                     continue
             except InputError:
                 yield Shard.parse(folder.name.replace("-of-", "/"))

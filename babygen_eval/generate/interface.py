@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from PIL import Image
 
+from babygen_eval.runtime.http_errors import RequestError
 from babygen_eval.tasks.io.dataset import TaskId
 
 Media = Literal["image", "video"]
@@ -75,25 +76,6 @@ class Reply:
     usage: dict[str, Any] | None = None
 
 
-@dataclass
-class RequestError(Exception):
-    """A request that brought no answer from the model."""
-
-    message: str
-    kind: Literal[
-        "failed",  # May have been billed, so only the next run repeats it.
-        "unbilled",  # Turned away at the door: safe to send again.
-        "refused",  # Blocked for its content, which counts as a reply with no picture.
-        "lost",  # A queued job that can no longer be collected.
-        "fatal",  # Every other request would fail too.
-    ] = "failed"
-    status: int | None = None
-    retry_after: float | None = None
-
-    def __str__(self) -> str:
-        return self.message
-
-
 class Generator(ABC):
     """One model. Methods may be called from several threads, and never repeat a request by themselves."""
 
@@ -106,7 +88,7 @@ class Generator(ABC):
 
     @abstractmethod
     def generate(self, request: Request) -> Reply | Job:
-        """Answer, or return the job that will. Any exception is one failed request; see `failures.classify`."""
+        """Answer, or return the job that will. Any exception is one failed request; see `http_errors.classify`."""
 
     def generate_batch(self, requests: Sequence[Request]) -> Sequence[Reply | Job]:
         """Answer requests whose pictures have one size."""

@@ -13,7 +13,7 @@ from babygen_eval.generate.asking import Asker
 from babygen_eval.generate.folder import Item, RunFolder
 from babygen_eval.generate.interface import Generator, ModelSpec
 from babygen_eval.generate.providers import HOSTED, Loader
-from babygen_eval.runtime.rate_limit import Pacer, StoppedError
+from babygen_eval.runtime.rate_limit import RateLimiter, StoppedError
 from babygen_eval.tasks.errors import InputError
 
 _HOSTED_CONCURRENCY = 4  # As in the official toolkit.
@@ -101,11 +101,11 @@ def _fill_one(
             generator = load(folder.run.spec)
             if cut := _check_prompts(generator, folder):
                 watcher.warn(f"{folder.run.name}: the text encoder drops the end of {cut} prompts, after the task")
-            pacer = Pacer(limits.per_minute)
-            asker = Asker(generator, folder.run, limits.attempts, pacer)
+            limiter = RateLimiter(limits.per_minute)
+            asker = Asker(generator, folder.run, limits.attempts, limiter)
             watcher.started(folder.run.name, len(wanted))
             usual = _HOSTED_CONCURRENCY if folder.run.spec.provider in HOSTED else generator.copies
-            _Crew(asker, pacer, folder, watcher).work_through(wanted, limits.concurrency or usual)
+            _Crew(asker, limiter, folder, watcher).work_through(wanted, limits.concurrency or usual)
             costs = asker.costs
     except BaseException:
         with suppress(InputError, OSError):  # The first fault is the one to tell.
@@ -131,8 +131,8 @@ def _check_prompts(generator: Generator, folder: RunFolder) -> int:
 class _Crew:
     """Threads that share one queue of batches, and stop together."""
 
-    def __init__(self, asker: Asker, pacer: Pacer, folder: RunFolder, watcher: Watcher) -> None:
-        self._asker, self._pacer, self._run, self._watcher = asker, pacer, folder.run, watcher
+    def __init__(self, asker: Asker, limiter: RateLimiter, folder: RunFolder, watcher: Watcher) -> None:
+        self._asker, self._limiter, self._run, self._watcher = asker, limiter, folder.run, watcher
         self._batches: queue.SimpleQueue[Sequence[Item]] = queue.SimpleQueue()
         self._faults: list[Exception] = []
         self._failures_in_a_row = 0
@@ -165,7 +165,7 @@ class _Crew:
                 started.append(done)
             _wait_for(started)
         except KeyboardInterrupt:
-            self._pacer.stop()
+            self._limiter.stop()
             self._watcher.warn("stopping once the replies on their way are saved; Ctrl-C again abandons them")
             _wait_for(started)
             raise
@@ -181,7 +181,7 @@ class _Crew:
             return
         except Exception as fault:
             self._faults.append(fault)
-            self._pacer.stop()
+            self._limiter.stop()
 
     def _count(self, item: Item) -> None:
         with self._lock:
@@ -189,7 +189,7 @@ class _Crew:
             was_asked = item.journal.records[item.task.id].model is not None  # Not so for an unreadable puzzle.
             self._failures_in_a_row = self._failures_in_a_row + was_asked if item.state == "error" else 0
             if self._failures_in_a_row == _MOST_FAILURES_IN_A_ROW and not self._batches.empty():
-                self._pacer.stop()
+                self._limiter.stop()
                 self._watcher.warn(f"{self._run.name}: stopping after {_MOST_FAILURES_IN_A_ROW} failures in a row")
 
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from babygen_eval.generate.interface import RequestError, png_bytes
+from babygen_eval.generate.interface import png_bytes
+from babygen_eval.runtime.http_errors import RequestError
 from babygen_eval.tasks.errors import MediaError
 from babygen_eval.tasks.io.pictures import Array, decode_picture
 from babygen_eval.tasks.io.videos import encode_video, video_suffix

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from babygen_eval.generate.failures import classify
-from babygen_eval.generate.interface import Generator, Job, ModelSpec, Reply, Request, RequestError, Size
+from babygen_eval.generate.interface import Generator, Job, ModelSpec, Reply, Request, Size
 from babygen_eval.generate.providers import HOSTED, Loader
+from babygen_eval.runtime.http_errors import RequestError, classify
 from babygen_eval.runtime.ray_calls import MOST_DEATHS, WorkerDiedError, perform, result, seal
 from babygen_eval.runtime.ray_cluster import connect
 from babygen_eval.tasks.errors import InputError

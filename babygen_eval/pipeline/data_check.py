@@ -9,7 +9,8 @@ from babygen_eval.judges.evidence import Evidence
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.report.overlay import draw_overlay
 from babygen_eval.report.templating import render
-from babygen_eval.runtime.workers import Progress, map_in_processes
+from babygen_eval.runtime.progress import Progress
+from babygen_eval.runtime.workers import map_in_processes
 from babygen_eval.scoring.answers import PreparedTask, prepare_task
 from babygen_eval.tasks.errors import InputError, MediaError
 from babygen_eval.tasks.io.dataset import Task, TaskId, find_meta_file, read_tasks

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from babygen_eval.runtime.workers import Progress
+from babygen_eval.runtime.progress import Progress
 from babygen_eval.tasks.io.dataset import Dataset
 from babygen_eval.tasks.io.files import write_atomically
 from babygen_eval.tasks.io.pictures import Picture, encode_picture, load_picture

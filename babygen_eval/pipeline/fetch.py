@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from babygen_eval.runtime.workers import Progress
+from babygen_eval.runtime.progress import Progress
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.archives import MAX_UNPACKED_BYTES, cache_folder, fill_folder, unpack_zip
 from babygen_eval.tasks.io.dataset import load_dataset

@@ -1,58 +1,70 @@
 """Hold a results folder during a scoring, and save its rows as they come."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from babygen_eval.report.publish import publish
-from babygen_eval.runtime.workers import Progress
-from babygen_eval.scoring.plan import Placed
+from babygen_eval.runtime.progress import Progress, no_progress
 from babygen_eval.stats.summary import Summary
-from babygen_eval.store.locks import exclusive
+from babygen_eval.store.locks import lock_folder
 from babygen_eval.store.manifest import Manifest
+from babygen_eval.store.merging import merge_scoring
+from babygen_eval.store.official import protect_official_results
 from babygen_eval.store.results import open_results
-from babygen_eval.store.saving import make_room, save
+from babygen_eval.store.rows import LocatedRow
+from babygen_eval.tasks.io.dataset import TaskId
 
-_SAVE_EVERY = 30.0  # Seconds of judging that a crash may cost,
+_SAVE_SECONDS = 30.0  # Of work that a crash may cost,
 _WORK_PER_SAVE = 20  # unless a run is so large that saving would take more than a twentieth of its time.
-_SHARD_PATIENCE = 3600.0  # Seconds that a shard waits for the others to save.
+_SHARD_WAIT_SECONDS = 3600.0  # For the other shards to save.
 
 
-class Keeper:
-    def __init__(self, out: Path, manifest: Manifest, shared: bool, overwrite: bool) -> None:
+class ResultsWriter:
+    """Collects the rows of one scoring, and merges them into the folder from time to time."""
+
+    def __init__(self, out: Path, manifest: Manifest, sharded: bool, overwrite: bool) -> None:
         self.manifest = manifest
-        self.rows: list[Placed] = []
-        self._out, self._shared = out, shared
-        with self._turn():
-            make_room(out, overwrite)
+        self._rows: dict[tuple[str, str, TaskId], LocatedRow] = {}
+        self._out, self._sharded = out, sharded
+        with self._shard_lock():
+            protect_official_results(out, overwrite)
             self.results = open_results(out)
-        self._due = time.monotonic() + _SAVE_EVERY
+        self._next_save = time.monotonic() + _SAVE_SECONDS
 
-    def add(self, rows: list[Placed]) -> None:
-        self.rows += rows
-        if time.monotonic() > self._due:
-            with self._turn():
+    @property
+    def rows(self) -> list[LocatedRow]:
+        return list(self._rows.values())
+
+    def add(self, rows: Iterable[LocatedRow]) -> None:
+        """Each replaces any earlier row for its model, round and task."""
+        self._rows.update(((each.model, each.round, each.row.task_id), each) for each in rows)
+        if time.monotonic() > self._next_save:
+            with self._shard_lock():
                 self._save()
 
     def publish(
-        self, report: bool, overlays: Path | None = None, workers: int = 1, progress: Progress = lambda *_: None
+        self, report: bool, overlays: Path | None = None, workers: int = 1, progress: Progress = no_progress
     ) -> Summary:
-        with self._turn():
+        """Save the rows, and write what follows from them."""
+        with self._shard_lock():
             self._save()
             return publish(self.results, report, overlays, workers, progress)
 
     def _save(self) -> None:
         started = time.monotonic()
-        self.results = save(open_results(self._out) if self._shared else self.results, self.manifest, self.rows)
-        self._due = time.monotonic() + max(_SAVE_EVERY, _WORK_PER_SAVE * (time.monotonic() - started))
+        if self._sharded:  # The others may have saved since.
+            self.results = open_results(self._out)
+        merge_scoring(self.results, self.manifest, self._rows.values())
+        self._next_save = time.monotonic() + max(_SAVE_SECONDS, _WORK_PER_SAVE * (time.monotonic() - started))
 
-    def _turn(self) -> AbstractContextManager[None]:
-        return exclusive(self._out, _SHARD_PATIENCE) if self._shared else nullcontext()
+    def _shard_lock(self) -> AbstractContextManager[None]:
+        return lock_folder(self._out, _SHARD_WAIT_SECONDS) if self._sharded else nullcontext()
 
 
 @contextmanager
-def keeping(out: Path, manifest: Manifest, shared: bool, overwrite: bool) -> Iterator[Keeper]:
+def open_writer(out: Path, manifest: Manifest, sharded: bool, overwrite: bool) -> Iterator[ResultsWriter]:
     """One command holds the folder throughout. Shards share it: they judge side by side, and take turns to save."""
-    with nullcontext() if shared else exclusive(out):
-        yield Keeper(out, manifest, shared, overwrite)
+    with nullcontext() if sharded else lock_folder(out):
+        yield ResultsWriter(out, manifest, sharded, overwrite)

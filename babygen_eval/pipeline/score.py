@@ -2,24 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from babygen_eval.fidelity.settings import LpipsSettings
 from babygen_eval.judges.devices import WORKERS_PER_GPU, check_device_name, choose_device
-from babygen_eval.pipeline.results_writer import Keeper, keeping
+from babygen_eval.pipeline.results_writer import ResultsWriter, open_writer
 from babygen_eval.report.publish import REPORT_NAME
+from babygen_eval.runtime.progress import Progress, no_progress
 from babygen_eval.runtime.shards import Shard
-from babygen_eval.runtime.workers import Progress, usable_cores
-from babygen_eval.scoring.plan import Job, Placed, plan_scoring
+from babygen_eval.runtime.workers import usable_cores
+from babygen_eval.scoring.plan import Job, plan_scoring
+from babygen_eval.scoring.scope import describe_scoring, select_rounds
 from babygen_eval.stats.summary import Summary
-from babygen_eval.store.generation import read_generation
-from babygen_eval.store.layout import RESULTS_FILES, RoundFolder, find_rounds
+from babygen_eval.store.official import protect_official_results
 from babygen_eval.store.results import Results
-from babygen_eval.store.rows import Row
-from babygen_eval.store.saving import describe_scoring
+from babygen_eval.store.rows import LocatedRow, Row
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import Dataset, Task, TaskFilter
-from babygen_eval.vlm.opinions import set_aside
+from babygen_eval.vlm.opinions import with_earlier_opinions
 from babygen_eval.vlm.settings import VlmSettings
 
 _OUTPUTS_PER_WORKER = 40  # Fewer do not repay starting a process.
@@ -61,73 +62,80 @@ def check_device(device: str, ray: str | None) -> None:
         raise InputError(f"--device {device}: with --ray, the cluster chooses the GPU; write cuda")
 
 
+def check_settings(settings: ScoreSettings) -> None:
+    """A missing key or device is told now, not after the judging."""
+    if settings.vlm:
+        settings.vlm.endpoint.key()
+    check_device(settings.device, settings.ray)
+
+
+def check_before_generating(out: Path, settings: ScoreSettings) -> None:
+    """What a scoring into `out` would refuse is refused before any output is paid for."""
+    if not settings.overwrite:
+        protect_official_results(out, overwrite=False)
+    check_settings(settings)
+
+
 @dataclass(frozen=True)
 class Scored:
+    """How one scoring went."""
+
     results: Results
     summary: Summary
     judged: int
     reused: int
-    errors: list[Placed]  # Among the rows of this scoring.
+    errors: list[LocatedRow]  # Among the rows of this scoring.
     notes: list[str]
 
 
 def score_outputs(
-    generated: Path, dataset: Dataset, out: Path, settings: ScoreSettings, progress: Progress = lambda *_: None
+    generated: Path, dataset: Dataset, out: Path, settings: ScoreSettings, progress: Progress = no_progress
 ) -> Scored:
-    if settings.vlm:
-        settings.vlm.endpoint.key()  # A missing key is told now, not after the judging.
-    check_device(settings.device, settings.ray)
+    """Judge what has changed, ask the VLM and measure LPIPS if the settings say so, and write the report."""
+    check_settings(settings)
     tasks = settings.filter.apply(dataset.tasks)
-    rounds, notes = _rounds_to_score(generated, dataset, settings.models)
+    rounds, notes = select_rounds(generated, dataset, settings.models)
     manifest = describe_scoring(generated, dataset, tasks, rounds, out, settings.derive_keys, str(settings.filter))
     if settings.shard:
         tasks = settings.shard.share(tasks, dataset.tasks)
 
-    with keeping(out, manifest, shared=settings.shard is not None, overwrite=settings.overwrite) as keeper:
-        plan = plan_scoring(keeper.results, rounds, tasks, settings.derive_keys)
+    with open_writer(out, manifest, sharded=settings.shard is not None, overwrite=settings.overwrite) as writer:
+        plan = plan_scoring(writer.results, rounds, tasks, settings.derive_keys)
         try:
-            keeper.add([set_aside(each, keeper.results) for each in plan.settled])
-            for placed in _judge(plan.jobs, settings, progress):
-                keeper.add([set_aside(each, keeper.results) for each in placed])
-            stopped = _add_opinions_and_measures(keeper, tasks, settings, progress)
+            for rows in chain([plan.settled], _judge(plan.jobs, settings, progress)):
+                writer.add([with_earlier_opinions(each, writer.results) for each in rows])
+            fault = _run_optional_steps(writer, tasks, settings, progress)
         except KeyboardInterrupt:
-            keeper.publish(report=False)
+            writer.publish(report=False)
             raise
-        summary = keeper.publish(settings.report, settings.overlays, settings.workers_for(len(keeper.rows)), progress)
-    if stopped:
-        raise stopped
+        summary = writer.publish(settings.report, settings.overlays, settings.workers_for(len(writer.rows)), progress)
+    if fault:
+        raise fault
     if not settings.report and plan.jobs and (out / REPORT_NAME).exists():
         notes.append(f"{out / REPORT_NAME} is from an earlier scoring.")
-    models = keeper.results.models
-    final = [(model, name, models[model][name][row.task_id]) for model, name, row in keeper.rows]
-    errors = [placed for placed in final if placed[2].verdict == "error"]
-    return Scored(keeper.results, summary, len(final) - len(plan.settled), plan.reused, errors, notes)
+    errors = [each for each in writer.results.as_saved(writer.rows) if each.row.verdict == "error"]
+    return Scored(writer.results, summary, sum(len(job.outputs) for job in plan.jobs), plan.reused, errors, notes)
 
 
-def _add_opinions_and_measures(
-    keeper: Keeper, tasks: Sequence[Task], settings: ScoreSettings, progress: Progress
-) -> BaseException | None:
-    """The VLM, then LPIPS, with the verdicts saved before each. Returns the fault that stopped one, if any."""
-    stopped = None
-    if settings.vlm:
-        from babygen_eval.vlm.consultation import Consultation
+def _run_optional_steps(
+    writer: ResultsWriter, tasks: Sequence[Task], settings: ScoreSettings, progress: Progress
+) -> InputError | None:
+    """Returns the fault that stopped one, which must not cost the report of the verdicts that stand."""
+    if not (settings.vlm or settings.lpips):
+        return None
+    from babygen_eval.pipeline.optional_steps import ask_vlm, measure_lpips
 
-        keeper.publish(report=False)
-        consultation = Consultation(settings.vlm, keeper.results, keeper.rows, tasks)
-        stopped = consultation.run(progress)
-        keeper.rows = consultation.rows()
-        keeper.manifest = keeper.manifest.model_copy(update={"vlm": consultation.record()})
-    if settings.lpips and not stopped:
-        from babygen_eval.fidelity.measuring import add_fidelity
-
-        keeper.publish(report=False)
-        stopped = add_fidelity(keeper.rows, keeper.results, tasks, settings.lpips, progress)
-    if isinstance(stopped, KeyboardInterrupt):
-        raise stopped
-    return stopped
+    try:
+        if settings.vlm:
+            ask_vlm(writer, tasks, settings.vlm, progress)
+        if settings.lpips:
+            measure_lpips(writer, tasks, settings.lpips, settings.derive_keys, progress)
+    except InputError as fault:
+        return fault
+    return None
 
 
-def _judge(jobs: list[Job], settings: ScoreSettings, progress: Progress) -> Iterator[list[Placed]]:
+def _judge(jobs: list[Job], settings: ScoreSettings, progress: Progress) -> Iterator[list[LocatedRow]]:
     if not jobs:
         return
     from babygen_eval.scoring.jobs import map_jobs
@@ -146,24 +154,4 @@ def _judge(jobs: list[Job], settings: ScoreSettings, progress: Progress) -> Iter
         rows = rows or job.failed("judge_failed", "The worker process died twice on this task.")
         done += len(rows)
         progress("Judging", done, total)
-        yield [(output.model, output.round, row) for output, row in zip(job.outputs, rows, strict=True)]
-
-
-def _rounds_to_score(generated: Path, dataset: Dataset, models: Sequence[str]) -> tuple[list[RoundFolder], list[str]]:
-    found = [each for each in find_rounds(generated, dataset.tasks) if not models or each.model in models]
-    rounds = [each for each in found if each.outputs or read_generation(each.folder)]
-    if absent := sorted(set(models) - {each.model for each in found}):
-        raise InputError(f"--only-model {absent[0]}: {generated} holds no such model")
-    if taken := [each.model_folder for each in rounds if RESULTS_FILES.fullmatch(each.model)]:
-        raise InputError(f"{taken[0]}: a file of the results has this name; rename the model's folder")
-    if not rounds:
-        strays = [path.name for each in found for path in each.strays]
-        seen = f"; files such as {strays[0]} answer no task of {dataset.source}" if strays else ""
-        example = f"<model>/round1/images/{dataset.tasks[0].output_stem}.png"
-        raise InputError(f"{generated}: no outputs found; they are named like {example}{seen}")
-    notes = [
-        f"{each.folder} holds no output of this dataset and was not scored."
-        for each in found
-        if each not in rounds and (each.strays or each.folder != each.model_folder)
-    ]
-    return rounds, notes
+        yield [LocatedRow(output.model, output.round, row) for output, row in zip(job.outputs, rows, strict=True)]

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from babygen_eval.report import tables
 from babygen_eval.report.templating import render
-from babygen_eval.runtime.workers import Progress, map_in_processes
+from babygen_eval.runtime.progress import Progress
+from babygen_eval.runtime.workers import map_in_processes
 from babygen_eval.stats.summary import Summary
 from babygen_eval.store.results import Results
 from babygen_eval.store.rows import Row

@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 
 from babygen_eval.report.tables import summary_text
-from babygen_eval.runtime.workers import Progress, map_in_processes
+from babygen_eval.runtime.progress import Progress
+from babygen_eval.runtime.workers import map_in_processes
 from babygen_eval.stats.summary import Summary, summarise
 from babygen_eval.store.results import Results
 from babygen_eval.tasks.io.files import write_atomically

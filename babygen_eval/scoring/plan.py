@@ -10,12 +10,11 @@ from babygen_eval.scoring.versions import judge_version, key_hash
 from babygen_eval.store.generation import GenerationRecord, read_generation
 from babygen_eval.store.layout import RoundFolder
 from babygen_eval.store.results import Results
-from babygen_eval.store.rows import Opinion, Row
+from babygen_eval.store.rows import LocatedRow, Opinion, Row
 from babygen_eval.tasks.io.dataset import Task
 from babygen_eval.tasks.io.files import file_hash
 
 _JOB_SIZE = 48  # Outputs that share one preparation of their puzzle; more would make progress and retries coarse.
-Placed = tuple[str, str, Row]  # Model, round, row.
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class Job:
 
 @dataclass
 class Plan:
-    settled: list[Placed] = field(default_factory=list)
+    settled: list[LocatedRow] = field(default_factory=list)
     jobs: list[Job] = field(default_factory=list)
     reused: int = 0
 
@@ -58,12 +57,12 @@ def plan_scoring(results: Results, rounds: Sequence[RoundFolder], tasks: Sequenc
         waiting = []
         for each, generation in zip(rounds, records, strict=True):
             found = _find_output(each, task, generation.get(task.id))
-            stored = results.models.get(each.model, {}).get(each.name, {}).get(task.id)
+            stored = results.find(each.model, each.name, task.id)
             if isinstance(found, Judgement):
-                plan.settled.append((each.model, each.name, make_row(task, found)))
+                plan.settled.append(LocatedRow(each.model, each.name, make_row(task, found)))
             elif stored and _still_holds(stored, found, current):
                 renamed = {"type": task.type, "subtype": task.subtype, "output": found.name}
-                plan.settled.append((each.model, each.name, stored.model_copy(update=renamed)))
+                plan.settled.append(LocatedRow(each.model, each.name, stored.model_copy(update=renamed)))
                 plan.reused += 1
             else:
                 waiting.append(found)

@@ -9,15 +9,15 @@ from pathlib import Path
 from babygen_eval.report.publish import REPORT_NAME, set_statistics, write_summaries
 from babygen_eval.report.tables import TITLE, summary_text
 from babygen_eval.report.templating import render
-from babygen_eval.runtime.workers import Progress
+from babygen_eval.runtime.progress import Progress
 from babygen_eval.stats import documents, wording
 from babygen_eval.stats.analysis import Analysis, analyse
 from babygen_eval.stats.runs import Run, check_folders, folders_of, holds_results, open_runs
 from babygen_eval.stats.sections import sections
 from babygen_eval.stats.spreadsheets import spreadsheets
-from babygen_eval.store.locks import exclusive
+from babygen_eval.store.locks import lock_folder
+from babygen_eval.store.official import official_files, set_aside_official
 from babygen_eval.store.rows import RESULTS_FORMAT
-from babygen_eval.store.saving import foreign_files, keep_as_official
 from babygen_eval.tasks.errors import InputError, import_extra
 from babygen_eval.tasks.io.dataset import Dataset
 from babygen_eval.tasks.io.files import write_atomically
@@ -60,7 +60,7 @@ def write_report(
     out = out or paths[0]
     if holds_results(out) and not (len(paths) == 1 and out.samefile(paths[0])):
         raise InputError(f"{out}: holds results of its own, whose summary would be replaced; choose another --out")
-    with exclusive(out):
+    with lock_folder(out):
         runs = open_runs(paths, dataset)
         analysis = analyse(runs, published)
         notes = _write_summaries(out, runs, overwrite)
@@ -78,7 +78,7 @@ def _write_summaries(out: Path, runs: Sequence[Run], overwrite: bool) -> list[st
             names = " and ".join(path.name for path in foreign)
             return [f"Another tool's {names} stay(s), and ours is not written; pass --overwrite or another --out."]
         for path in foreign:
-            keep_as_official(path)
+            set_aside_official(path)
     folders = folders_of(runs)
     if len(folders) == 1:
         write_summaries(out, folders[0].results, folders[0].summary)
@@ -99,7 +99,7 @@ def _write_summaries(out: Path, runs: Sequence[Run], overwrite: bool) -> list[st
 
 
 def _foreign_summaries(out: Path) -> list[Path]:
-    found = [path for path in foreign_files(out) if path.parent == out]
+    found = [path for path in official_files(out) if path.parent == out]
     text = out / "summary.txt"
     if text not in found and text.is_file() and not text.read_bytes().startswith(TITLE.encode()):
         found.append(text)

@@ -9,10 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator
-from pydantic.alias_generators import to_camel
+from pydantic import Field, JsonValue, field_validator
 
-from babygen_eval.store.versioned import if_valid, read_log, read_record
+from babygen_eval.store.versioned import CamelCaseModel, read_log, read_record, valid_records
 from babygen_eval.tasks.io.dataset import TaskId, normalise_id
 from babygen_eval.tasks.io.files import intact_rows
 
@@ -23,18 +22,14 @@ FORMAT_VERSION = 1
 Status = Literal["done", "refused", "error", "pending"]
 
 
-class _Stored(BaseModel):
-    model_config = ConfigDict(frozen=True, alias_generator=to_camel, populate_by_name=True)
-
-
-class Padding(_Stored):
+class Padding(CamelCaseModel):
     """Where the puzzle lay on the white canvas that was sent, in the canvas's pixels."""
 
     canvas: tuple[int, int]  # Width, height.
     box: tuple[int, int, int, int]  # Left, top, width, height.
 
 
-class GenerationRecord(_Stored):
+class GenerationRecord(CamelCaseModel):
     """The state of one task in one round."""
 
     format_version: int = FORMAT_VERSION
@@ -62,7 +57,7 @@ class GenerationRecord(_Stored):
         return normalise_id(value)
 
 
-class RunInfo(_Stored):
+class RunInfo(CamelCaseModel):
     """What one folder of outputs was made with."""
 
     format_version: int = FORMAT_VERSION
@@ -103,7 +98,7 @@ def read_history(round_dir: Path) -> Iterator[GenerationRecord]:
 def _listed(path: Path) -> Iterator[GenerationRecord]:
     for row in intact_rows(path):
         if isinstance(row.get("generation"), dict):
-            yield from if_valid(path, row["generation"], GenerationRecord, FORMAT_VERSION)
+            yield from valid_records(path, row["generation"], GenerationRecord, FORMAT_VERSION)
         elif row.get("generated_image"):
             official = {"taskId": row.get("taskId"), "status": "done", "output": row["generated_image"]}
-            yield from if_valid(path, official, GenerationRecord, FORMAT_VERSION)
+            yield from valid_records(path, official, GenerationRecord, FORMAT_VERSION)

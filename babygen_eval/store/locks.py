@@ -10,7 +10,7 @@ from babygen_eval.tasks.errors import InputError
 
 
 @contextmanager
-def exclusive(folder: Path, wait: float = 0) -> Iterator[None]:
+def lock_folder(folder: Path, wait: float = 0) -> Iterator[None]:
     """Create and hold `folder`, waiting at most `wait` seconds. The system frees the lock if the process dies."""
     lock = FileLock(folder / ".babygen.lock", timeout=wait)
     try:

@@ -7,8 +7,8 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from babygen_eval.store.rows import RESULTS_FORMAT, Stored
-from babygen_eval.store.versioned import read_record
+from babygen_eval.store.rows import RESULTS_FORMAT
+from babygen_eval.store.versioned import Stored, read_record
 from babygen_eval.tasks.io.dataset import TaskId
 from babygen_eval.tasks.io.files import write_atomically
 

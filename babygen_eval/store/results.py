@@ -1,6 +1,7 @@
 """A results folder, read whole: ours or the official toolkit's."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from pydantic import ValidationError
 from babygen_eval.store.layout import natural_order
 from babygen_eval.store.manifest import Manifest, read_manifest
 from babygen_eval.store.reviews import read_reviews, reviewed
-from babygen_eval.store.rows import RESULTS_FORMAT, Row
+from babygen_eval.store.rows import RESULTS_FORMAT, LocatedRow, Row
 from babygen_eval.store.versioned import check_format
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import TaskId
@@ -47,10 +48,19 @@ class Results:
             for name in sorted(self.models[model], key=natural_order)
         ]
 
-    def rows(self) -> list[tuple[str, str, Row]]:
-        """(model, round, row) for the tasks of the denominator."""
+    def rows(self) -> list[LocatedRow]:
+        """The rows for the tasks of the denominator."""
         ids = self.task_ids
-        return [(model, name, rows[task]) for model, name, rows in self.rounds() for task in ids if task in rows]
+        return [
+            LocatedRow(model, name, rows[task]) for model, name, rows in self.rounds() for task in ids if task in rows
+        ]
+
+    def find(self, model: str, round_name: str, task_id: TaskId) -> Row | None:
+        return self.models.get(model, {}).get(round_name, {}).get(task_id)
+
+    def as_saved(self, rows: Iterable[LocatedRow]) -> list[LocatedRow]:
+        """Rows that have been merged into these results, as they now stand: with people's verdicts applied."""
+        return [LocatedRow(model, name, self.models[model][name][row.task_id]) for model, name, row in rows]
 
     def data_path(self) -> Path | None:
         return (self.folder / self.manifest.data).resolve() if self.manifest else None

@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from babygen_eval.store.rows import RESULTS_FORMAT, Opinion, Row, Stored
-from babygen_eval.store.versioned import read_log
+from babygen_eval.store.rows import RESULTS_FORMAT, Opinion, Row
+from babygen_eval.store.versioned import Stored, read_log
 from babygen_eval.tasks.io.dataset import TaskId
 from babygen_eval.tasks.io.files import append_row
 

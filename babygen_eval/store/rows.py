@@ -1,26 +1,15 @@
 """One row of ``eval.jsonl``."""
 
-from typing import Any, Literal, Self
-
-from pydantic import BaseModel, ConfigDict
-from pydantic.alias_generators import to_camel
+from typing import Any, Literal, NamedTuple, Self
 
 from babygen_eval.judges.judgement import Verdict
+from babygen_eval.store.versioned import Stored
 from babygen_eval.tasks.io.dataset import TaskId, normalise_id
 
 RESULTS_FORMAT = 1
 Decider = Literal["cv", "vlm", "human"]
 KeySource = Literal["dataset", "bundled", "derived"]
 _AUTHORITY: tuple[Decider, ...] = ("cv", "vlm", "human")
-
-
-class Stored(BaseModel):
-    """A record whose fields are camelCase on disk. Fields that this version does not know are kept."""
-
-    model_config = ConfigDict(frozen=True, alias_generator=to_camel, populate_by_name=True, extra="allow")
-
-    def stored(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", by_alias=True, exclude_none=True)
 
 
 class Opinion(Stored):
@@ -121,6 +110,14 @@ class Row(Stored):
                 format_version=None,
             )
         return cls.model_validate({name: value for name, value in fields.items() if name not in _RESTATED})
+
+
+class LocatedRow(NamedTuple):
+    """A row with the model and round that it belongs to."""
+
+    model: str
+    round: str
+    row: Row
 
 
 _RESTATED = {

@@ -1,17 +1,33 @@
-"""Read the files that this program stores, refusing those of a later format."""
+"""Records on disk: how their fields are spelt, and reading them while refusing those of a later format."""
 
 import json
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic.alias_generators import to_camel
 
 from babygen_eval.tasks.errors import InputError, first_problem
 from babygen_eval.tasks.io.files import intact_rows, read_text
 
 Record = TypeVar("Record", bound=BaseModel)
+
+
+class CamelCaseModel(BaseModel):
+    """A record whose fields are camelCase on disk."""
+
+    model_config = ConfigDict(frozen=True, alias_generator=to_camel, populate_by_name=True)
+
+    def stored(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", by_alias=True, exclude_none=True)
+
+
+class Stored(CamelCaseModel):
+    """A record of a results folder. Fields that this version does not know are kept."""
+
+    model_config = ConfigDict(extra="allow")
 
 
 def read_record(path: Path, model: type[Record], newest: int, remedy: str) -> Record | None:
@@ -31,10 +47,10 @@ def read_record(path: Path, model: type[Record], newest: int, remedy: str) -> Re
 def read_log(path: Path, model: type[Record], newest: int) -> Iterator[Record]:
     """The records of a JSON Lines file. Torn and damaged rows are skipped."""
     for fields in intact_rows(path):
-        yield from if_valid(path, fields, model, newest)
+        yield from valid_records(path, fields, model, newest)
 
 
-def if_valid(path: Path, fields: object, model: type[Record], newest: int) -> list[Record]:
+def valid_records(path: Path, fields: object, model: type[Record], newest: int) -> list[Record]:
     """The record that `fields` make, or none."""
     check_format(path, fields, newest)
     with suppress(ValidationError, InputError):

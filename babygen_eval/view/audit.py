@@ -16,8 +16,8 @@ from pydantic import Field
 
 from babygen_eval.stats.intervals import wilson
 from babygen_eval.store.reviews import Reviews
-from babygen_eval.store.rows import RESULTS_FORMAT, Stored
-from babygen_eval.store.versioned import read_record
+from babygen_eval.store.rows import RESULTS_FORMAT
+from babygen_eval.store.versioned import Stored, read_record
 from babygen_eval.tasks.io.files import write_atomically
 from babygen_eval.view.live import Entry, short_digest
 

@@ -10,6 +10,7 @@ from babygen_eval.judges.evidence import Evidence
 from babygen_eval.judges.vision.canvas import Canvas
 from babygen_eval.report import overlay, pictures
 from babygen_eval.scoring.versions import key_hash
+from babygen_eval.store.outputs import judged_picture
 from babygen_eval.store.rows import Row
 from babygen_eval.tasks.errors import MediaError
 from babygen_eval.tasks.io.dataset import Task
@@ -75,7 +76,7 @@ class Media:
 
     def _output(self) -> Picture:
         path = self.output_file()
-        return pictures.judged_picture(self.row, path) if self.row.format_version else load_picture(path)
+        return judged_picture(self.row, path) if self.row.format_version else load_picture(path)
 
     def _aligned(self) -> Picture:
         """What the layers lie on. The evidence outlives the output, and is then shown on the puzzle."""
@@ -95,10 +96,10 @@ class Media:
         return fit(output, round(max(Canvas.around(output).shape) * _THUMBNAIL_ZOOM))
 
     def _answer(self) -> Picture:
-        """As the VLM judge is shown it: the answer image, else the key drawn on the puzzle."""
-        from babygen_eval.vlm.questions import brief
+        from babygen_eval.store.answers import answer_picture, stored_key  # The simulator would slow the start.
 
-        return _on_canvas(brief(self._task(), self.row.key_source).answer)
+        task = self._task()
+        return _on_canvas(answer_picture(task, stored_key(task, self.row.key_source)))
 
     def _task(self) -> Task:
         if self.task is None:

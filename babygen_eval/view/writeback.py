@@ -6,10 +6,10 @@ The log alone is the truth. These files are rewritten only under the folder's lo
 import threading
 
 from babygen_eval.report.publish import REPORT_NAME, publish
-from babygen_eval.runtime.workers import Progress
-from babygen_eval.store.locks import exclusive
+from babygen_eval.runtime.progress import Progress
+from babygen_eval.store.locks import lock_folder
+from babygen_eval.store.official import official_files
 from babygen_eval.store.reviews import REVIEWS_NAME
-from babygen_eval.store.saving import foreign_files
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.view.live import LiveResults
 from babygen_eval.view.sources import Sources
@@ -60,8 +60,8 @@ class WriteBack:
     def _write(self, report: bool = False, progress: Progress = lambda *_: None) -> None:
         folder = self._live.folder
         try:
-            with exclusive(folder):
-                if foreign := foreign_files(folder):
+            with lock_folder(folder):
+                if foreign := official_files(folder):
                     raise InputError(f"{foreign[0]}: written by another tool")
                 with self._live.rewriting() as now:
                     for model, name, rows in now.results.rounds():

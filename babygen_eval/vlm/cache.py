@@ -5,14 +5,14 @@ from pathlib import Path
 
 from pydantic import StrictBool
 
-from babygen_eval.store.rows import RESULTS_FORMAT, Stored
-from babygen_eval.store.versioned import read_log
+from babygen_eval.store.rows import RESULTS_FORMAT
+from babygen_eval.store.versioned import Stored, read_log
 from babygen_eval.tasks.io.files import append_row
 
 CACHE_NAME = "vlm-cache.jsonl"
 
 
-class Entry(Stored):
+class CachedReply(Stored):
     format_version: int = RESULTS_FORMAT
     question: str  # A digest of the three pictures, the model and the rubric.
     model: str
@@ -22,16 +22,16 @@ class Entry(Stored):
     dropped: tuple[str, ...] = ()  # Options that the endpoint would not take.
 
 
-class Cache:
+class ReplyCache:
     def __init__(self, results: Path) -> None:
         self._path = results / CACHE_NAME
-        self._entries = {entry.question: entry for entry in read_log(self._path, Entry, RESULTS_FORMAT)}
+        self._entries = {entry.question: entry for entry in read_log(self._path, CachedReply, RESULTS_FORMAT)}
         self._lock = threading.Lock()
 
-    def get(self, question: str) -> Entry | None:
+    def get(self, question: str) -> CachedReply | None:
         return self._entries.get(question)
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: CachedReply) -> None:
         with self._lock:
             append_row(self._path, entry.stored())
             self._entries[entry.question] = entry

@@ -9,10 +9,10 @@ from typing import Any
 
 import openai
 
-from babygen_eval.generate.failures import classify
-from babygen_eval.generate.interface import ModelSpec, RequestError
-from babygen_eval.generate.providers.openai import open_client
-from babygen_eval.runtime.rate_limit import Pacer
+from babygen_eval.runtime.http_clients import openai_client
+from babygen_eval.runtime.http_errors import RequestError, classify
+from babygen_eval.runtime.rate_limit import RateLimiter
+from babygen_eval.runtime.retries import send_with_retries
 from babygen_eval.runtime.secrets import redacted
 from babygen_eval.vlm.replies import Answer, read_completion
 from babygen_eval.vlm.rubrics import VERDICT_SCHEMA
@@ -30,9 +30,7 @@ _COMPLAINTS = {
     "temperature": re.compile("temperature", re.IGNORECASE),
     "response_format": re.compile("response.?format|schema|structured|json.mode|guided|grammar", re.IGNORECASE),
 }
-_REJECTED = (400, 404, 422)
-_PAUSES = (0.5, 1, 2, 4)  # Seconds before each new try; the next scoring takes over after these.
-_LONGEST_PAUSE = 300  # A longer wait is a spent quota.
+_REJECTION_STATUSES = (400, 404, 422)
 
 
 @dataclass(frozen=True)
@@ -45,13 +43,12 @@ class Reply:
 class Client:
     """Shared by threads."""
 
-    def __init__(self, settings: VlmSettings, pacer: Pacer) -> None:
+    def __init__(self, settings: VlmSettings, limiter: RateLimiter) -> None:
         self.usage: Counter[str] = Counter()  # Of every reply, with a verdict or not.
         self.cost: float | None = None
-        self._endpoint, self._pacer, self._timeout = settings.endpoint, pacer, settings.timeout
+        self._endpoint, self._limiter, self._timeout = settings.endpoint, limiter, settings.timeout
         self._key = self._endpoint.key()
-        spec = ModelSpec("vlm", self._endpoint.model, base_url=self._endpoint.url, timeout=settings.timeout)
-        self._sdk = open_client(spec, self._key or "none")
+        self._sdk = openai_client(self._key or "none", self._endpoint.url, settings.timeout)
         # The SDK fills these from OpenAI's variables, whichever host it talks to.
         self._headers: dict[str, Any] = {"Authorization": f"Bearer {self._key or 'none'}"}
         if self._endpoint.own_variable != "OPENAI_API_KEY":
@@ -62,23 +59,32 @@ class Client:
 
     def ask(self, content: list[dict[str, Any]]) -> Reply:
         """Raises `RequestError` for no reply, `NoVerdictError` for a useless one, or `StoppedError`."""
-        dropped, pauses = self._dropped, list(_PAUSES)
-        while True:
-            self._pacer.take_turn()
-            try:
-                body = self._send(content, dropped)
-                break
-            except Exception as error:
-                if option := _rejected_option(error, dropped):
-                    dropped += (option,)
-                else:
-                    self._wait_or_raise(error, pauses)
-        self._dropped = dropped  # Only now: an error that merely quotes the request must not cost the options.
-        self._count(body)
+        dropped = list(self._dropped)
+        try:
+            body = send_with_retries(
+                lambda: self._send_dropping_options(content, dropped), _is_retryable, self._limiter
+            )
+        except RequestError as failure:
+            if failure.kind == "unbilled" and not self._was_reached:  # Nothing is listening there.
+                raise RequestError(failure.message, "fatal") from failure
+            raise
+        self._dropped = tuple(dropped)  # Only now: an error that merely quotes the request must not cost the options.
+        self._count_usage(body)
         answer = read_completion(body)
-        return Reply(answer, redacted(body["model"]) if body.get("model") else None, dropped)
+        return Reply(answer, redacted(body["model"]) if body.get("model") else None, tuple(dropped))
 
-    def _send(self, content: Any, dropped: tuple[str, ...]) -> Any:
+    def _send_dropping_options(self, content: Any, dropped: list[str]) -> Any:
+        """Each option that the endpoint rejects is added to `dropped`, and the request is sent without it."""
+        while True:
+            try:
+                return self._send(content, dropped)
+            except Exception as error:
+                if (option := _rejected_option(error, dropped)) is None:
+                    raise self._explain(error) from error
+                dropped.append(option)
+            self._limiter.acquire()
+
+    def _send(self, content: Any, dropped: list[str]) -> Any:
         with self._lock:
             self.usage["requests"] += 1
         response = self._sdk.chat.completions.with_raw_response.create(
@@ -93,24 +99,16 @@ class Client:
         except ValueError:
             raise RequestError("the reply is not JSON: is this an OpenAI-compatible server?") from None
 
-    def _wait_or_raise(self, error: Exception, pauses: list[float]) -> None:
+    def _explain(self, error: Exception) -> RequestError:
         failure = classify(error)
         self._was_reached |= failure.status is not None
         if failure.status == 401 and self._key is None:
-            raise RequestError(f"{failure} (no key was sent; put this server's in {KEY_VARIABLE})", "fatal")
-        if failure.kind == "fatal":
-            raise failure
-        if failure.kind != "unbilled" and failure.status != 429:
-            timed_out = isinstance(error, openai.APITimeoutError)
-            raise RequestError(f"no reply within {self._timeout:g} s") if timed_out else failure
-        if (failure.retry_after or 0) > _LONGEST_PAUSE:
-            raise RequestError(f"{failure} (the provider asks for a wait of over {_LONGEST_PAUSE} s)", "fatal")
-        if not pauses:
-            raise failure if self._was_reached else RequestError(failure.message, "fatal")
-        pause = pauses.pop(0)
-        self._pacer.hold(pause if failure.retry_after is None else failure.retry_after)
+            return RequestError(f"{failure} (no key was sent; put this server's in {KEY_VARIABLE})", "fatal")
+        if failure.kind == "failed" and isinstance(error, openai.APITimeoutError):
+            return RequestError(f"no reply within {self._timeout:g} s")
+        return failure
 
-    def _count(self, body: Any) -> None:
+    def _count_usage(self, body: Any) -> None:
         usage = body.get("usage") if isinstance(body, dict) else None
         if not isinstance(usage, dict):
             return
@@ -121,9 +119,13 @@ class Client:
                 self.cost = (self.cost or 0) + cost
 
 
-def _rejected_option(error: Exception, dropped: tuple[str, ...]) -> str | None:
+def _is_retryable(failure: RequestError) -> bool:
+    return failure.kind == "unbilled" or (failure.kind == "failed" and failure.status == 429)
+
+
+def _rejected_option(error: Exception, dropped: list[str]) -> str | None:
     """Looks in the whole body, since gateways wrap the words of the model's own host."""
-    if not isinstance(error, openai.APIStatusError) or error.status_code not in _REJECTED:
+    if not isinstance(error, openai.APIStatusError) or error.status_code not in _REJECTION_STATUSES:
         return None
     named = (name for name, complaint in _COMPLAINTS.items() if complaint.search(error.response.text))
     return next((name for name in named if name not in dropped), None)

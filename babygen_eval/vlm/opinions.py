@@ -1,22 +1,21 @@
 """Which rows a mode sends, and what a VLM's reply then counts for."""
 
-from babygen_eval.scoring.plan import Placed
 from babygen_eval.store.manifest import VlmMode
 from babygen_eval.store.results import Results
-from babygen_eval.store.rows import Opinion, Row
-from babygen_eval.vlm.cache import Entry
+from babygen_eval.store.rows import LocatedRow, Opinion, Row
+from babygen_eval.vlm.cache import CachedReply
 
 _UNREADABLE = ("unreadable_output", "unreadable_puzzle")
 
 
-def is_sent(row: Row, mode: VlmMode) -> bool:
-    """For a row whose earlier VLM opinions are set aside. One that a person has decided is no longer ambiguous."""
+def is_selected(row: Row, mode: VlmMode) -> bool:
+    """For a row whose earlier VLM opinions no longer bind. One that a person has decided is no longer ambiguous."""
     if row.output_hash is None or row.opinions[0].reason in _UNREADABLE:
         return False
     return mode != "ambiguous" or row.verdict == "ambiguous"
 
 
-def with_reply(row: Row, reply: Entry | str, model: str, mode: VlmMode) -> Row:
+def with_reply(row: Row, reply: CachedReply | str, model: str, mode: VlmMode) -> Row:
     """`reply` is a verdict, or why there is none. It replaces this model's opinion, and goes before other models'."""
     if isinstance(reply, str):
         said = f"The VLM gave no verdict: {reply.rstrip('.')}."
@@ -31,19 +30,18 @@ def with_reply(row: Row, reply: Entry | str, model: str, mode: VlmMode) -> Row:
             binding=mode != "audit",
         )
     others = [each for each in row.opinions if each.by == "vlm" and each.source != model]
-    return _with_vlms(row, [new.model_copy(update={"source": model}), *others])
+    return _with_vlm_opinions(row, [new.model_copy(update={"source": model}), *others])
 
 
-def set_aside(placed: Placed, stored: Results) -> Placed:
+def with_earlier_opinions(new: LocatedRow, stored: Results) -> LocatedRow:
     """The row as the CV judge leaves it: what VLMs have said of the same output and key stays, but decides nothing."""
-    model, round_name, row = placed
-    old = stored.models.get(model, {}).get(round_name, {}).get(row.task_id)
+    row, old = new.row, stored.find(new.model, new.round, new.row.task_id)
     if old is None or not old.opinion("vlm") or (old.output_hash, old.key_hash) != (row.output_hash, row.key_hash):
-        return placed
+        return new
     kept = [each.model_copy(update={"binding": False}) for each in old.opinions if each.by == "vlm"]
-    return model, round_name, _with_vlms(row, kept)
+    return new._replace(row=_with_vlm_opinions(row, kept))
 
 
-def _with_vlms(row: Row, vlms: list[Opinion]) -> Row:
+def _with_vlm_opinions(row: Row, vlms: list[Opinion]) -> Row:
     cv, *rest = (each for each in row.opinions if each.by != "vlm")
     return row.model_copy(update={"opinions": (cv, *vlms, *rest)})

@@ -6,12 +6,13 @@ import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from babygen_eval.runtime.http_clients import OPENROUTER_URL
 from babygen_eval.runtime.secrets import read_key
 from babygen_eval.store.manifest import VlmMode
 from babygen_eval.tasks.errors import InputError
 
 KEY_VARIABLE = "BABYGEN_VLM_API_KEY"
-_PROVIDER_URLS = {"openrouter": "https://openrouter.ai/api/v1", "openai": "https://api.openai.com/v1"}
+_PROVIDER_URLS = {"openrouter": OPENROUTER_URL, "openai": "https://api.openai.com/v1"}
 _HOST_VARIABLES = {r"(\w+\.)?openrouter\.ai": "OPENROUTER_API_KEY", r"(\w+\.)?api\.openai\.com": "OPENAI_API_KEY"}
 
 

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from babygen_eval.generate.checkpoints import checkpoint_class
-from babygen_eval.generate.interface import Adapter, Generator, ModelSpec, Reply, Request, RequestError, Size
+from babygen_eval.generate.interface import Adapter, Generator, ModelSpec, Reply, Request, Size
 from babygen_eval.generate.media import encode_output
+from babygen_eval.runtime.http_errors import RequestError
 from babygen_eval.runtime.secrets import redacted
 from babygen_eval.tasks.errors import InputError, import_extra
 

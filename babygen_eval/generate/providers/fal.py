@@ -3,9 +3,11 @@
 import json
 from typing import Any
 
-from babygen_eval.generate.failures import classify, from_failed_job
-from babygen_eval.generate.interface import Generator, Job, ModelSpec, Reply, Request, RequestError
-from babygen_eval.generate.providers.web import CONNECT_SECONDS, fetch, fill, guards
+from babygen_eval.generate.interface import Generator, Job, ModelSpec, Reply, Request
+from babygen_eval.generate.polling import from_failed_job
+from babygen_eval.generate.providers.web import download, fill_placeholders
+from babygen_eval.runtime.http_clients import CONNECT_SECONDS, event_hooks
+from babygen_eval.runtime.http_errors import RequestError, classify
 from babygen_eval.runtime.secrets import read_key
 from babygen_eval.tasks.errors import InputError, import_extra
 
@@ -34,7 +36,9 @@ class FalQueue(Generator):
         self._http = httpx.Client(
             timeout=timeout,
             headers={"Authorization": f"Key {key}"},
-            event_hooks=guards(spec.base_url or self._sdk.QUEUE_URL_FORMAT.rstrip("/")),  # The key goes to one host.
+            event_hooks=event_hooks(
+                spec.base_url or self._sdk.QUEUE_URL_FORMAT.rstrip("/")
+            ),  # The key goes to one host.
             follow_redirects=True,
         )
         self._queue = self._sdk.SyncClient(key=key, default_timeout=timeout)
@@ -43,7 +47,7 @@ class FalQueue(Generator):
         self._arguments = spec.options if names_picture else {**_USUAL_PICTURE_ARGUMENTS, **spec.options}
 
     def generate(self, request: Request) -> Job:
-        arguments = {**fill(self._arguments, request), "prompt": request.prompt, "seed": request.seed}
+        arguments = {**fill_placeholders(self._arguments, request), "prompt": request.prompt, "seed": request.seed}
         handle = self._queue.submit(self.spec.id, arguments, headers=_HEADERS)
         return {"id": handle.request_id, "status": handle.status_url, "result": handle.response_url}
 
@@ -70,7 +74,7 @@ class FalQueue(Generator):
             raise from_failed_job({"message": status.error, "type": status.error_type})
         if url is None and not {"images", "image", "video", "videos"} & result.keys():
             raise RequestError(f"the result has no images or video, only: {', '.join(result)}", "lost")
-        return Reply(fetch(url, self.spec) if url else None, None if url else result.get("description"), job["id"])
+        return Reply(download(url, self.spec) if url else None, None if url else result.get("description"), job["id"])
 
 
 def _output_url(result: dict[str, Any]) -> str | None:

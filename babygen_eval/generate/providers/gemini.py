@@ -8,10 +8,12 @@ from typing import Any
 from PIL import Image
 from pydantic import ValidationError
 
-from babygen_eval.generate.failures import from_failed_job
-from babygen_eval.generate.interface import Generator, Job, ModelSpec, Reply, Request, RequestError, png_bytes
+from babygen_eval.generate.interface import Generator, Job, ModelSpec, Reply, Request, png_bytes
 from babygen_eval.generate.options import merged
-from babygen_eval.generate.providers.web import fill, guards
+from babygen_eval.generate.polling import from_failed_job
+from babygen_eval.generate.providers.web import fill_placeholders
+from babygen_eval.runtime.http_clients import event_hooks
+from babygen_eval.runtime.http_errors import RequestError
 from babygen_eval.runtime.secrets import read_key
 from babygen_eval.tasks.errors import InputError, first_problem, import_extra
 
@@ -35,7 +37,7 @@ class _Google(Generator):
                 "base_url": spec.base_url and re.sub(r"/v1(beta1?)?$", "", spec.base_url),  # The SDK adds the version.
                 "timeout": round(spec.timeout * 1000),
                 "retry_options": {"attempts": 1},  # Interactions would be sent five times.
-                "client_args": {"event_hooks": guards(spec.base_url)},
+                "client_args": {"event_hooks": event_hooks(spec.base_url)},
             },
         )
         try:  # A misspelt option is reported before any request is made.
@@ -47,7 +49,7 @@ class _Google(Generator):
         return {"vertexai": False, "api_key": read_key(*_KEY_VARIABLES)}
 
     def _config(self, request: Request) -> Any:
-        return fill(self.spec.options, request)
+        return fill_placeholders(self.spec.options, request)
 
 
 class GeminiImages(_Google):

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from babygen_eval.generate.failures import from_error_object
-from babygen_eval.generate.interface import Generator, ModelSpec, Reply, Request, RequestError
-from babygen_eval.generate.providers.openai import open_client
-from babygen_eval.generate.providers.web import fetch, fill, picture_url
+from babygen_eval.generate.interface import Generator, ModelSpec, Reply, Request
+from babygen_eval.generate.providers.web import download, fill_placeholders, picture_url
+from babygen_eval.runtime.http_clients import OPENROUTER_URL, openai_client
+from babygen_eval.runtime.http_errors import RequestError, from_error_object
 from babygen_eval.runtime.secrets import read_key
 from babygen_eval.tasks.errors import InputError
 
@@ -25,7 +25,7 @@ class OpenRouterChat(Generator):
 
     def __init__(self, spec: ModelSpec) -> None:
         super().__init__(spec)
-        self._client = open_client(spec, read_key("OPENROUTER_API_KEY"), "https://openrouter.ai/api/v1")
+        self._client = openai_client(read_key("OPENROUTER_API_KEY"), spec.base_url, spec.timeout, OPENROUTER_URL)
 
     def generate(self, request: Request) -> Reply:
         response = self._client.chat.completions.with_raw_response.create(
@@ -39,7 +39,7 @@ class OpenRouterChat(Generator):
                     ],
                 }
             ],
-            extra_body={"modalities": ["image", "text"], **fill(self.spec.options, request)},
+            extra_body={"modalities": ["image", "text"], **fill_placeholders(self.spec.options, request)},
         )
         body = response.http_response.json()  # The SDK's types do not declare pictures or cost.
         if not body.get("choices"):
@@ -50,7 +50,7 @@ class OpenRouterChat(Generator):
         if url is None and (choice.get("error") or body.get("error") or choice.get("finish_reason") == "error"):
             raise from_error_object(choice.get("error") or body.get("error") or "the model's host failed mid-reply")
         return Reply(
-            fetch(url, self.spec) if url else None,
+            download(url, self.spec) if url else None,
             message=None if url else _words(message) or choice.get("native_finish_reason"),
             request_id=body.get("id"),
             served_model=body.get("model"),

@@ -9,8 +9,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from babygen_eval.generate.interface import Generator, ModelSpec, Reply, Request, RequestError
+from babygen_eval.generate.interface import Generator, ModelSpec, Reply, Request
 from babygen_eval.generate.media import encode_output
+from babygen_eval.runtime.http_errors import RequestError
 from babygen_eval.runtime.secrets import redacted
 from babygen_eval.tasks.errors import InputError
 

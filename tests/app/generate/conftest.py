@@ -8,7 +8,6 @@ import pytest
 from PIL import Image, ImageDraw
 
 from babygen_eval import cli
-from babygen_eval.generate import asking
 from babygen_eval.store.generation import read_generation
 from tests.app.generate.services import KEY
 from tests.command import BABYGEN, environment
@@ -102,11 +101,9 @@ class Bench:
 
 
 @pytest.fixture
-def bench(tmp_path, monkeypatch, capsys):
+def bench(tmp_path, monkeypatch, capsys, short_backoff):
     for name, value in {**ACCOUNTS, "COLUMNS": "160"}.items():
         monkeypatch.setenv(name, value)
     monkeypatch.delenv("BABYGEN_PRESETS", raising=False)
-    monkeypatch.setattr(asking, "_RESEND_DELAYS", (0.01, 0.01, 0.01, 0.01))
-    monkeypatch.setattr(asking, "_UNSTATED_RATE_LIMIT_SECONDS", 0.01)
     with contextlib.ExitStack() as stack:
         yield Bench(tmp_path, monkeypatch, capsys, stack)

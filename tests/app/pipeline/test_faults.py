@@ -10,7 +10,7 @@ import pytest
 
 from babygen_eval.pipeline.score import ScoreSettings, score_outputs
 from babygen_eval.runtime.workers import map_in_processes
-from babygen_eval.store.locks import exclusive
+from babygen_eval.store.locks import lock_folder
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import load_dataset
 from tests.command import babygen, environment
@@ -81,7 +81,7 @@ def test_a_full_disk_leaves_the_old_results_whole(run, monkeypatch):
 
 
 def test_a_second_command_is_told_to_wait(run):
-    with exclusive(run.results):
+    with lock_folder(run.results):
         done = babygen(*run.arguments)
     assert done.returncode == 2
     assert "wait" in done.stderr

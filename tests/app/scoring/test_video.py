@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from babygen_eval.report.pictures import film_strip, judged_picture
+from babygen_eval.report.pictures import film_strip
+from babygen_eval.store.outputs import judged_picture
 from babygen_eval.tasks.errors import MediaError
 from babygen_eval.tasks.io import videos
 from babygen_eval.tasks.io.dataset import TaskFilter

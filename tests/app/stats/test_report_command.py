@@ -7,7 +7,7 @@ import pytest
 
 from babygen_eval.report.publish import publish
 from babygen_eval.stats.writing import write_report
-from babygen_eval.store.locks import exclusive
+from babygen_eval.store.locks import lock_folder
 from babygen_eval.store.results import open_results
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import load_dataset
@@ -97,7 +97,7 @@ def test_bad_usage_is_named(tmp_path):
     ]:
         with pytest.raises(InputError, match=words):
             write_report(*arguments)
-    with exclusive(one), pytest.raises(InputError, match="wait"):
+    with lock_folder(one), pytest.raises(InputError, match="wait"):
         write_report([one])
     assert not list(tmp_path.rglob("summary.*"))
 

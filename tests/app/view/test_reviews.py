@@ -3,7 +3,7 @@
 import os
 import shutil
 
-from babygen_eval.store.locks import exclusive
+from babygen_eval.store.locks import lock_folder
 from babygen_eval.store.reviews import Review, read_reviews, record_review
 from tests.app.view.run import MAZES, address, eventually, give
 
@@ -38,7 +38,7 @@ def test_only_looking_writes_nothing(run, connect):
 
 def test_while_the_folder_is_held_only_the_log_is_written(run, connect):
     client = connect(run.results)
-    with exclusive(run.results):
+    with lock_folder(run.results):
         before = run.files()
         assert give(client, "idler", FIRST, "correct").json["verdict"] == "correct"
         eventually(lambda: "another babygen command" in str(client.get("/api/status").json["notes"]))
@@ -49,7 +49,7 @@ def test_while_the_folder_is_held_only_the_log_is_written(run, connect):
 
 def test_stopping_while_the_folder_is_held_says_so_and_the_next_score_applies_the_verdict(run, connect):
     client = connect(run.results)
-    with exclusive(run.results):
+    with lock_folder(run.results):
         give(client, "idler", FIRST, "correct")
         assert "saved in reviews.jsonl" in client.stop()
     run.score()

@@ -4,11 +4,11 @@ import pytest
 
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import TaskFilter
-from babygen_eval.vlm import client
 from babygen_eval.vlm.cache import CACHE_NAME
 from tests.app.vlm.bench import AMBIGUOUS, CV, PRESENT, SECOND, says
 from tests.loopback import DROP, Loopback, Response
 
+pytestmark = pytest.mark.usefixtures("short_backoff")
 ONE_ROW = {"filter": TaskFilter([str(SECOND)]), "models": ["painter"]}
 
 
@@ -20,11 +20,6 @@ def cut_off(text):
     body = says(text)
     body["choices"][0]["finish_reason"] = "length"
     return body
-
-
-@pytest.fixture(autouse=True)
-def short_pauses(monkeypatch):
-    monkeypatch.setattr(client, "_PAUSES", (0.01, 0.01))
 
 
 @pytest.mark.parametrize(

@@ -1,36 +1,40 @@
 """The VLM's part of one scoring: look in the cache, ask for the rest, and say what it took."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from babygen_eval.generate.interface import RequestError
-from babygen_eval.runtime.rate_limit import Pacer, StoppedError
+from babygen_eval.runtime.http_errors import RequestError
+from babygen_eval.runtime.progress import Progress
+from babygen_eval.runtime.rate_limit import RateLimiter, StoppedError
 from babygen_eval.runtime.secrets import redacted
-from babygen_eval.runtime.workers import Progress
-from babygen_eval.scoring.plan import Placed
 from babygen_eval.store.manifest import VlmRun
+from babygen_eval.store.outputs import judged_picture, unchanged_output
 from babygen_eval.store.results import Results
-from babygen_eval.store.rows import Row
+from babygen_eval.store.rows import LocatedRow, Row
 from babygen_eval.tasks.errors import InputError, MediaError
 from babygen_eval.tasks.io.dataset import Task
-from babygen_eval.vlm.cache import Cache, Entry
+from babygen_eval.tasks.io.pictures import Picture
+from babygen_eval.tasks.io.videos import is_video
+from babygen_eval.vlm.cache import CachedReply, ReplyCache
 from babygen_eval.vlm.client import Client
-from babygen_eval.vlm.opinions import is_sent, with_reply
-from babygen_eval.vlm.questions import brief
+from babygen_eval.vlm.opinions import is_selected, with_reply
+from babygen_eval.vlm.prompts import TaskPrompt, build_prompt, picture_digest
 from babygen_eval.vlm.replies import NoVerdictError
 from babygen_eval.vlm.rubrics import rubric_version
 from babygen_eval.vlm.settings import VlmSettings
 
-_MOST_FAILURES_IN_A_ROW = 10  # Then the endpoint is down, or takes no pictures.
+_MAX_CONSECUTIVE_FAILURES = 10  # Then the endpoint is down, or takes no pictures.
 
 
 @dataclass
 class _Question:
-    placed: Placed
+    """One output to be judged."""
+
+    located: LocatedRow
     task: Task
     path: Path | None
     digest: str | None = None
@@ -38,47 +42,56 @@ class _Question:
 
     @property
     def row(self) -> Row:
-        return self.placed[2]
+        return self.located.row
+
+    @property
+    def video(self) -> Path | None:
+        return self.path if self.path and is_video(self.path) else None
 
 
-class Consultation:
-    def __init__(self, settings: VlmSettings, results: Results, scored: Sequence[Placed], tasks: Sequence[Task]):
-        """`scored` names the rows of this scoring, which `results` holds with people's verdicts applied."""
-        self._settings, self._model = settings, settings.endpoint.model
-        self._cache, self._pacer = Cache(results.folder), Pacer(None)
-        self._client = Client(settings, self._pacer)
-        self._brief = lru_cache(2 * settings.concurrency)(brief)
+class VlmJudge:
+    """Asks about those of `rows` that the mode selects.
+
+    `find_frame(video, puzzle)` chooses the frame of a video for which the CV judge, having no key, chose none.
+    """
+
+    def __init__(
+        self,
+        settings: VlmSettings,
+        results: Results,
+        rows: Sequence[LocatedRow],
+        tasks: Sequence[Task],
+        find_frame: Callable[[Path, Picture], Picture],
+    ) -> None:
+        self._settings, self._model, self._find_frame = settings, settings.endpoint.model, find_frame
+        self._cache, self._limiter = ReplyCache(results.folder), RateLimiter(None)
+        self._client = Client(settings, self._limiter)
+        self._build_prompt = lru_cache(2 * settings.concurrency)(build_prompt)
         by_id = {task.id: task for task in tasks}
-        self._rows = [(model, name, results.models[model][name][row.task_id]) for model, name, row in scored]
         self._questions = [
-            _Question(placed, by_id[placed[2].task_id], results.output_path(*placed))
-            for placed in sorted(self._rows, key=lambda placed: str(placed[2].task_id))  # A task is briefed once.
-            if is_sent(placed[2], settings.mode)
+            _Question(each, by_id[each.row.task_id], results.output_path(*each))
+            for each in sorted(rows, key=lambda each: str(each.row.task_id))  # So that a prompt is built once.
+            if is_selected(each.row, settings.mode)
         ]
         self._cached = 0
-        self._failures: dict[str | None, str] = {}
-        self._in_a_row = 0
+        self._failures: dict[str, str] = {}  # By digest.
+        self._consecutive_failures = 0
 
-    def run(self, progress: Progress) -> InputError | KeyboardInterrupt | None:
-        """What stopped it early, if anything did, to be raised once `rows` and `record` are saved."""
-        try:
-            self._ask_all(self._not_cached(progress), progress)
-        except (InputError, KeyboardInterrupt) as stopped:
-            return stopped
-        return None
+    def run(self, progress: Progress) -> None:
+        """Raises `InputError` if no request can succeed. `answered_rows` and `record` hold what was done by then."""
+        self._ask_all(self._not_cached(progress), progress)
 
-    def rows(self) -> list[Placed]:
-        """Every row of the scoring."""
-        answered = {
-            id(question.row): with_reply(question.row, reply, self._model, self._settings.mode)
+    def answered_rows(self) -> list[LocatedRow]:
+        """The rows that have got a verdict, or the reason why there is none."""
+        return [
+            question.located._replace(row=with_reply(question.row, reply, self._model, self._settings.mode))
             for question in self._questions
             if (reply := self._reply_to(question))
-        }
-        return [(model, name, answered.get(id(row), row)) for model, name, row in self._rows]
+        ]
 
     def record(self) -> VlmRun:
         replies = [self._reply_to(question) for question in self._questions]
-        entries = [reply for reply in replies if isinstance(reply, Entry)]
+        entries = [reply for reply in replies if isinstance(reply, CachedReply)]
         return VlmRun(
             model=self._model,
             host=self._settings.endpoint.host,
@@ -121,44 +134,51 @@ class Consultation:
                     future.result()
                     progress("Asking the VLM", done, len(waiting))
             finally:
-                self._pacer.stop()  # Replies on their way are paid for: the pool waits until they are cached.
+                self._limiter.stop()  # Replies on their way are paid for: the pool waits until they are cached.
 
-    def _reply_to(self, question: _Question) -> Entry | str | None:
+    def _reply_to(self, question: _Question) -> CachedReply | str | None:
         if question.digest is None:
             return question.problem
         return self._cache.get(question.digest) or self._failures.get(question.digest)
 
     def _identify(self, question: _Question) -> None:
+        """A still picture is known by its file. A video is known by its judged frame, which a new judge may move."""
         try:
-            briefing = self._brief(question.task, question.row.key_source)
-            question.digest = briefing.digest(self._model, question.row, question.path)
+            prompt = self._build_prompt(question.task, question.row.key_source)
+            output = picture_digest(self._output(question, prompt)) if question.video else question.row.output_hash
+            question.digest = prompt.digest(self._model, output)
         except InputError as error:
             question.problem = redacted(error)
 
+    def _output(self, question: _Question, prompt: TaskPrompt) -> Picture:
+        if question.row.evidence is None and question.video:
+            return self._find_frame(unchanged_output(question.row, question.video), prompt.puzzle)
+        return judged_picture(question.row, question.path)
+
     def _ask(self, digest: str, question: _Question) -> None:
-        if self._in_a_row >= _MOST_FAILURES_IN_A_ROW:
-            self._failures[digest] = f"not asked, after {_MOST_FAILURES_IN_A_ROW} failed requests in a row"
+        if self._consecutive_failures >= _MAX_CONSECUTIVE_FAILURES:
+            self._failures[digest] = f"not asked, after {_MAX_CONSECUTIVE_FAILURES} failed requests in a row"
             return
         try:
-            self._pacer.sleep(0)
-            briefing = self._brief(question.task, question.row.key_source)
-            reply = self._client.ask(briefing.content(question.row, question.path))
+            self._limiter.raise_if_stopped()
+            prompt = self._build_prompt(question.task, question.row.key_source)
+            reply = self._client.ask(prompt.content(self._output(question, prompt)))
         except StoppedError:
             return
         except MediaError as error:
             self._failures[digest] = redacted(error)
         except NoVerdictError as error:
-            self._failures[digest], self._in_a_row = redacted(error), 0
+            self._failures[digest], self._consecutive_failures = redacted(error), 0
         except RequestError as error:
             if error.kind == "fatal":
-                self._pacer.stop()
+                self._limiter.stop()
                 where = f"--vlm {self._model} at {self._settings.endpoint.host}"
                 raise InputError(f"{where}: {redacted(error).rstrip('.')}. The CV results are saved.") from error
             self._failures[digest] = redacted(error)
-            self._in_a_row = 0 if error.kind == "refused" else self._in_a_row + 1
+            self._consecutive_failures = 0 if error.kind == "refused" else self._consecutive_failures + 1
         else:
-            self._in_a_row = 0
-            entry = Entry(
+            self._consecutive_failures = 0
+            entry = CachedReply(
                 question=digest,
                 model=self._model,
                 match=reply.answer.match,

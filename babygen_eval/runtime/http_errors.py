@@ -5,18 +5,18 @@ import math
 import re
 import time
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
-
-from babygen_eval.generate.interface import RequestError
+from typing import Literal
 
 # A refusal is final, so these are the providers' own codes and phrases, never a bare word that an option's name shares.
-_REFUSAL = re.compile(
+_REFUSAL_MESSAGE = re.compile(
     r"moderation_blocked|content[_ ]policy|content_filter|no_media_generated|was flagged|flagged_input|image_safety"
     r"|prohibited[_ ](content|use)|safety (system|violation|filter|polic)|usage guidelines|input blocked",
     re.IGNORECASE,
 )
 # Faults of the key, the account or the model that some providers send as 400 or 429.
-_HOPELESS = re.compile(
+_FATAL_MESSAGE = re.compile(
     r"api_key_invalid|invalid_api_key|api key (not valid|expired)|insufficient_quota|billing_hard_limit"
     r"|model_not_found|not a valid model|model\b.{0,80}(does not exist|retired|deprecated|no longer|shut down)",
     re.IGNORECASE,
@@ -24,6 +24,25 @@ _HOPELESS = re.compile(
 _FATAL_STATUSES = (401, 402, 403, 404, 410)
 # The SDKs run on two HTTP libraries, whose exceptions share their names and nothing else.
 _NEVER_CONNECTED = ("ConnectError", "ConnectTimeout", "PoolTimeout")
+
+
+@dataclass
+class RequestError(Exception):
+    """A request that brought no answer from the model."""
+
+    message: str
+    kind: Literal[
+        "failed",  # May have been billed, so only the next run repeats it.
+        "unbilled",  # Turned away before any work: safe to send again.
+        "refused",  # Blocked for its content, which counts as a reply with no picture.
+        "lost",  # A queued job that can no longer be collected.
+        "fatal",  # Every other request would fail too.
+    ] = "failed"
+    status: int | None = None
+    retry_after: float | None = None
+
+    def __str__(self) -> str:
+        return self.message
 
 
 def classify(error: BaseException) -> RequestError:
@@ -44,9 +63,9 @@ def classify(error: BaseException) -> RequestError:
 
 def from_response(status: int, body: str, headers: Mapping[str, str]) -> RequestError:
     message, delay = f"HTTP {status}: {_message_in(body)}", _retry_after(headers, body)
-    if status in (400, 403, 422) and _REFUSAL.search(body):
+    if status in (400, 403, 422) and _REFUSAL_MESSAGE.search(body):
         return RequestError(message, "refused", status)
-    if status in _FATAL_STATUSES or (status in (400, 429) and _HOPELESS.search(body)):
+    if status in _FATAL_STATUSES or (status in (400, 429) and _FATAL_MESSAGE.search(body)):
         return RequestError(message, "fatal", status)
     if status == 503 or (status == 429 and delay is not None):
         return RequestError(message, "unbilled", status, delay)
@@ -58,24 +77,9 @@ def from_error_object(error: object) -> RequestError:
     body = json.dumps({"error": error}, default=str)
     code = error.get("code") if isinstance(error, dict) else None
     message = f"the provider answered with an error: {_message_in(body)}"
-    if _REFUSAL.search(body):
+    if _REFUSAL_MESSAGE.search(body):
         return RequestError(message, "refused")
-    return RequestError(message, "fatal" if code in _FATAL_STATUSES or _HOPELESS.search(body) else "failed", 200)
-
-
-def from_failed_job(error: object) -> RequestError:
-    """A queued job that ended badly: there is nothing left to collect."""
-    failure = from_error_object(error)
-    return RequestError(failure.message, "refused" if failure.kind == "refused" else "lost")
-
-
-def while_collecting(error: BaseException) -> RequestError:
-    """As `classify`, but here a 404 is about the job, not the model."""
-    failure = classify(error)
-    is_bad_key = failure.kind == "fatal" and failure.status == 400  # Google's way of saying it.
-    if failure.status in (400, 404, 410, 422) and failure.kind != "refused" and not is_bad_key:
-        return RequestError(failure.message, "lost")
-    return failure
+    return RequestError(message, "fatal" if code in _FATAL_STATUSES or _FATAL_MESSAGE.search(body) else "failed", 200)
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
