@@ -21,17 +21,16 @@ import numpy as np
 
 from babygen_eval.judges.evidence import Evidence
 from babygen_eval.judges.vision.observation import observe
-from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.report.overlay import draw_overlay
-from babygen_eval.scoring.answers import PreparedTask, prepare_task
-from babygen_eval.tasks.io.dataset import Task, load_dataset
+from babygen_eval.scoring.answers import PreparedTask, prepare_puzzle, prepare_task
+from babygen_eval.tasks.io.dataset import Task
 from babygen_eval.tasks.io.files import write_atomically
 from babygen_eval.tasks.io.pictures import encode_picture
 from babygen_eval.tasks.kinds import AnswerKind
 from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
 from babygen_eval.tasks.procedural.families import DIFFICULTIES
 from babygen_eval.tasks.simulator import JUNK, draw_junk
-from benchmarks.common import parser_for, print_table
+from benchmarks.common import find_data, load_tasks, parser_for, print_table, run
 
 MOST_SCORE = 0.25
 HEADER = ("", "Pages", "Correct", "Ambiguous", f"Above {MOST_SCORE}", "Highest score", "Median ms", "Slowest ms")
@@ -83,8 +82,7 @@ def _prepare(source: Task | Recipe) -> tuple[str, PreparedTask]:
     if isinstance(source, Task):
         return str(source.id), prepare_task(source)
     puzzle = make_puzzle(*source)
-    sheet = Sheet(puzzle.picture)
-    return "-".join(map(str, source)), PreparedTask(sheet, sheet.canvas.place(puzzle.key), "dataset")
+    return "-".join(map(str, source)), prepare_puzzle(puzzle.picture, puzzle.key)
 
 
 def _figures(name: str, trials: Sequence[Trial]) -> list[object]:
@@ -117,11 +115,11 @@ def main() -> int:
         if family.kind in options.kind and name in (options.puzzle or FAMILIES)
         for difficulty in DIFFICULTIES
     ]
-    if (data := options.shared / "babyvision-gen").is_dir():
-        tasks = [task for task in load_dataset(data).tasks if task.kind in options.kind]
+    if data := find_data(options):
+        tasks = [task for task in load_tasks(data) if task.kind in options.kind]
         sources += [task for task in tasks if not options.puzzle or str(task.id) in options.puzzle]
     else:
-        print(f"There is no {data}, so only procedural puzzles are searched.")
+        print("Only procedural puzzles are searched. For the benchmark's, pass --data or run `babygen data fetch`.")
     if not sources:
         parser.error("no puzzle is of that kind and name")
 
@@ -140,4 +138,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run(main)

@@ -10,9 +10,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from argparse import Namespace
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -25,7 +29,10 @@ from babygen_eval.scoring.answers import prepare_task
 from babygen_eval.store.layout import find_rounds
 from babygen_eval.tasks.io.dataset import Task, load_dataset
 from babygen_eval.tasks.io.pictures import load_picture
-from benchmarks.common import parser_for, print_table
+from benchmarks.common import parser_for, print_table, require_data, run
+from benchmarks.simulation import write_outputs
+
+_PUZZLES, _ROUNDS = 77, 7
 
 Outputs = dict[Task, list[Path]]
 Result = TypeVar("Result")
@@ -36,6 +43,14 @@ class Usage:
     wall: float
     cpu: float
     megabytes: float  # Peak, of the largest process.
+
+
+@dataclass(frozen=True)
+class Workload:
+    data: Path
+    generated: Path
+    tasks: Sequence[Task]
+    filter: tuple[str, ...] = ()  # The options that make `score` take only these tasks.
 
 
 def command(*arguments: object) -> Usage:
@@ -90,34 +105,40 @@ def stages(outputs: Outputs) -> dict[str, Counter[str]]:
     return spent
 
 
-def main() -> None:
-    parser = parser_for(__doc__)
-    parser.add_argument("--copies", type=int, default=10, help="of the case set in the large run; 0 skips it")
-    parser.add_argument("--device", default="cpu")
-    options = parser.parse_args()
-    cases = options.shared / "cases" / "drawn"
-    tasks = load_dataset(cases / "data").tasks
-    rounds = find_rounds(cases / "generated", tasks)
-    outputs = {task: [path for each in rounds for path in each.outputs.get(task.id, [])] for task in tasks}
+def simulated_workload(data: Path, generated: Path) -> Workload:
+    """As many puzzles and outputs as the drawn cases have, with the puzzles spread over the dataset."""
+    tasks = load_dataset(data).tasks
+    chosen = [tasks[index] for index in sorted({n * len(tasks) // _PUZZLES for n in range(_PUZZLES)})]
+    write = partial(write_outputs, model_folder=generated / "simulated", rounds=_ROUNDS)
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:  # Drawing here would count in the peak memory.
+        list(pool.map(write, chosen))
+    return Workload(data, generated, chosen, ("--task", ",".join(str(task.id) for task in chosen)))
+
+
+def choose_workload(options: Namespace, scratch: Path) -> Workload:
+    if options.data is None and (drawn := options.shared / "cases" / "drawn").is_dir():
+        return Workload(drawn / "data", drawn / "generated", load_dataset(drawn / "data").tasks)
+    data = require_data(options)
+    print(f"The outputs are simulated, on puzzles of {data}.")
+    return simulated_workload(data, scratch / "generated")
+
+
+def show_commands(workload: Workload, outputs: Outputs, floor: float, options: Namespace, scratch: Path) -> None:
+    def score(generated: Path, out: str, workers: int = 1) -> Usage:
+        settings = "--no-report", "--workers", workers, "--device", options.device, *workload.filter
+        return command("score", generated, "--data", workload.data, "--out", scratch / out, *settings)
+
+    runs = {"score, from nothing": (1, score(workload.generated, "small"))}
+    runs["score again, unchanged"] = 1, score(workload.generated, "small")
+    model_folder = find_rounds(workload.generated, workload.tasks)[-1].model_folder
+    for copy in range(options.copies):
+        shutil.copytree(model_folder, scratch / "many" / f"copy{copy}", copy_function=_link)
+    for folder, _, _ in os.walk(scratch):  # Copies of a read-only folder cannot be removed as they are.
+        Path(folder).chmod(0o700)
+    for workers in (1, 2) if options.copies else ():
+        large = score(scratch / "many", f"large{workers}", workers)
+        runs[f"score {options.copies} copies, {workers} worker(s)"] = options.copies, large
     count = sum(map(len, outputs.values()))
-
-    with tempfile.TemporaryDirectory() as scratch:
-
-        def score(generated: Path, out: str, workers: int = 1) -> Usage:
-            settings = "--no-report", "--workers", workers, "--device", options.device
-            return command("score", generated, "--data", cases / "data", "--out", Path(scratch, out), *settings)
-
-        # Commands come first: a child's peak memory starts from its parent's.
-        floor = min(timed(decode_all, outputs)[1] for _ in range(3))
-        runs = {"score, from nothing": (1, score(cases / "generated", "small"))}
-        runs["score again, unchanged"] = 1, score(cases / "generated", "small")
-        for copy in range(options.copies):
-            shutil.copytree(rounds[-1].model_folder, Path(scratch, "many", f"copy{copy}"), copy_function=_link)
-        for workers in (1, 2) if options.copies else ():
-            large = score(Path(scratch, "many"), f"large{workers}", workers)
-            runs[f"score {options.copies} copies, {workers} worker(s)"] = options.copies, large
-        for folder, _, _ in os.walk(scratch):  # Copies of a read-only folder cannot be removed as they are.
-            Path(folder).chmod(0o700)
     helping = min(command("--help").wall for _ in range(5))
     print(f"Decode floor (1x): {1000 * floor / count:.2f} ms an output, on {count} outputs. --help: {helping:.2f} s.")
     rows = [
@@ -128,7 +149,9 @@ def main() -> None:
     rows.append(["plain baseline", count, f"{baseline / floor:.1f}x", f"{baseline:.1f} s", "-"])
     print_table("Whole processes", ["Run", "Outputs", "CPU time", "Wall time", "Peak memory"], rows)
 
-    spent = stages(outputs)
+
+def show_stages(outputs: Outputs, floor: float) -> None:
+    spent, count = stages(outputs), sum(map(len, outputs.values()))
     counts = Counter(str(task.kind) for task, paths in outputs.items() for _ in paths) + Counter(all=count)
     spent["all"] = sum(spent.values(), Counter())
     names = list(spent["all"])
@@ -147,5 +170,19 @@ def _link(source: str, target: str) -> None:
     Path(target).symlink_to(Path(source).resolve())
 
 
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("--copies", type=int, default=10, help="of the outputs in the large run; 0 skips it")
+    parser.add_argument("--device", default="cpu")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        workload = choose_workload(options, Path(scratch))
+        rounds = find_rounds(workload.generated, workload.tasks)
+        outputs = {task: [path for each in rounds for path in each.outputs.get(task.id, [])] for task in workload.tasks}
+        floor = min(timed(decode_all, outputs)[1] for _ in range(3))
+        show_commands(workload, outputs, floor, options, Path(scratch))  # First: a child's peak starts from ours.
+        show_stages(outputs, floor)
+
+
 if __name__ == "__main__":
-    main()
+    run(main)
