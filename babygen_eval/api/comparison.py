@@ -7,14 +7,13 @@ from typing import Any
 
 from babygen_eval.api.arguments import StrPath, as_list
 from babygen_eval.api.data import as_dataset
-from babygen_eval.api.display import as_html, as_text
 from babygen_eval.api.results import Results
+from babygen_eval.pipeline.report import compare_folders, write_report
+from babygen_eval.report.analysis import Analysis
+from babygen_eval.report.comparison import comparison_document
+from babygen_eval.report.formats.html import table_html
+from babygen_eval.report.formats.text import table_text
 from babygen_eval.runtime.progress import progress_if_watched
-from babygen_eval.stats import wording
-from babygen_eval.stats.analysis import Analysis, analyse
-from babygen_eval.stats.runs import check_folders, open_runs
-from babygen_eval.stats.sections import leaderboard
-from babygen_eval.stats.writing import write_report
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import Dataset
 
@@ -24,18 +23,16 @@ class Comparison:
 
     def __init__(self, analysis: Analysis, notes: Iterable[str] = ()) -> None:
         self.statistics: dict[str, Any] = json.loads(json.dumps(analysis.stored()))  # As in ``statistics.json``.
-        self.findings: list[str] = [
-            *map(wording.pair_sentence, analysis.pairs),
-            *map(wording.disagreement_sentence, analysis.disagreements),
-        ]
-        self._table = leaderboard(analysis)
-        self._notes = [*wording.footnote_lines(analysis), *analysis.notes, *notes, wording.provenance(analysis)]
+        document = comparison_document(analysis)
+        self.findings: list[str] = [finding for table in document.tables for finding in table.findings]
+        self._table = document.tables[0]
+        self._notes = [*document.footnotes, *document.notes, *notes, *document.intro]
 
     def __repr__(self) -> str:
-        return as_text(self._table, self.findings + self._notes)
+        return table_text(self._table, self.findings + self._notes)
 
     def _repr_html_(self) -> str:
-        return as_html(self._table, self.findings + self._notes)
+        return table_html(self._table, self.findings + self._notes)
 
 
 def compare(
@@ -56,8 +53,7 @@ def compare(
         raise InputError("compare needs at least one results folder")
     dataset = None if data is None else as_dataset(data)
     if out is None:
-        check_folders(paths)
-        return Comparison(analyse(open_runs(paths, dataset), published))
+        return Comparison(compare_folders(paths, dataset, published))
     with progress_if_watched() as progress:
         written = write_report(paths, dataset, Path(out), published=published, progress=progress)
     return Comparison(written.analysis, written.notes)

@@ -8,16 +8,18 @@ from typing import Any
 
 from babygen_eval.api.arguments import Keys, StrPath, as_list, check_choice, check_count, choose_tasks
 from babygen_eval.api.data import as_dataset
-from babygen_eval.api.display import as_html, as_text
 from babygen_eval.api.judgement import Judgement
 from babygen_eval.fidelity.settings import Net, choose_lpips
 from babygen_eval.judges.judgement import Verdict
 from babygen_eval.pipeline import score as run
-from babygen_eval.report import tables
+from babygen_eval.pipeline.report import check_folders
+from babygen_eval.report.caveats import caveats
+from babygen_eval.report.formats.html import table_html
+from babygen_eval.report.formats.text import table_text
 from babygen_eval.report.pictures import row_overlay
+from babygen_eval.report.summary import summary_leaderboard
 from babygen_eval.runtime.progress import progress_if_watched
-from babygen_eval.stats.runs import check_folders
-from babygen_eval.stats.summary import summarise
+from babygen_eval.stats.summary import Summary
 from babygen_eval.store import results as store
 from babygen_eval.store.manifest import VlmMode
 from babygen_eval.store.rows import Decider, Row
@@ -48,10 +50,11 @@ class Results:
     """A results folder as it was when `score_outputs` or `open_results` returned. It shows as its leaderboard."""
 
     def __init__(self, stored: store.Results, generated: Path | None = None, notes: Iterable[str] = ()) -> None:
+        summary = Summary(stored)
         self.folder: Path = stored.folder
-        self.summary: dict[str, Any] = summarise(stored)  # What ``summary.json`` holds.
+        self.summary: dict[str, Any] = summary.stored()  # What ``summary.json`` holds.
         self._stored, self._generated = stored, generated
-        self._notes = [*notes, *tables.caveats(stored, self.summary)]
+        self._table, self._notes = summary_leaderboard(summary), [*notes, *caveats(summary)]
 
     def rows(
         self,
@@ -101,10 +104,10 @@ class Results:
         )
 
     def __repr__(self) -> str:
-        return as_text(tables.leaderboard(self.summary), self._notes)
+        return table_text(self._table, self._notes)
 
     def _repr_html_(self) -> str:
-        return as_html(tables.leaderboard(self.summary), self._notes)
+        return table_html(self._table, self._notes)
 
 
 def open_results(folder: StrPath, *, generated: StrPath | None = None) -> Results:

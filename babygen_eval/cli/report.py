@@ -2,17 +2,11 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from babygen_eval.cli.options import AsJson
-
-if TYPE_CHECKING:
-    from babygen_eval.stats.analysis import Analysis
-
-_MOST_PAIRS = 45  # Those of ten models.
-_WIDE = 200  # Columns for a file or a pipe, where no name should be folded.
 
 
 def report(
@@ -31,9 +25,13 @@ def report(
     """Compare models: intervals, paired tests, and tables and charts for a paper."""
     from babygen_eval.cli.terminal import say
     from babygen_eval.pipeline.data import open_dataset
+    from babygen_eval.pipeline.report import write_report
+    from babygen_eval.report.comparison import terminal_leaderboard
+    from babygen_eval.report.exports import EXPORT_NAME
+    from babygen_eval.report.findings import terminal_lines
+    from babygen_eval.report.formats.text import print_table
     from babygen_eval.report.publish import REPORT_NAME
     from babygen_eval.runtime.progress import progress_bars
-    from babygen_eval.stats.writing import EXPORT_NAME, write_report
 
     dataset = open_dataset(data) if data else None
     with progress_bars() as progress:
@@ -43,7 +41,9 @@ def report(
     if as_json:
         print(json.dumps(written.analysis.stored(), indent=2))
     else:
-        _show(written.analysis)
+        print_table(terminal_leaderboard(written.analysis))
+        for line in terminal_lines(written.analysis):
+            say(line)
     for note in written.analysis.notes + written.notes:
         say(f"note: {note}", stderr=True)
     say(f"Report: {written.folder / REPORT_NAME}", stderr=as_json)
@@ -51,28 +51,3 @@ def report(
     if written.errors:
         say(f"error: {written.errors} row(s) have the verdict error; score again to retry them", stderr=True)
         raise typer.Exit(1)
-
-
-def _show(analysis: "Analysis") -> None:
-    from rich.console import Console
-
-    from babygen_eval.cli.terminal import say
-    from babygen_eval.report.tables import for_terminal
-    from babygen_eval.stats import wording
-    from babygen_eval.stats.sections import leaderboard
-
-    console = Console() if Console().is_terminal else Console(width=_WIDE)
-    console.print(for_terminal(leaderboard(analysis, compact=True)))
-    findings = [wording.pair_sentence(pair) for pair in analysis.pairs[:_MOST_PAIRS]]
-    if rest := analysis.pairs[_MOST_PAIRS:]:
-        findings.append(f"The report has {len(rest)} more pairs, {sum(pair.significant for pair in rest)} significant.")
-    blocks = {
-        f"Paired tests over tasks, corrected for {len(analysis.pairs)} pair(s)": findings,
-        "The same outputs, judged twice": [wording.disagreement_sentence(each) for each in analysis.disagreements],
-        "Conditions that differ or are unknown": wording.footnote_lines(analysis, name_models=True),
-    }
-    for title, lines in blocks.items():
-        if lines:
-            for line in (f"{title}:", *(f"  {line}" for line in lines), ""):
-                say(line)
-    say(wording.provenance(analysis))

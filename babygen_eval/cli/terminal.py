@@ -1,11 +1,9 @@
 """What the commands print when they end."""
 
 import json
-import sys
 from typing import TYPE_CHECKING
 
 import typer
-from rich.console import Console
 
 from babygen_eval.runtime.printable import printable
 
@@ -23,16 +21,17 @@ def say(text: str, stderr: bool = False) -> None:
 
 def show_scored(scored: "Scored", report: bool, as_json: bool = False) -> None:
     """End a scoring command: the table, what the reader should know, and exit status 1 if a row is an error."""
-    from babygen_eval.report import tables
+    from babygen_eval.report.caveats import caveats
+    from babygen_eval.report.formats.text import print_table
     from babygen_eval.report.publish import REPORT_NAME
+    from babygen_eval.report.summary import summary_leaderboard
 
     errors = [f"{model}/{name}, task {row.task_id}: {row.decision.explanation}" for model, name, row in scored.errors]
     if as_json:
-        print(json.dumps(scored.summary, indent=2))
+        print(json.dumps(scored.summary.stored(), indent=2))
     else:
-        console = Console(width=None if sys.stdout.isatty() else 200)  # In a log, keep each name on one line.
-        console.print(tables.for_terminal(tables.leaderboard(scored.summary)))
-    for label, lines in (("note", scored.notes + tables.caveats(scored.results, scored.summary)), ("error", errors)):
+        print_table(summary_leaderboard(scored.summary))
+    for label, lines in (("note", scored.notes + caveats(scored.summary)), ("error", errors)):
         for line in lines[:_MOST_LINES]:
             say(f"{label}: {line}", stderr=True)
         if len(lines) > _MOST_LINES:

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from babygen_eval.fidelity.settings import TORCHVISION, LpipsSettings, Net
+from babygen_eval.fidelity.settings import LpipsSettings, Net
+from babygen_eval.store.rows import TORCHVISION
 from babygen_eval.tasks.errors import InputError, import_extra
 from babygen_eval.tasks.io.pictures import Picture
 

@@ -5,11 +5,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
+from babygen_eval.store.rows import TORCHVISION
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.files import file_hash
 
 Net = Literal["alex", "vgg"]
-TORCHVISION = "torchvision"
 _TORCHVISION_HASHES = {"alex": "7be5be79", "vgg": "397923af"}  # How its files' SHA-256 begin, as their names say.
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from babygen_eval.judges.evidence import Evidence
 from babygen_eval.judges.vision.observation import observe
+from babygen_eval.report.formats.html import render
 from babygen_eval.report.overlay import draw_overlay
-from babygen_eval.report.templating import render
 from babygen_eval.runtime.progress import Progress
 from babygen_eval.runtime.workers import map_in_processes
 from babygen_eval.scoring.answers import PreparedTask, prepare_task

@@ -2,86 +2,90 @@
 
 import base64
 import hashlib
+import json
+import re
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
 
-from babygen_eval.report import tables
-from babygen_eval.report.templating import render
+from babygen_eval.report.formats.html import render
+from babygen_eval.report.tables import Document
 from babygen_eval.runtime.progress import Progress
-from babygen_eval.runtime.workers import map_in_processes
-from babygen_eval.stats.summary import Summary
 from babygen_eval.store.results import Results
-from babygen_eval.store.rows import Row
+from babygen_eval.store.rows import LocatedRow, Row
 from babygen_eval.tasks.io.files import write_atomically
 
 MOST_CARDS = 300
 PICTURE_BUDGET = 18_000_000  # Characters of base64, which keeps the page under 20 MB.
 _CARD_ZOOM = 1.2
-_Card = tuple[str, str, Row]
+_OVERLAY = re.compile(r'data-overlay="(\w+)" src="data:image/jpeg;base64,([\w+/=]+)"')
 
 
-def write_page(path: Path, results: Results, summary: Summary, workers: int, progress: Progress) -> None:
-    rows = results.rows()
-    cards = _sample(rows)[:MOST_CARDS]
-    context = {
-        "tables": [tables.leaderboard(summary), tables.by_round(summary)],
-        "groups": [tables.by_group(summary, name) for name in summary["models"]],
-        "caveats": tables.caveats(results, summary),
-        "provenance": tables.provenance(summary),
-        "note": summary["note"],
-        "total": len(rows),
-    }
-    # Drawing is the slow part, so a page that would come out the same is left alone.
-    places = [results.output_path(*card) for card in cards]
-    present = [place is not None and place.is_file() for place in places]
-    shown = [(model, name, row.output_hash, row.key_hash, row.opinions) for model, name, row in cards]
-    frame = render("report.html", **context, cards=[], digest="")
-    digest = hashlib.sha256(ascii((frame, shown, present)).encode()).hexdigest()
-    if _starts_with_digest(path, digest):
-        return
-    pictures = _draw(cards, places, workers, progress)
-    kept, size = [], 0
-    for model, name, row in cards:
-        picture = pictures.get((model, name, row.task_id))
-        source = base64.b64encode(picture).decode() if isinstance(picture, bytes) else ""
-        if (size := size + len(source)) > PICTURE_BUDGET:
+@dataclass(frozen=True)
+class Card:
+    located: LocatedRow
+    overlay_id: str
+    overlay: str  # In base64; empty if there is none.
+    problem: str  # Why it could not be drawn.
+
+
+def write_page(
+    path: Path,
+    document: Document,
+    charts: Mapping[str, bytes],
+    results: Results | None,
+    workers: int,
+    progress: Progress,
+) -> None:
+    """`charts` are SVG, by description. With `results`, the page ends with a sample of their overlays."""
+    earlier = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
+    # Drawing is the slow part, so the overlays of the page that is being replaced are used again.
+    cards = _cards(results, dict(_OVERLAY.findall(earlier)), workers, progress) if results else []
+    page = render(
+        "report.html",
+        document=document,
+        charts={description: base64.b64encode(svg).decode() for description, svg in charts.items()},
+        cards=cards,
+        total=len(results.rows()) if results else 0,
+    )
+    if page != earlier:
+        write_atomically(path, page)
+
+
+def _cards(results: Results, overlays: dict[str, str], workers: int, progress: Progress) -> list[Card]:
+    from babygen_eval.report.pictures import draw_overlays
+
+    sample = [(each, _overlay_id(each.row)) for each in _spread(results.rows())[:MOST_CARDS]]
+    lacking = [each for each, overlay_id in sample if each.row.evidence and overlay_id not in overlays]
+    problems = {}
+    for done, (each, picture) in enumerate(draw_overlays(results, lacking, ".jpg", workers, _CARD_ZOOM), 1):
+        if isinstance(picture, bytes):
+            overlays[_overlay_id(each.row)] = base64.b64encode(picture).decode()
+        elif picture:
+            problems[_overlay_id(each.row)] = picture
+        progress("Drawing the report", done, len(lacking))
+    cards, size = [], 0
+    for each, overlay_id in sample:
+        if (size := size + len(overlays.get(overlay_id, ""))) > PICTURE_BUDGET:
             break
-        why_none = picture if isinstance(picture, str) else ""
-        kept.append({"model": model, "round": name, "row": row, "picture": source, "why_none": why_none})
-    write_atomically(path, render("report.html", **context, cards=kept, digest=digest))
+        cards.append(Card(each, overlay_id, overlays.get(overlay_id, ""), problems.get(overlay_id, "")))
+    return cards
 
 
-def _sample(rows: list[_Card]) -> list[_Card]:
+def _spread(rows: Sequence[LocatedRow]) -> list[LocatedRow]:
     """All rows, in an order whose every beginning is spread over verdicts, models and subtypes."""
     strata = defaultdict(list)
-    for model, name, row in rows:
-        strata[row.missing, row.verdict not in ("ambiguous", "error"), row.subtype, row.verdict, model].append(
-            (model, name, row)
+    for each in rows:
+        row = each.row
+        strata[row.missing, row.verdict not in ("ambiguous", "error"), row.subtype, row.verdict, each.model].append(
+            each
         )
     turns = zip_longest(*(strata[stratum] for stratum in sorted(strata)))
-    return sorted((card for turn in turns for card in turn if card), key=lambda card: card[2].missing)
+    return sorted((each for turn in turns for each in turn if each), key=lambda each: each.row.missing)
 
 
-def _draw(
-    cards: list[_Card], places: list[Path | None], workers: int, progress: Progress
-) -> dict[tuple[str, str, object], bytes | str | None]:
-    from babygen_eval.report.pictures import OverlayOrder, fill_order
-
-    orders = [
-        OverlayOrder(model, name, row, place, ".jpg", _CARD_ZOOM)
-        for (model, name, row), place in zip(cards, places, strict=True)
-        if row.evidence
-    ]
-    pictures: dict[tuple[str, str, object], bytes | str | None] = {}
-    for order, picture in map_in_processes(fill_order, orders, workers):
-        pictures[order.model, order.round, order.row.task_id] = picture
-        progress("Drawing the report", len(pictures), len(orders))
-    return pictures
-
-
-def _starts_with_digest(path: Path, digest: str) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return digest.encode() in file.read(400)
+def _overlay_id(row: Row) -> str:
+    """A digest of all that an overlay is drawn from."""
+    return hashlib.sha256(json.dumps([row.output_hash, row.evidence], sort_keys=True).encode()).hexdigest()[:16]

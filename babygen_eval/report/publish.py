@@ -1,17 +1,20 @@
 """Write what follows from the rows: the summaries, the page and the overlays."""
 
 import json
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
-from babygen_eval.report.tables import summary_text
-from babygen_eval.runtime.progress import Progress
-from babygen_eval.runtime.workers import map_in_processes
-from babygen_eval.stats.summary import Summary, summarise
+from babygen_eval.report.formats.text import document_text
+from babygen_eval.report.summary import summary_document
+from babygen_eval.report.tables import TITLE
+from babygen_eval.runtime.progress import Progress, no_progress
+from babygen_eval.stats.runs import runs_of
+from babygen_eval.stats.summary import Summary
 from babygen_eval.store.results import Results
 from babygen_eval.tasks.io.files import write_atomically
 
 REPORT_NAME = "report.html"
-_OPENS, _CLOSES = b"<!--statistics-->", b"<!--/statistics-->"
 
 
 def publish(
@@ -19,42 +22,48 @@ def publish(
     report: bool = True,
     overlays: Path | None = None,
     workers: int = 1,
-    progress: Progress = lambda *_: None,
+    progress: Progress = no_progress,
 ) -> Summary:
-    summary = summarise(results)
-    write_summaries(results.folder, results, summary)
+    summary = Summary(results)
+    write_summary(results.folder, summary)
     if report:
         from babygen_eval.report.page import write_page
 
-        write_page(results.folder / REPORT_NAME, results, summary, workers, progress)
-        set_statistics(results.folder / REPORT_NAME, "")  # Those of an earlier report may no longer hold.
+        write_page(results.folder / REPORT_NAME, summary_document(summary), {}, results, workers, progress)
     if overlays:
         _write_overlays(overlays, results, workers, progress)
     return summary
 
 
-def write_summaries(folder: Path, results: Results, summary: Summary) -> None:
-    write_atomically(folder / "summary.json", json.dumps(summary, indent=2, ensure_ascii=False) + "\n")
-    write_atomically(folder / "summary.txt", summary_text(results, summary))
+def write_summary(out: Path, summary: Summary) -> None:
+    write_json(out / "summary.json", summary.stored())
+    write_atomically(out / "summary.txt", document_text(summary_document(summary)))
 
 
-def set_statistics(page: Path, html: str) -> None:
-    """Fill the page's place for statistics, without drawing its overlays again."""
-    head, _, rest = page.read_bytes().partition(_OPENS)
-    old, _, tail = rest.partition(_CLOSES)
-    if (new := html.encode("utf-8", "backslashreplace")) != old:
-        write_atomically(page, head + _OPENS + new + _CLOSES + tail)
+def write_joint_summary(out: Path, folders: Mapping[str, Summary]) -> None:
+    stored = {name: summary.stored() for name, summary in folders.items()}
+    models = {name: each.pop("models") for name, each in stored.items()}
+    first = next(iter(stored.values()))
+    joint = {
+        **{field: first[field] for field in ("generated_at", "note", "format_version")},
+        "total_tasks": len({task for summary in folders.values() for task in summary.task_ids}),
+        "folders": stored,
+        "models": {run.label: {"folder": run.folder, **models[run.folder][run.model]} for run in runs_of(folders)},
+    }
+    write_json(out / "summary.json", joint)
+    documents = (replace(summary_document(summary), title=f"{TITLE}: {name}") for name, summary in folders.items())
+    write_atomically(out / "summary.txt", "\n".join(map(document_text, documents)))
+
+
+def write_json(path: Path, value: object) -> None:
+    write_atomically(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
 
 
 def _write_overlays(folder: Path, results: Results, workers: int, progress: Progress) -> None:
-    from babygen_eval.report.pictures import OverlayOrder, fill_order
+    from babygen_eval.report.pictures import draw_overlays
 
-    orders = [
-        OverlayOrder(model, name, row, results.output_path(model, name, row), ".png")
-        for model, name, row in results.rows()
-        if row.evidence
-    ]
-    for done, (order, picture) in enumerate(map_in_processes(fill_order, orders, workers), 1):
+    rows = [each for each in results.rows() if each.row.evidence]
+    for done, ((model, round_name, row), picture) in enumerate(draw_overlays(results, rows, ".png", workers), 1):
         if isinstance(picture, bytes):
-            write_atomically(folder / order.model / order.round / f"task{order.row.task_id}.png", picture)
-        progress("Writing overlays", done, len(orders))
+            write_atomically(folder / model / round_name / f"task{row.task_id}.png", picture)
+        progress("Writing overlays", done, len(rows))

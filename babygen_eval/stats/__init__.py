@@ -1,1 +1,1 @@
-"""Intervals, paired tests, exports and charts over results folders."""
+"""The figures of results folders: accuracy, intervals, paired tests and agreement. Nothing is rendered here."""

@@ -1,11 +1,11 @@
 """Where two results folders judge the same outputs differently."""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass
 
+from babygen_eval.stats.accuracy import Groups
 from babygen_eval.stats.agreement import Confusion
-from babygen_eval.stats.runs import Group, Run
+from babygen_eval.stats.runs import Run
 from babygen_eval.store.rows import Row
 from babygen_eval.tasks.io.dataset import TaskId
 
@@ -38,16 +38,15 @@ class Disagreement:
     disputes: list[Dispute]
 
 
-def compare_judges(first: Run, second: Run, groups: Mapping[TaskId, Group]) -> Disagreement | None:
+def compare_judges(first: Run, second: Run, groups: Groups) -> Disagreement | None:
     """None unless the runs are one model's outputs: the same name, and mostly the same files where hashes say."""
     if first.model != second.model:
         return None
     joined = [
-        (name, first.rounds[name][task], second.rounds[name][task])
-        for name in first.summary["rounds"]
-        if name in second.rounds
-        for task in first.by_task
-        if task in second.by_task and task in first.rounds[name] and task in second.rounds[name]
+        (name, rows[task], second.rounds[name][task])
+        for name, rows in first.rounds.items()
+        for task in first.summary.task_ids
+        if task in rows and task in second.rounds.get(name, ())
     ]
     joined = [(name, one, other) for name, one, other in joined if not (one.missing and other.missing)]
     hashed = [one.output_hash == other.output_hash for _, one, other in joined if one.output_hash and other.output_hash]
@@ -61,8 +60,8 @@ def compare_judges(first: Run, second: Run, groups: Mapping[TaskId, Group]) -> D
     )
     return Disagreement(
         model=first.model,
-        first=first.folder.name,
-        second=second.folder.name,
+        first=first.folder,
+        second=second.folder,
         outputs=len(same),
         unverified=len(same) - sum(hashed),
         changed=len(joined) - len(same),

@@ -1,10 +1,10 @@
 """Paired tests between models, on the tasks that both were scored on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Literal
 
-from babygen_eval.stats.conditions import judge_of
 from babygen_eval.stats.estimates import difference_interval, holm, sign_flip_p
 from babygen_eval.stats.intervals import Interval
 from babygen_eval.stats.runs import Run
@@ -31,9 +31,19 @@ class Pair:
     tasks_left_out: int  # Scored for only one of the two.
 
 
+def pairs_to_test(runs: Sequence[Run], judged_twice: Collection[tuple[Run, Run]]) -> list[tuple[Run, Run]]:
+    """Every two runs; but outputs that two folders judged meet the others within each folder, under one judge."""
+    also_in = {(run, twin.folder) for pair in judged_twice for run, twin in (pair, pair[::-1])}
+    return [
+        (one, other)
+        for one, other in combinations(runs, 2)
+        if (one, other.folder) not in also_in and (other, one.folder) not in also_in
+    ]
+
+
 def shared_tasks(one: Run, other: Run) -> list[TaskId]:
-    clashes = one.clashes(other)
-    return [task for task, rows in one.by_task.items() if rows and other.by_task.get(task) and task not in clashes]
+    shared = (one.scored & other.scored) - one.clashes(other)
+    return [task for task in one.summary.task_ids if task in shared]
 
 
 def compare_pairs(pairs: Sequence[tuple[Run, Run]]) -> list[Pair]:
@@ -41,7 +51,6 @@ def compare_pairs(pairs: Sequence[tuple[Run, Run]]) -> list[Pair]:
     ordered = [(one, other) if sum(_gaps(one, other, other.solved)) >= 0 else (other, one) for one, other in pairs]
     p_values = [sign_flip_p(_gaps(ahead, behind, behind.solved)) for ahead, behind in ordered]
     adjusted = holm(p_values)
-    judges = {run: judge_of(run) for run in {run for pair in pairs for run in pair}}
     compared = []
     for index, (ahead, behind) in enumerate(ordered):
         gaps, least = _gaps(ahead, behind, behind.solved), _gaps(ahead, behind, behind.solved_at_most)
@@ -65,8 +74,8 @@ def compare_pairs(pairs: Sequence[tuple[Run, Run]]) -> list[Pair]:
                 undecided=(sum(gaps) - sum(least)) // len(ahead.rounds),
                 least_difference=sum(least) / whole / len(gaps),
                 fragile=fragile,
-                same_judge=judges[ahead] == judges[behind],
-                tasks_left_out=len({row.task_id for run in (ahead, behind) for row in run.rows}) - len(gaps),
+                same_judge=ahead.judge_versions == behind.judge_versions and ahead.vlm_judges == behind.vlm_judges,
+                tasks_left_out=len(ahead.scored | behind.scored) - len(gaps),
             )
         )
     return compared

@@ -2,37 +2,43 @@
 
 import json
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from babygen_eval.stats.conditions import Conditions
+from babygen_eval.stats.accuracy import Accuracy, ModelAccuracy
 from babygen_eval.stats.runs import Run
-from babygen_eval.stats.standings import Accuracy, Standing
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.keys.storage import BUNDLED
 
 _FIGURES = Path(__file__).with_name("published.json")
 
 
-def published_standings(beside: Sequence[Run]) -> tuple[list[Standing], str]:
-    """The figures, and a note on their source. Raises `InputError` unless every run is on the benchmark's tasks."""
+class Published(NamedTuple):
+    models: list[ModelAccuracy]
+    conditions: dict[str, str]
+    source: str
+
+
+def load_published(beside: Sequence[Run]) -> Published:
+    """Raises `InputError` unless every run is on the benchmark's tasks."""
     benchmark = {path.stem for path in BUNDLED.glob("*.json")}
     for run in beside:
-        if run.own_keys or {str(task) for task in run.by_task} != benchmark:
+        if run.own_keys or {str(task) for task in run.summary.task_ids} != benchmark:
             raise InputError(
-                f"--published: {run.folder.results.folder} is not a run of exactly the benchmark's "
+                f"--published: {run.summary.results.folder} is not a run of exactly the benchmark's "
                 f"{len(benchmark)} tasks, so the published figures do not compare with it"
             )
     stored = json.loads(_FIGURES.read_text(encoding="utf-8"))
-    conditions = Conditions(**stored["conditions"], tasks=str(len(benchmark)))
-    standings = [
-        Standing(
+    accuracy = partial(Accuracy, rounds=stored["rounds"], interval=None)
+    models = [
+        ModelAccuracy(
             model=f"{name} (published, VLM-judged)",
             rounds=stored["rounds"],
-            conditions=conditions,
-            overall=Accuracy(interval=None, **model["overall"]),
-            types=[Accuracy(interval=None, type=type_name, **each) for type_name, each in model["types"].items()],
+            overall=accuracy(**model["overall"]),
+            types=[accuracy(type=type_name, **each) for type_name, each in model["types"].items()],
             published=True,
         )
         for name, model in stored["models"].items()
     ]
-    return standings, f"Published figures were judged by a VLM, and enter no test. Source: {stored['source']}"
+    return Published(models, stored["conditions"] | {"tasks": str(len(benchmark))}, stored["source"])

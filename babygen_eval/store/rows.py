@@ -7,6 +7,7 @@ from babygen_eval.store.versioned import Stored
 from babygen_eval.tasks.io.dataset import TaskId, normalise_id
 
 RESULTS_FORMAT = 1
+TORCHVISION = "torchvision"  # The standard weights of LPIPS.
 Decider = Literal["cv", "vlm", "human"]
 KeySource = Literal["dataset", "bundled", "derived"]
 _AUTHORITY: tuple[Decider, ...] = ("cv", "vlm", "human")
@@ -26,7 +27,7 @@ class Fidelity(Stored):
     """LPIPS distances: 0 for a perfect copy. No verdict depends on them."""
 
     net: str
-    weights: str  # "torchvision", or the beginning of the SHA-256 of the user's file.
+    weights: str  # `TORCHVISION`, or the beginning of the SHA-256 of the user's file.
     method: int
     repaint: float  # From the puzzle, outside the marks.
     piece: float | None = None  # Of a painted-in piece from the right one.

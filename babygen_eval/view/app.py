@@ -9,7 +9,7 @@ from jinja2 import FileSystemLoader
 from pydantic import BaseModel, Field, ValidationError
 from werkzeug.exceptions import HTTPException
 
-from babygen_eval.report.templating import TEMPLATES
+from babygen_eval.report.formats.html import TEMPLATES
 from babygen_eval.store.reviews import Review, read_reviews
 from babygen_eval.tasks.errors import InputError, first_problem
 from babygen_eval.view import guard, payloads

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from babygen_eval.stats.summary import Summary, summarise
+from babygen_eval.stats.summary import Summary
 from babygen_eval.store.manifest import MANIFEST_NAME
 from babygen_eval.store.results import EVAL_NAME, Results, open_results
 from babygen_eval.store.reviews import REVIEWS_NAME, Review, Reviews, read_reviews, record_review, reviewed
@@ -47,7 +47,7 @@ class Snapshot:
 
     @cached_property
     def summary(self) -> Summary:
-        return summarise(self.results)
+        return Summary(self.results)
 
     @cached_property
     def read_only(self) -> str | None:

@@ -3,7 +3,10 @@
 from dataclasses import asdict
 from typing import Any
 
-from babygen_eval.report import tables
+from babygen_eval.report.caveats import caveats, provenance
+from babygen_eval.report.summary import by_round, summary_leaderboard
+from babygen_eval.report.tables import Table
+from babygen_eval.stats.summary import NOTE
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.view.audit import Audit, judge_verdict
 from babygen_eval.view.live import Entry, Snapshot, short_digest
@@ -14,7 +17,7 @@ Payload = dict[str, Any]
 
 def overview(now: Snapshot) -> Payload:
     summary = now.summary
-    models = summary["models"]
+    models = summary.stored()["models"]
     groups = {(entry.row.type, entry.row.subtype) for entry in now.entries.values()}
     heat = []
     for type_name in sorted({type_name for type_name, _ in groups}):
@@ -25,14 +28,18 @@ def overview(now: Snapshot) -> Payload:
             heat.append({"type": type_name, "subtype": subtype, "cells": cells})
     return {
         "models": [{"name": name, "accuracy": model["mean_accuracy"]} for name, model in models.items()],
-        "leaderboard": asdict(tables.leaderboard(summary)),
-        "rounds": asdict(tables.by_round(summary)),
+        "leaderboard": _table(summary_leaderboard(summary)),
+        "rounds": _table(by_round(summary)),
         "roundNames": [[model, name] for model, each in models.items() for name in each["rounds"]],
         "heat": heat,
-        "caveats": tables.caveats(now.results, summary),
-        "note": summary["note"],
-        "provenance": tables.provenance(summary),
+        "caveats": caveats(summary),
+        "note": NOTE,
+        "provenance": provenance(summary),
     }
+
+
+def _table(table: Table) -> Payload:
+    return {"title": table.title, "header": table.header, "rows": table.text_rows(), "labels": table.labels}
 
 
 def listed(entry: Entry) -> Payload:

@@ -53,19 +53,19 @@ def test_only_new_outputs_are_measured(run, settings, monkeypatch):
         patch.delattr(measuring, "Lpips")
         run.score(lpips=settings)
     run.put(0, run.wrong(0))
-    assert run.score().summary["fidelity"]["models"]["model"]["measured"] == 3
+    assert run.score().summary.fidelity["models"]["model"]["measured"] == 3
     assert run.rows()[1:] == before[1:]
-    assert run.score(lpips=settings).summary["fidelity"]["models"]["model"]["measured"] == 4
+    assert run.score(lpips=settings).summary.fidelity["models"]["model"]["measured"] == 4
 
 
 def test_distances_of_other_weights_are_never_averaged_together(run, settings, backbone):
     run.score(lpips=settings)
     run.put(0, run.right(0), model="other")
     other = choose_lpips(True, file=backbone(seed=1))
-    fidelity = run.score(lpips=other, models=["other"]).summary["fidelity"]
+    fidelity = run.score(lpips=other, models=["other"]).summary.fidelity
     assert (fidelity["weights"], fidelity["measured_otherwise"]) == (settings.weights, 1)
     assert fidelity["models"]["other"]["repaint"] is None
-    fidelity = run.score(lpips=other).summary["fidelity"]
+    fidelity = run.score(lpips=other).summary.fidelity
     assert (fidelity["weights"], fidelity["measured_otherwise"]) == (other.weights, 0)
 
 

@@ -71,7 +71,7 @@ def test_shards_add_up_to_the_whole(run):
 
 def test_a_filter_sets_the_denominator_and_drops_no_row(run):
     run.score()
-    summary = run.score(filter=TaskFilter(subtypes=["MAZE"])).summary
+    summary = run.score(filter=TaskFilter(subtypes=["MAZE"])).summary.stored()
     assert (summary["total_tasks"], summary["models"]["model"]["mean_accuracy"]) == (1, 1)
     assert '--subtype "MAZE"' in (run.results / "summary.txt").read_text(encoding="utf-8")
     assert run.verdicts() == USUAL
@@ -90,7 +90,7 @@ def test_a_missing_output_is_incorrect_unless_its_request_failed(run):
         run.output(index).unlink()
     records = [{"taskId": 100002, "status": "refused"}, {"taskId": 100003, "status": "error", "message": "HTTP 500"}]
     (run.generated / "model/round1/requests.jsonl").write_text("".join(json.dumps(each) + "\n" for each in records))
-    model = run.score().summary["models"]["model"]
+    model = run.score().summary.stored()["models"]["model"]
     assert [(row["verdict"], row["reason"]) for row in run.rows()[:3]] == [
         ("incorrect", "missing_output"),
         ("incorrect", "refused"),
@@ -114,7 +114,7 @@ def test_a_bundled_id_on_another_picture_falls_back_to_derivation(run):
 
     run.edit_rows(rename)
     run.output(0).rename(run.output(0).with_name(run.tasks[0].image.name))
-    summary = run.score().summary
+    summary = run.score().summary.stored()
     assert (run.rows()[0]["keySource"], run.rows()[0]["verdict"]) == ("derived", "correct")
     assert "another picture" in summary["key_warnings"][0]["message"]
 
@@ -128,7 +128,7 @@ def test_an_answer_image_that_fails_the_bundled_key_makes_disputed_outputs_ambig
     run.tasks[0].answer_image.write_bytes(encode_picture(run.wrong(0)))
     run.put(0, run.wrong(0), round_name="round2")
     run.put(0, run.puzzle(0), round_name="round3")
-    summary = run.score().summary
+    summary = run.score().summary.stored()
     assert [run.rows(round_name=f"round{n}")[0]["reason"] for n in (1, 2, 3)] == [*["key_conflict"] * 2, "no_mark"]
     assert run.verdicts() == ["ambiguous", *USUAL[1:]]
     assert [each["taskId"] for each in summary["key_conflicts"]] == [100001]

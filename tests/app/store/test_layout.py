@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from babygen_eval.report.tables import caveats
+from babygen_eval.report.caveats import caveats
 from babygen_eval.tasks.errors import InputError
 
 
@@ -32,7 +32,7 @@ def test_outputs_are_found_under_other_extensions_and_the_bare_stem(run):
 def test_round10_sorts_after_round9(run):
     for name in ("round10", "round9"):
         run.put(0, run.right(0), round_name=name)
-    assert list(run.score().summary["models"]["model"]["rounds"]) == ["round1", "round9", "round10"]
+    assert list(run.score().summary.stored()["models"]["model"]["rounds"]) == ["round1", "round9", "round10"]
 
 
 def test_strays_and_missing_outputs_are_named_and_clutter_is_not(run):
@@ -42,7 +42,7 @@ def test_strays_and_missing_outputs_are_named_and_clutter_is_not(run):
         (images / clutter).write_bytes(b"x")
     shutil.copytree(run.generated / "model", run.generated / "__MACOSX" / "model")
     scored = run.score()
-    assert caveats(scored.results, scored.summary) == [
+    assert caveats(scored.summary) == [
         "model/round1: no output for 1 task(s): 100002",
         "model/round1: 1 stray file(s) answer no task: images/holiday.png",
     ]
@@ -62,8 +62,8 @@ def test_results_among_the_outputs_are_not_taken_for_outputs(run, inner):
     run.results = run.generated / inner
     for _ in range(2):
         scored = run.score()
-    assert (scored.reused, scored.notes, list(scored.summary["models"])) == (4, [], ["model"])
-    assert not any("stray" in note for note in caveats(scored.results, scored.summary))
+    assert (scored.reused, scored.notes, list(scored.summary.stored()["models"])) == (4, [], ["model"])
+    assert not any("stray" in note for note in caveats(scored.summary))
 
 
 def test_a_model_may_be_named_like_the_folder_of_outputs(run):

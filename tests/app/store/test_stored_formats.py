@@ -8,7 +8,7 @@ import pytest
 
 from babygen_eval.pipeline.score import ScoreSettings, score_outputs
 from babygen_eval.report.pictures import row_overlay
-from babygen_eval.stats.summary import summarise
+from babygen_eval.stats.summary import Summary
 from babygen_eval.store.results import open_results
 from babygen_eval.tasks.io.dataset import load_dataset
 from tests.small_run import read_lines
@@ -34,11 +34,13 @@ def test_format_1_opens_with_every_field_and_overlay(folder):
         assert stored.items() <= row.stored().items()
         assert max(row_overlay(row, results.output_path(*place, row)).shape) == 888
     summary = json.loads((folder / "results/summary.json").read_text())
-    assert summarise(results)["models"]["model"]["counts"].items() >= summary["models"]["model"]["counts"].items()
+    assert (
+        Summary(results).stored()["models"]["model"]["counts"].items() >= summary["models"]["model"]["counts"].items()
+    )
 
 
 def test_format_1_keys_and_reviews_serve_a_new_scoring(folder):
     settings = ScoreSettings(workers=1, report=False)
     (folder / "results/model/round1/eval.jsonl").unlink()
     scored = score_outputs(folder / "generated", load_dataset(folder / "data"), folder / "results", settings)
-    assert (decisions(scored.results), scored.summary["key_sources"]) == (DECISIONS, {"dataset": 5})
+    assert (decisions(scored.results), scored.summary.key_sources) == (DECISIONS, {"dataset": 5})

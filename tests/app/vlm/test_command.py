@@ -86,4 +86,4 @@ def test_a_stopped_command_keeps_what_it_paid_for(bench, stop, lost):
         kept = len((bench.out / CACHE_NAME).read_text().splitlines())
         assert (process.returncode != 0, kept) == (True, len(server.posts) - lost)
         assert bench.verdicts() == CV
-        assert bench.score(server, "audit").summary["vlm"]["requests"] == len(PRESENT) - kept
+        assert bench.score(server, "audit").summary.vlm["requests"] == len(PRESENT) - kept

@@ -46,8 +46,8 @@ def test_a_failure_is_on_record_decides_nothing_and_is_not_cached(bench, reply, 
             row = bench.rows()["painter", SECOND]
             assert (row.verdict, row.opinion("vlm").reason) == (verdict, "vlm_failed")
             assert cause in row.opinion("vlm").explanation
-            assert (len(scored.errors), scored.summary["vlm"]["failed"]) == (count - 1, 1)
-            assert scored.summary["vlm"]["requests"] == 1
+            assert (len(scored.errors), scored.summary.vlm["failed"]) == (count - 1, 1)
+            assert scored.summary.vlm["requests"] == 1
         over.set()
     assert is_late or len(server.posts) == 2
     assert not (bench.out / CACHE_NAME).exists()
@@ -55,7 +55,7 @@ def test_a_failure_is_on_record_decides_nothing_and_is_not_cached(bench, reply, 
 
 def test_a_useless_reply_still_counts_its_tokens(bench):
     with Loopback(lambda _: {**says("Hmm."), "usage": {"prompt_tokens": 7, "cost": 0.25}}) as server:
-        vlm = bench.score(server).summary["vlm"]
+        vlm = bench.score(server).summary.vlm
     assert (vlm["prompt_tokens"], vlm["completion_tokens"], vlm["cost"]) == (14, 0, 0.5)
 
 
@@ -104,7 +104,7 @@ def test_options_that_the_endpoint_rejects_are_dropped_once(bench):
 
     with Loopback(picky) as server:
         for requests in (4, 0):
-            vlm = bench.score(server).summary["vlm"]
+            vlm = bench.score(server).summary.vlm
             assert (vlm["requests"], vlm["dropped"]) == (requests, ["response_format", "temperature"])
     assert bench.verdicts() == CV | dict.fromkeys(AMBIGUOUS, "incorrect")
 

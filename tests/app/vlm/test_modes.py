@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from babygen_eval.runtime.shards import Shard
-from babygen_eval.stats.summary import summarise
+from babygen_eval.stats.summary import Summary
 from babygen_eval.store.results import open_results
 from babygen_eval.store.reviews import Review, record_review
 from babygen_eval.tasks.errors import InputError
@@ -77,7 +77,7 @@ def test_an_audit_changes_no_verdict_and_reports_agreement(bench):
     assert found["by_kind"]["select"]["compared"] == 3
     text = (bench.out / "summary.txt").read_text(encoding="utf-8")
     assert all(part in text for part in ("66.7% of 3", "kappa 0.40", f"right/round1 task {SECOND}", "mode audit"))
-    assert summarise(open_results(bench.out))["vlm"] == bench.summary()["vlm"]
+    assert Summary(open_results(bench.out)).vlm == bench.summary()["vlm"]
 
 
 def test_only_lets_the_vlm_decide_all_but_missing_outputs(bench, agreeable):
@@ -158,7 +158,7 @@ def test_a_persons_verdict_wins_and_is_not_sent_as_ambiguous(bench, agreeable):
 
 def test_the_cache_is_by_pictures_model_and_rubric(bench, agreeable, monkeypatch):
     def requests(**settings):
-        return bench.score(agreeable, "audit", models=["right"], **settings).summary["vlm"]["requests"]
+        return bench.score(agreeable, "audit", models=["right"], **settings).summary.vlm["requests"]
 
     def touch(path):
         picture = load_picture(path).copy()
@@ -186,7 +186,7 @@ def test_a_torn_cache_costs_one_request_and_a_newer_one_is_refused(bench, agreea
     bench.score(agreeable)
     cache = bench.out / CACHE_NAME
     cache.write_bytes(cache.read_bytes()[:-30])
-    assert [bench.score(agreeable).summary["vlm"]["requests"] for _ in range(2)] == [1, 0]
+    assert [bench.score(agreeable).summary.vlm["requests"] for _ in range(2)] == [1, 0]
     assert bench.verdicts() == ACCEPTED
     cache.write_text(json.dumps({"formatVersion": 99}))
     with pytest.raises(InputError, match="newer babygen-eval"):

@@ -2,8 +2,7 @@
 
 import json
 
-from babygen_eval.stats.analysis import analyse
-from babygen_eval.stats.runs import open_runs
+from babygen_eval.pipeline.report import compare_folders
 from babygen_eval.store.manifest import Manifest, ModelEntry, write_manifest
 from babygen_eval.store.results import Results
 from babygen_eval.store.rows import Opinion, Row
@@ -56,7 +55,7 @@ def dataset(folder, ids):
 
 
 def analysed(*folders, published=False):
-    return analyse(open_runs(folders), published)
+    return compare_folders(folders, published=published)
 
 
 def _row(task, letter, output_hash, fields):

@@ -1,24 +1,24 @@
 import pytest
 from scipy.stats import binomtest
 
-from babygen_eval.stats import wording
+from babygen_eval.report.findings import judges_and_keys, pair_sentence
 from babygen_eval.stats.agreement import Confusion
 from babygen_eval.store.reviews import Review, record_review
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.keys.storage import BUNDLED
-from tests.app.stats.folders import analysed, official, ours
+from tests.app.report.folders import analysed, official, ours
 
 RUN = {"model": "fal:x", "prompt": "built-in", "promptHash": "p1", "settings": {"steps": 4}}
 
 
 def test_a_models_figures(tmp_path):
-    (standing,) = analysed(ours(tmp_path, {"m": ["110?-", "10! 0"]})).standings
-    overall = standing.overall
+    (model,) = analysed(ours(tmp_path, {"m": ["110?-", "10! 0"]})).models
+    overall = model.overall
     assert (overall.mean, overall.upper_bound, overall.deviation) == pytest.approx((0.3, 0.6, 0.02**0.5))
     assert (overall.ambiguous, overall.error, overall.missing, overall.unscored) == (1, 1, 1, 1)
-    assert standing.pass_at == pytest.approx({1: 0.3, 2: 0.4})
-    assert (standing.solved_every_round, standing.incomplete) == (0.2, True)
-    reasons = {failure.reason: failure.rows for failure in standing.failures}
+    assert model.pass_at == pytest.approx({1: 0.3, 2: 0.4})
+    assert (model.solved_every_round, model.incomplete) == (0.2, True)
+    reasons = {failure.reason: failure.rows for failure in model.failures}
     assert reasons == {"wrong_option": 3, "unclear": 1, "unreadable_output": 1, "missing_output": 1, "not_scored": 1}
 
 
@@ -43,7 +43,7 @@ def test_the_correction_can_take_significance_away(tmp_path):
 def test_a_lead_that_rests_on_undecided_rows_is_flagged(tmp_path, behind, fragile, words):
     (pair,) = analysed(ours(tmp_path, {"a": ["1" * 8 + "0" * 4], "b": [behind]})).pairs
     assert (pair.significant, pair.fragile) == (True, fragile)
-    assert words in wording.pair_sentence(pair)
+    assert words in pair_sentence(pair)
 
 
 def test_models_with_different_numbers_of_rounds(tmp_path):
@@ -55,8 +55,8 @@ def test_different_task_sets_are_tested_on_what_they_share(tmp_path):
     analysis = analysed(ours(tmp_path / "x", {"a": ["111100"]}), ours(tmp_path / "y", {"b": ["1100"]}, first_id=5))
     (pair,) = analysis.pairs
     assert (pair.ahead, pair.tasks, pair.difference, pair.tasks_left_out) == ("b", 2, 1, 6)
-    assert [each.overall.tasks for each in analysis.standings] == [6, 4]
-    assert "on their 2 shared tasks" in wording.pair_sentence(pair)
+    assert [each.overall.tasks for each in analysis.models] == [6, 4]
+    assert "on their 2 shared tasks" in pair_sentence(pair)
     assert any("hold different tasks" in note for note in analysis.notes)
 
 
@@ -71,11 +71,11 @@ def test_runs_join_by_task_whatever_a_subtype_is_called(tmp_path):
     first = ours(tmp_path / "x", {"a": ["110"]}, subtype="Reconstruction")
     second = official(tmp_path / "y", {"b": ["1001"]}, subtype=lambda task: "Find the same components")
     analysis = analysed(first, second)
-    assert [[(group.subtype, group.tasks) for group in each.subtypes] for each in analysis.standings] == [
+    assert [[(group.subtype, group.tasks) for group in each.subtypes] for each in analysis.models] == [
         [("Reconstruction", 4)],
         [("Reconstruction", 3)],
     ]
-    assert "Their judges differ" in wording.pair_sentence(analysis.pairs[0])
+    assert "Their judges differ" in pair_sentence(analysis.pairs[0])
 
 
 def test_one_model_in_two_folders_shows_where_the_judges_disagree(tmp_path):
@@ -119,29 +119,29 @@ def test_footnotes_name_what_differs_or_is_unknown(tmp_path):
 def test_checkpoints_stay_in_step_order(tmp_path):
     runs = {"late": RUN | {"step": 900}, "start": RUN | {"step": 0}}
     analysis = analysed(ours(tmp_path, {"late": ["1"], "start": ["0"]}, runs=runs))
-    assert [each.model for each in analysis.standings] == ["start", "late"]
+    assert [each.model for each in analysis.models] == ["start", "late"]
 
 
 def test_a_persons_verdict_counts_and_is_declared(tmp_path):
     ours(tmp_path, {"m": ["1?"]})
     record_review(tmp_path, Review(task_id=2, output_hash="m/round1/2", verdict="correct"))
     analysis = analysed(tmp_path)
-    assert analysis.standings[0].overall.mean == 1
-    assert "Overrides by a person: 1 for m." in wording.provenance(analysis)
+    assert analysis.models[0].overall.mean == 1
+    assert "Overrides by a person: 1 for m." in judges_and_keys(analysis)
 
 
 def test_published_figures_stand_only_beside_the_280(tmp_path):
     ids = sorted(int(path.stem) for path in BUNDLED.glob("*.json"))
     analysis = analysed(ours(tmp_path / "all", {"m": ["0" * 280]}, ids=ids), published=True)
-    assert ["VLM-judged" in each.model for each in analysis.standings] == [False, True, True, True, True]
+    assert ["VLM-judged" in each.model for each in analysis.models] == [False, True, True, True, True]
     assert analysis.pairs == []
     with pytest.raises(InputError, match="not a run of exactly"):
         analysed(ours(tmp_path / "some", {"m": ["0" * 279]}, ids=ids[1:]), published=True)
 
 
 def test_the_published_figures_are_the_authors(shared):
-    standings = analysed(shared / "published-results", published=True).standings
-    for ours_, theirs in zip(standings[:4], standings[4:], strict=True):
+    models = analysed(shared / "published-results", published=True).models
+    for ours_, theirs in zip(models[:4], models[4:], strict=True):
         assert theirs.model.lower().startswith(ours_.model + " ")
         for one, other in zip([ours_.overall, *ours_.types], [theirs.overall, *theirs.types], strict=True):
             assert vars(other) == pytest.approx(vars(one) | {"interval": None}, abs=1e-6)

@@ -5,13 +5,13 @@ import sys
 
 import pytest
 
+from babygen_eval.pipeline.report import write_report
 from babygen_eval.report.publish import publish
-from babygen_eval.stats.writing import write_report
 from babygen_eval.store.locks import lock_folder
 from babygen_eval.store.results import open_results
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import load_dataset
-from tests.app.stats.folders import dataset, official, ours
+from tests.app.report.folders import dataset, official, ours
 from tests.command import babygen, environment
 
 MODELS = {"strong": ["1" * 9 + "0", "1" * 10], "weak": ["0" * 10, "0" * 9 + "?"]}
@@ -132,14 +132,14 @@ def test_scoring_takes_old_statistics_off_the_page_and_loads_none(tmp_path):
     assert "Paired tests" not in (tmp_path / "report.html").read_text()
     code = "import sys, babygen_eval.cli, babygen_eval.pipeline.score; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], env=environment(), capture_output=True, text=True, check=True)
-    assert not {"scipy", "matplotlib", "babygen_eval.stats.analysis"} & set(loaded.stdout.split())
+    assert not {"scipy", "matplotlib", "babygen_eval.report.analysis"} & set(loaded.stdout.split())
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 def test_the_page_in_a_browser(tmp_path):
     pytest.importorskip("matplotlib")
     browsing = pytest.importorskip("playwright.sync_api")
-    name = "<img src=x onerror=alert(1)><!--statistics-->"
+    name = "<img src=x onerror=alert(1)><!--"
     write_report([ours(tmp_path, {name: MODELS["strong"], "weak": MODELS["weak"]})])
     with browsing.sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()

@@ -13,9 +13,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from babygen_eval.report.analysis import Analysis
 from babygen_eval.runtime.printable import printable
-from babygen_eval.stats.analysis import Analysis
-from babygen_eval.stats.standings import Accuracy, Standing
+from babygen_eval.stats.accuracy import Accuracy, ModelAccuracy
 
 _WIDTH = 6.5  # Inches: the text of a one-column paper.
 _STYLE: dict[str, Any] = {
@@ -55,13 +55,13 @@ def draw_charts(analysis: Analysis) -> tuple[dict[str, bytes], list[str]]:
     files = {}
     with style.context(["default", _STYLE]), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        figures = {"accuracy": _accuracy_bars(analysis.standings)}
+        figures = {"accuracy": _accuracy_bars(analysis.models, _labels(analysis.models, analysis))}
         if len(types) <= _MOST_TYPES:
-            figures["types"] = _type_bars(shown, types)
+            figures["types"] = _type_bars(shown, _labels(shown, analysis), types)
         else:
             notes.append(f"No chart by type: it has room for {_MOST_TYPES} types.")
         if len(subtypes) in _RADAR_SPOKES:
-            figures["radar"] = _radar(shown, subtypes)
+            figures["radar"] = _radar(shown, _labels(shown, analysis), subtypes)
         else:
             notes.append(f"No radar chart: it needs {_RADAR_SPOKES[0]} to {_RADAR_SPOKES[-1]} shared subtypes.")
         for name, figure in figures.items():
@@ -73,8 +73,8 @@ def draw_charts(analysis: Analysis) -> tuple[dict[str, bytes], list[str]]:
     return files, notes
 
 
-def _accuracy_bars(standings: Sequence[Standing]) -> Figure:
-    figure = Figure(figsize=(_WIDTH, 0.9 + 0.3 * len(standings)), layout="constrained")
+def _accuracy_bars(models: Sequence[ModelAccuracy], labels: list[str]) -> Figure:
+    figure = Figure(figsize=(_WIDTH, 0.9 + 0.3 * len(models)), layout="constrained")
     axes = figure.add_subplot()
     looks: dict[str, dict[str, Any]] = {
         "accuracy, with 95% interval": {"facecolor": "#7FB8DC"},
@@ -83,7 +83,7 @@ def _accuracy_bars(standings: Sequence[Standing]) -> Figure:
     }
     ours, bound, theirs = looks
     used, reach = {ours}, 0.05
-    for place, each in enumerate(standings):
+    for place, each in enumerate(models):
         overall, look = each.overall, theirs if each.published else ours
         if overall.upper_bound > overall.mean:
             axes.barh(place, overall.upper_bound, 0.62, edgecolor="black", linewidth=0.6, **looks[bound])
@@ -95,9 +95,9 @@ def _accuracy_bars(standings: Sequence[Standing]) -> Figure:
         column = axes.get_yaxis_transform()
         axes.annotate(f"{overall.mean:.1%}", (1, place), (34, 0), column, "offset points", ha="right", va="center")
         reach = max(reach, overall.upper_bound, overall.interval.high if overall.interval else 0)
-    axes.set_yticks(range(len(standings)), _labels(standings))
+    axes.set_yticks(range(len(models)), labels)
     axes.tick_params(axis="y", length=0)
-    axes.set(xlim=(0, min(reach * 1.04, 1)), ylim=(len(standings) - 0.5, -0.5), xlabel="Accuracy")
+    axes.set(xlim=(0, min(reach * 1.04, 1)), ylim=(len(models) - 0.5, -0.5), xlabel="Accuracy")
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.grid(axis="x")
@@ -106,15 +106,15 @@ def _accuracy_bars(standings: Sequence[Standing]) -> Figure:
     return figure
 
 
-def _type_bars(standings: Sequence[Standing], types: Sequence[str]) -> Figure:
+def _type_bars(models: Sequence[ModelAccuracy], labels: list[str], types: Sequence[str]) -> Figure:
     figure = Figure(figsize=(_WIDTH, 3.0), layout="constrained")
     axes = figure.add_subplot()
-    width, keys = 0.8 / max(len(standings), 2), []
-    for index, (each, (colour, hatch, _, _)) in enumerate(zip(standings, _SERIES, strict=False)):
+    width, keys = 0.8 / max(len(models), 2), []
+    for index, (each, (colour, hatch, _, _)) in enumerate(zip(models, _SERIES, strict=False)):
         look: dict[str, Any] = {"facecolor": (colour, 0.75), "hatch": hatch, "edgecolor": "black", "linewidth": 0.6}
         keys.append(Patch(**look))
         for group in each.types:
-            place = types.index(group.type) + (index - (len(standings) - 1) / 2) * width
+            place = types.index(group.type) + (index - (len(models) - 1) / 2) * width
             axes.bar(place, group.upper_bound, width, fill=False, linestyle=":", linewidth=0.6)
             axes.bar(place, group.mean, width, **look)
             axes.errorbar(place, group.mean, yerr=_whisker(group), **_WHISKER)  # type: ignore[arg-type]
@@ -124,19 +124,18 @@ def _type_bars(standings: Sequence[Standing], types: Sequence[str]) -> Figure:
     axes.set_ylabel("Accuracy, with 95% interval")
     _percent_axis(axes)
     axes.grid(axis="y")
-    labels = _labels(standings)
-    if any(each.overall.upper_bound > each.overall.mean for each in standings):
+    if any(each.overall.upper_bound > each.overall.mean for each in models):
         keys.append(Patch(fill=False, linestyle=":", linewidth=0.6))
-        labels.append("at most")
+        labels = [*labels, "at most"]
     _legend(figure, keys, labels)
     return figure
 
 
-def _radar(standings: Sequence[Standing], subtypes: Sequence[tuple[str, str]]) -> Figure:
+def _radar(models: Sequence[ModelAccuracy], labels: list[str], subtypes: Sequence[tuple[str, str]]) -> Figure:
     figure = Figure(figsize=(_WIDTH, 5.4), layout="constrained")
     axes = figure.add_subplot(polar=True, theta_offset=np.pi / 2, theta_direction=-1)
     angles = np.linspace(0, 2 * np.pi, len(subtypes) + 1)
-    groups = [{(group.type, group.subtype): group for group in each.subtypes} for each in standings]
+    groups = [{(group.type, group.subtype): group for group in each.subtypes} for each in models]
     lines = []
     for found, (colour, _, dashes, marker) in zip(groups, _SERIES, strict=False):
         means = [found[name].mean for name in (*subtypes, subtypes[0])]
@@ -166,7 +165,7 @@ def _radar(standings: Sequence[Standing], subtypes: Sequence[tuple[str, str]]) -
             annotation_clip=False,
         )
     axes.spines[:].set_color("0.7")
-    _legend(figure, lines, _labels(standings), "Accuracy by subtype (number of tasks)")
+    _legend(figure, lines, labels, "Accuracy by subtype (number of tasks)")
     return figure
 
 
@@ -181,14 +180,16 @@ def _legend(figure: Figure, keys: Sequence[Any], labels: list[str], title: str |
     figure.legend(keys, labels, loc="outside lower center", ncols=columns, title=title, handlelength=2.8, fontsize=7)
 
 
-def _labels(standings: Sequence[Standing]) -> list[str]:
+def _labels(models: Sequence[ModelAccuracy], analysis: Analysis) -> list[str]:
     """A chart travels without footnotes, so a label says where its judge or its tasks set it apart."""
-    judges, tasks = {each.conditions.judge for each in standings}, {each.conditions.tasks for each in standings}
+    conditions = [analysis.conditions[each.model] for each in models]
+    judges, tasks = {each.judge for each in conditions}, {each.tasks for each in conditions}
     labels = []
-    for each in standings:
+    for each in models:
+        judge = analysis.conditions[each.model].judge
         parts = [each.model]
-        if len(judges) > 1 and "VLM" in each.conditions.judge and not each.published:
-            parts.append("VLM-judged" if each.conditions.judge.startswith("VLM") else "CV and VLM")
+        if len(judges) > 1 and "VLM" in judge and not each.published:
+            parts.append("VLM-judged" if judge.startswith("VLM") else "CV and VLM")
         parts += [f"{each.overall.tasks} tasks"] * (len(tasks) > 1) + ["incomplete"] * each.incomplete
         labels.append(_wrapped(", ".join(parts), 48))
     return labels

@@ -1,22 +1,11 @@
 """The analysis in sentences."""
 
-from babygen_eval.stats.analysis import Analysis
-from babygen_eval.stats.conditions import Footnote
+from babygen_eval.report.analysis import Analysis
 from babygen_eval.stats.disagreement import Disagreement
 from babygen_eval.stats.pairs import ALPHA, Pair
 
-ACCURACY_METHOD = (
-    "Accuracy is correct / all tasks: the mean ± the sample deviation over rounds. Intervals are clustered by task. "
-    "“At most” also counts ambiguous, error and unscored rows as correct. Counts are summed over rounds."
-)
-PAIR_METHOD = (
-    f"Exact paired permutation test over tasks, two-sided, with Holm's correction; significant below {ALPHA}. "
-    "Differences are in points, and their intervals are not corrected. "
-    "“At least” counts the trailing model's ambiguous, error and unscored rows as correct; "
-    "a lead is fragile if that removes it or its significance. "
-    "Not significant does not mean equal: these tasks cannot tell the two apart."
-)
 _SMALLEST_SHOWN = 0.001
+_MOST_PAIRS = 45  # In a terminal: those of ten models.
 
 
 def p_value(p: float) -> str:
@@ -61,20 +50,29 @@ def disagreement_sentence(found: Disagreement) -> str:
     return sentence
 
 
-def provenance(analysis: Analysis) -> str:
-    """Judge and key versions, and the verdicts that people overrode."""
+def judges_and_keys(analysis: Analysis) -> str:
+    """Their versions, and the verdicts that people overrode."""
     measured = analysis.measured
-    judges = "; ".join(dict.fromkeys(standing.conditions.judge for standing in measured))
-    keys = "; ".join(dict.fromkeys(standing.conditions.keys for standing in measured))
+    judges = "; ".join(dict.fromkeys(analysis.conditions[each.model].judge for each in measured))
+    keys = "; ".join(dict.fromkeys(analysis.conditions[each.model].keys for each in measured))
     overrides = ", ".join(f"{each.overall.overridden} for {each.model}" for each in measured if each.overall.overridden)
     return f"Judge: {judges}. Keys: {keys}. Overrides by a person: {overrides or 'none'}."
 
 
-def footnote_lines(analysis: Analysis, name_models: bool = False) -> list[str]:
-    def holders(note: Footnote) -> str:
-        return "every model" if len(note.models) == len(analysis.standings) else ", ".join(note.models)
-
-    return [
-        f"{note.text}, for {holders(note)}." if name_models else f"[{note.mark}] {note.text}."
-        for note in analysis.footnotes
-    ]
+def terminal_lines(analysis: Analysis) -> list[str]:
+    """What follows the leaderboard in a terminal, where footnotes name their models."""
+    pairs = [pair_sentence(pair) for pair in analysis.pairs[:_MOST_PAIRS]]
+    if rest := analysis.pairs[_MOST_PAIRS:]:
+        pairs.append(f"The report has {len(rest)} more pairs, {sum(pair.significant for pair in rest)} significant.")
+    blocks = {
+        f"Paired tests over tasks, corrected for {len(analysis.pairs)} pair(s)": pairs,
+        "The same outputs, judged twice": [disagreement_sentence(each) for each in analysis.disagreements],
+        "Conditions that differ or are unknown": [
+            f"{note.text}, for {'every model' if len(note.models) == len(analysis.models) else ', '.join(note.models)}."
+            for note in analysis.footnotes
+        ],
+    }
+    lines = []
+    for title, block in blocks.items():
+        lines += [f"{title}:", *(f"  {line}" for line in block), ""] if block else []
+    return [*lines, judges_and_keys(analysis)]

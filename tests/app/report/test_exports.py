@@ -7,9 +7,9 @@ from io import StringIO
 import pytest
 from markdown_it import MarkdownIt
 
-from babygen_eval.stats import documents
-from babygen_eval.stats.spreadsheets import spreadsheets
-from tests.app.stats.folders import analysed, official, ours
+from babygen_eval.report.exports import text_exports
+from babygen_eval.report.formats import latex, markdown
+from tests.app.report.folders import analysed, official, ours
 
 AWKWARD = [
     "=HYPERLINK(1,2)",
@@ -32,23 +32,27 @@ def awkward(tmp_path_factory):
     return analysed(first, official(top / "theirs", {AWKWARD[0]: ["010000"]}))
 
 
+def exported(analysis, suffix):
+    return {name.removesuffix(suffix): text for name, text in text_exports(analysis).items() if name.endswith(suffix)}
+
+
 @pytest.mark.parametrize("text", [*AWKWARD, "# h", "> q", "~~s~~", "---", "a\\", "<http://x>", "![i](x)", "模型 é"])
 def test_markdown_shows_text_as_typed(text):
     parser = MarkdownIt().enable(["table", "strikethrough"])
-    escaped, shown = documents.markdown_text(text), escape(text, quote=False).replace('"', "&quot;")
+    escaped, shown = markdown.escape(text), escape(text, quote=False).replace('"', "&quot;")
     assert f"<li>{shown}</li>" in parser.render(f"- {escaped}")
     assert f"<td>{shown}</td>" in parser.render(f"| a |\n| - |\n| {escaped} |")
 
 
 def test_the_markdown_report_keeps_its_tables_whole(awkward):
-    html = MarkdownIt().enable("table").render(documents.markdown(awkward))
+    html = MarkdownIt().enable("table").render(exported(awkward, ".md")["report"])
     assert "<img" not in html
     assert "<a " not in html
-    assert html.split("</table>")[0].count("<tr>") == 1 + len(awkward.standings)
+    assert html.split("</table>")[0].count("<tr>") == 1 + len(awkward.models)
 
 
 def test_csv_holds_numbers_and_no_formula(awkward):
-    sheets = {name: list(csv.DictReader(StringIO(text))) for name, text in spreadsheets(awkward).items()}
+    sheets = {name: list(csv.DictReader(StringIO(text))) for name, text in exported(awkward, ".csv").items()}
     assert sheets.keys() == {"accuracy", "pairs", "failures", "disputes"}
     for cell in {cell for rows in sheets.values() for row in rows for cell in row.values()}:
         if cell.startswith(("=", "+", "-", "@")):
@@ -60,19 +64,18 @@ def test_csv_holds_numbers_and_no_formula(awkward):
 
 
 def test_every_export_names_versions_overrides_and_unknowns(awkward):
-    texts = [documents.markdown(awkward), *documents.latex(awkward).values(), *spreadsheets(awkward).values()]
-    for text in texts:
+    for text in text_exports(awkward).values():
         for wanted in ("0.1.0+j1", "bundled k1", "verrides", "Prompt: unknown"):
             assert wanted in text
 
 
 def test_latex_escapes():
-    assert documents.latex_text(r"a_b 5% \x{} --[") == r"a\_b 5\% \textbackslash{}x\{\} -{}-{[}"
+    assert latex.escape(r"a_b 5% \x{} --[") == r"a\_b 5\% \textbackslash{}x\{\} -{}-{[}"
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
 def test_latex_compiles(awkward, tmp_path):
-    body = "\n\\clearpage\n".join(documents.latex(awkward).values())
+    body = "\n\\clearpage\n".join(exported(awkward, ".tex").values())
     assert "longtable" in body
     preamble = r"\documentclass{article}\usepackage{booktabs,graphicx,longtable}\begin{document}"
     (tmp_path / "paper.tex").write_text(f"{preamble}\n{body}\\end{{document}}\n")
@@ -83,7 +86,7 @@ def test_latex_compiles(awkward, tmp_path):
 
 def test_charts_are_repeatable_and_take_any_name(tmp_path):
     pytest.importorskip("matplotlib")
-    from babygen_eval.stats.charts import draw_charts
+    from babygen_eval.report.charts import draw_charts
 
     analysis = analysed(ours(tmp_path, {r"$\frac$": ["000"], "_模型": ["000"]}))
     files, notes = draw_charts(analysis)

@@ -1,0 +1,99 @@
+"""Everything that ``babygen report`` says about some results folders, and its form in ``statistics.json``."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+from babygen_eval.report.caveats import caveats
+from babygen_eval.report.conditions import Conditions, Footnote, conditions_of, footnotes
+from babygen_eval.stats.accuracy import ModelAccuracy, aggregate
+from babygen_eval.stats.disagreement import Disagreement, compare_judges
+from babygen_eval.stats.pairs import Pair, compare_pairs, pairs_to_test, shared_tasks
+from babygen_eval.stats.published import load_published
+from babygen_eval.stats.runs import Run, common_groups, rank, runs_of
+from babygen_eval.stats.summary import Summary
+
+STATISTICS_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Analysis:
+    folders: Mapping[str, Summary]
+    models: list[ModelAccuracy]  # Ranked; the published ones come last.
+    conditions: dict[str, Conditions]  # By model.
+    pairs: list[Pair]
+    disagreements: list[Disagreement]
+    footnotes: list[Footnote]
+    notes: list[str]  # On how the runs were measured and joined.
+    caveats: list[str]  # On single rows and files, as `score` gives them.
+
+    @property
+    def measured(self) -> list[ModelAccuracy]:
+        return [model for model in self.models if not model.published]
+
+    @cached_property
+    def marks(self) -> dict[str, list[str]]:
+        return {model: [note.mark for note in self.footnotes if model in note.models] for model in self.conditions}
+
+    def stored(self) -> dict[str, Any]:
+        return {
+            "format_version": STATISTICS_FORMAT,
+            "standings": [asdict(each) | {"conditions": asdict(self.conditions[each.model])} for each in self.models],
+            "pairs": [asdict(each) for each in self.pairs],
+            "disagreements": [asdict(each) for each in self.disagreements],
+            "footnotes": [asdict(each) for each in self.footnotes],
+            "notes": self.notes,
+            "caveats": self.caveats,
+        }
+
+
+def analyse(folders: Mapping[str, Summary], notes: Sequence[str], published: bool) -> Analysis:
+    """`notes` tell how the folders were read."""
+    runs = runs_of(folders)
+    groups, renamed = common_groups(runs)
+    ranked = rank(runs)
+    models = [aggregate(run.label, list(run.rounds.values()), run.summary.task_ids, groups[run]) for run in ranked]
+    conditions = {run.label: conditions_of(run) for run in ranked}
+    judged_twice = {pair: found for pair in combinations(runs, 2) if (found := compare_judges(*pair, groups[pair[0]]))}
+    pairs = pairs_to_test(ranked, judged_twice)
+
+    notes = list(notes)
+    notes += [f"{'/'.join(old)} is listed as {'/'.join(new)}: the tasks are the same." for old, new in renamed.items()]
+    if len({frozenset(summary.task_ids) for summary in folders.values()}) > 1:
+        notes.append("The folders hold different tasks, so their accuracies do not compare; tests use shared tasks.")
+    notes += dict.fromkeys(note for pair in pairs for note in _joining_notes(*pair))
+    if published:
+        theirs = load_published(runs)
+        models += theirs.models
+        conditions |= {each.model: Conditions(**theirs.conditions) for each in theirs.models}
+        notes.append(f"Published figures were judged by a VLM, and enter no test. Source: {theirs.source}")
+    return Analysis(
+        folders=folders,
+        models=models,
+        conditions=conditions,
+        pairs=compare_pairs([pair for pair in pairs if shared_tasks(*pair)]),
+        disagreements=list(judged_twice.values()),
+        footnotes=footnotes(conditions),
+        notes=notes,
+        caveats=[
+            f"{name}: {line}" if len(folders) > 1 else line for name in folders for line in caveats(folders[name])
+        ],
+    )
+
+
+def _joining_notes(one: Run, other: Run) -> list[str]:
+    notes = []
+    both = f"{one.folder} and {other.folder}" if one.folder != other.folder else f"{one.label} and {other.label}"
+    shared = shared_tasks(one, other)
+    if clashes := one.clashes(other):
+        notes.append(f"In {both}, {len(clashes)} task id(s) stand for different puzzles or keys, and are not joined.")
+    if not shared:
+        notes.append(f"{one.label} and {other.label} share no task, and are not compared.")
+    elif one.model == other.model:
+        notes.append(f"{one.model} has other outputs in each of {both}, so these are compared as two models.")
+    keys = [{row.task_id: row.key_hash for row in run.rows if row.key_hash} for run in (one, other)]
+    if changed := sum(keys[0][task] != keys[1][task] for task in keys[0].keys() & keys[1].keys() & set(shared)):
+        notes.append(f"In {both}, {changed} shared task(s) were judged against different keys, prompts or pictures.")
+    return notes

@@ -1,0 +1,167 @@
+"""The analysis as tables, for the page, Markdown, LaTeX, a notebook and the terminal."""
+
+from collections import Counter
+from dataclasses import replace
+
+from babygen_eval.report.analysis import Analysis
+from babygen_eval.report.findings import disagreement_sentence, judges_and_keys, p_value, pair_sentence
+from babygen_eval.report.leaderboard import UNCERTAINTY, figures, leaderboard, mean_and_deviation, model_name, span
+from babygen_eval.report.tables import NOT_AVAILABLE, Cell, Document, Table, decimal, percent
+from babygen_eval.stats.pairs import ALPHA, Pair
+
+_ACCURACY_METHOD = (
+    "Accuracy is correct / all tasks: the mean ± the sample deviation over rounds. Intervals are clustered by task. "
+    "“At most” also counts ambiguous, error and unscored rows as correct. Counts are summed over rounds."
+)
+_PAIR_METHOD = (
+    f"Exact paired permutation test over tasks, two-sided, with Holm's correction; significant below {ALPHA}. "
+    "Differences are in points, and their intervals are not corrected. "
+    "“At least” counts the trailing model's ambiguous, error and unscored rows as correct; "
+    "a lead is fragile if that removes it or its significance. "
+    "Not significant does not mean equal: these tasks cannot tell the two apart."
+)
+_USUAL_K = (1, 2, 3, 5, 10)
+_MOST_DISPUTES = 200
+_Rows = list[list[Cell]]
+
+
+def comparison_document(analysis: Analysis) -> Document:
+    makers = (_accuracy, _pairs, _judges, _judges_by_subtype, _disputes, _types, _pass_at_k, _failures, _subtypes)
+    return Document(
+        intro=[judges_and_keys(analysis)],
+        tables=[table for make in makers if (table := make(analysis)).rows],
+        footnotes=[f"[{note.mark}] {note.text}." for note in analysis.footnotes],
+        notes=analysis.notes,
+        caveats=analysis.caveats,
+    )
+
+
+def terminal_leaderboard(analysis: Analysis) -> Table:
+    """To fit in 80 columns, it leaves tasks, rounds, overrides and footnotes to the text."""
+    columns = ("Accuracy", "95% interval", "At most", "Amb.", "Error", "Miss.")
+    return leaderboard(analysis.models, analysis.folders.values(), columns, marks={})
+
+
+def _accuracy(analysis: Analysis) -> Table:
+    columns = ("Tasks", "Rounds", "Accuracy", "95% interval", *UNCERTAINTY, "Overrides")
+    table = leaderboard(analysis.models, analysis.folders.values(), columns, analysis.marks)
+    return replace(table, method=_ACCURACY_METHOD)
+
+
+def _pairs(analysis: Analysis) -> Table:
+    names = {each.model: model_name(each, analysis.marks) for each in analysis.models}
+    header = ["Ahead", "Behind", "Finding", "Tasks", "Difference", "95% interval", "At least", "p", "Holm p"]
+    rows: _Rows = [
+        [
+            *(names[pair.ahead], names[pair.behind], _significance(pair), pair.tasks),
+            *(f"{100 * pair.difference:.2f}", span(pair.interval), f"{100 * pair.least_difference:.2f}"),
+            *(p_value(pair.p), p_value(pair.p_holm)),
+        ]
+        for pair in analysis.pairs
+    ]
+    findings = [pair_sentence(pair) for pair in analysis.pairs]
+    return Table("Paired tests", header, rows, labels=3, name="pairs", findings=findings, method=_PAIR_METHOD)
+
+
+def _significance(pair: Pair) -> str:
+    flags = ["fragile"] * bool(pair.fragile) + ["judges differ"] * (not pair.same_judge)
+    return ", ".join(["significant" if pair.significant else "not significant", *flags])
+
+
+def _judges(analysis: Analysis) -> Table:
+    header = ["Model", "First", "Second", "Outputs", "Only first accepts", "Only second accepts", "Undecided"]
+    rows: _Rows = [
+        [
+            *(each.model, each.first, each.second, each.outputs),
+            *(each.confusion.false_accepts, each.confusion.false_rejects, each.undecided),
+            *(percent(each.confusion.agreement), decimal(each.kappa, 2)),
+        ]
+        for each in analysis.disagreements
+    ]
+    return Table(
+        "The same outputs, judged twice",
+        [*header, "Agreement", "Kappa"],
+        rows,
+        labels=3,
+        name="judges",
+        findings=[disagreement_sentence(each) for each in analysis.disagreements],
+        method="Agreement and Cohen's kappa are over the outputs that both folders call correct or incorrect.",
+    )
+
+
+def _judges_by_subtype(analysis: Analysis) -> Table:
+    header = ["Model", "First", "Second", "Subtype", "Disputes", "Outputs"]
+    rows: _Rows = [
+        [each.model, each.first, each.second, subtype, count, each.outputs_by_subtype[subtype]]
+        for each in analysis.disagreements
+        for subtype, count in Counter(dispute.subtype for dispute in each.disputes).most_common()
+    ]
+    method = "Only subtypes with a dispute are listed."
+    return Table("Disputes by subtype", header, rows, labels=4, name="judges_by_subtype", method=method, fold="closed")
+
+
+def _disputes(analysis: Analysis) -> Table:
+    header = ["Model", "Round", "Task", "Subtype", "First", "Second"]
+    rows: _Rows = [
+        [
+            *(each.model, dispute.round, dispute.task_id, dispute.subtype),
+            f"{each.first}: {dispute.first_verdict} ({dispute.first_explanation})",
+            f"{each.second}: {dispute.second_verdict} ({dispute.second_explanation})",
+        ]
+        for each in analysis.disagreements
+        for dispute in each.disputes
+    ][:_MOST_DISPUTES]
+    method = f"At most {_MOST_DISPUTES}; disputes.csv has all."
+    return Table("Disputed outputs", header, rows, labels=len(header), name="disputes", method=method, fold="closed")
+
+
+def _types(analysis: Analysis) -> Table:
+    types = sorted({group.type for each in analysis.models for group in each.types})
+    rows: _Rows = []
+    for each in analysis.models:
+        cells = {group.type: mean_and_deviation(group) for group in each.types}
+        by_type = (cells.get(name, NOT_AVAILABLE) for name in types)
+        rows.append([model_name(each, analysis.marks), *by_type, *figures(each.overall, ("Accuracy", *UNCERTAINTY))])
+    header = ["Model", *types, "All", *UNCERTAINTY]
+    return Table("Accuracy by type", header, rows, name="types", method=_ACCURACY_METHOD)
+
+
+def _pass_at_k(analysis: Analysis) -> Table:
+    most = max(each.rounds for each in analysis.measured)
+    shown = sorted({*(k for k in _USUAL_K if k < most), most})
+    header = ["Model", *(f"pass@{k}" for k in shown), "Every round", *UNCERTAINTY]
+    rows: _Rows = [
+        [
+            model_name(each, analysis.marks),
+            *(percent(each.pass_at.get(k)) for k in shown),
+            *(percent(each.solved_every_round), *figures(each.overall, UNCERTAINTY)),
+        ]
+        for each in analysis.measured
+    ]
+    method = "pass@k is the share of tasks with a correct answer among k rounds. The bound is that of pass@1."
+    return Table("Success within k rounds", header, rows, name="pass_at_k", method=method)
+
+
+def _failures(analysis: Analysis) -> Table:
+    header = ["Model", "Verdict", "Reason", "Rows", "Of all rows"]
+    rows: _Rows = [
+        [
+            *(model_name(each, analysis.marks), failure.verdict, failure.reason, failure.rows),
+            percent(failure.rows / (each.rounds * each.overall.tasks)),
+        ]
+        for each in analysis.measured
+        for failure in each.failures
+    ]
+    method = "Rows that are not correct, summed over rounds."
+    return Table("Failures by reason", header, rows, labels=3, name="failures", method=method, fold="closed")
+
+
+def _subtypes(analysis: Analysis) -> Table:
+    columns = ("Tasks", "Accuracy", "95% interval", *UNCERTAINTY)
+    found = [(group, each) for each in analysis.measured for group in each.subtypes]
+    rows: _Rows = [
+        [group.subtype, model_name(each, analysis.marks), *figures(group, columns)]
+        for group, each in sorted(found, key=lambda item: (item[0].type, item[0].subtype))
+    ]
+    header = ["Subtype", "Model", *columns]
+    return Table("Accuracy by subtype", header, rows, labels=2, name="subtypes", method=_ACCURACY_METHOD, fold="closed")

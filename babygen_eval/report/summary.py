@@ -1,0 +1,46 @@
+"""One folder's summary as tables, for the terminal, ``summary.txt``, the page, a notebook and the viewer."""
+
+from babygen_eval.report.caveats import caveats, provenance
+from babygen_eval.report.leaderboard import UNCERTAINTY, figures, leaderboard
+from babygen_eval.report.tables import Cell, Document, Table, decimal
+from babygen_eval.stats.accuracy import ModelAccuracy
+from babygen_eval.stats.summary import NOTE, Summary
+
+_COUNTS = ("Accuracy", "At most", "Correct", "Ambiguous", "Error", "Missing")
+
+
+def summary_document(summary: Summary) -> Document:
+    groups = [_by_group(model, first=not index) for index, model in enumerate(summary.models.values())]
+    return Document(
+        intro=[f"{NOTE} ± is the sample deviation over rounds.", provenance(summary)],
+        tables=[summary_leaderboard(summary), by_round(summary), *groups],
+        caveats=caveats(summary),
+    )
+
+
+def summary_leaderboard(summary: Summary) -> Table:
+    return leaderboard(summary.models.values(), [summary], ["Rounds", *_COUNTS], marks={})
+
+
+def by_round(summary: Summary) -> Table:
+    lpips = summary.fidelity["models"] if summary.fidelity else {}
+    parts = ("repaint", "piece") if lpips else ()
+    rows: list[list[Cell]] = [
+        [
+            *(model, name + " (incomplete)" * each.incomplete, *figures(each.overall, _COUNTS)),
+            *(decimal(lpips[model]["rounds"][name][part], 3) for part in parts),
+        ]
+        for model, rounds in summary.rounds.items()
+        for name, each in rounds.items()
+    ]
+    header = ["Model", "Round", *_COUNTS, *(f"LPIPS {part}" for part in parts)]
+    return Table("By round", header, rows, labels=2, fold="closed")
+
+
+def _by_group(model: ModelAccuracy, first: bool) -> Table:
+    """Each type, followed by its subtypes."""
+    columns = ("Tasks", "Accuracy", *UNCERTAINTY)
+    groups = sorted(model.types + model.subtypes, key=lambda group: (group.type, group.subtype))
+    rows = [[f"  {group.subtype}" if group.subtype else group.type, *figures(group, columns)] for group in groups]
+    title = f"{model.model}, by type and subtype"
+    return Table(title, ["Type and subtype", *columns], rows, fold="open" if first else "closed")
