@@ -1,42 +1,26 @@
-"""A back end turns outputs into observations. The judges never learn which one did."""
+"""A back end decides what it can of a batch on its device. The CPU has none: it takes outputs one by one."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
-from typing import Any, Protocol
+from typing import Protocol
 
-from babygen_eval.judges.vision.observation import Observation, observe
-from babygen_eval.judges.vision.sheet import Sheet
-from babygen_eval.tasks.io.pictures import Picture
-
-Pair = tuple[Sheet, Picture]
+from babygen_eval.judges.evidence import Judged
+from babygen_eval.judges.probes.arrays import Batch
+from babygen_eval.judges.probes.rule import CompiledKey
 
 
 class Backend(Protocol):
-    batch_size: int  # How many pairs it would like at a time. It takes any number.
+    batch_size: int  # How many outputs it would like at a time. It takes any number.
 
-    def observe(self, pairs: Sequence[Pair]) -> Iterator[Observation | Exception]:
-        """One result for each pair, in order. A fault in one output is that output's result."""
-
-
-class OpenCvBackend:
-    batch_size = 1
-
-    def observe(self, pairs: Sequence[Pair]) -> Iterator[Observation | Exception]:
-        return (attempt(observe, *pair) for pair in pairs)
+    def decide(self, items: Sequence[tuple[CompiledKey, Batch]]) -> list[Judged | None]:
+        """For pictures as arrays or tensors, in order; None for each that the CPU must judge."""
 
 
 @cache
-def open_backend(device: str) -> Backend:
-    """For a device from `choose_device`. A process has one of each, which remembers how large a batch fits."""
+def open_backend(device: str) -> Backend | None:
+    """For a device from `choose_device`. A process has one of each, which holds the keys that it has met."""
     if device == "cpu":
-        return OpenCvBackend()
+        return None
     from babygen_eval.judges.torch_backend.backend import TorchBackend
 
     return TorchBackend(device.removeprefix("torch-"))
-
-
-def attempt(look: Callable[..., Observation], *arguments: Any) -> Observation | Exception:
-    try:
-        return look(*arguments)
-    except Exception as error:
-        return error

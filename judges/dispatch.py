@@ -18,7 +18,7 @@ from babygen_eval.tasks.keys import Key
 from babygen_eval.tasks.kinds import AnswerKind
 
 _MOST_FOR_A_HEDGE = 0.25  # Well below an honest half answer of any kind, however much else is right.
-_LEAST_FIT = 0.45  # Below this, an output is not worth measuring.
+LEAST_FIT = 0.45  # Below this, an output is not worth measuring.
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def compile_key(key: Key, sheet: Sheet) -> CompiledKey | None:
 def judge_by_probes(compiled: CompiledKey | None, seen: Observation) -> Judgement | None:
     """In NumPy, as a batch of one. A device does not restore pages, so neither does this."""
     seen = seen.unrestored or seen
-    if compiled is None or seen.fit < _LEAST_FIT:
+    if compiled is None or seen.fit < LEAST_FIT:
         return None
     aligned = Aligned.of(seen)
     if not is_plain(_only(measure_page(NUMPY, aligned, _batched(compiled.page)))):

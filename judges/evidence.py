@@ -2,6 +2,7 @@
 
 import base64
 import zlib
+from dataclasses import dataclass
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
@@ -37,17 +38,29 @@ class Evidence(BaseModel):
     def of(cls, seen: Observation, judgement: Judgement, video: VideoEvidence | None = None) -> "Evidence":
         if judgement in REJECTIONS.values():
             return cls(canvas=seen.canvas, fit=round(seen.fit, 3), video=video)
-        ink = base64.b64encode(zlib.compress(np.packbits(seen.ink).tobytes(), 3)).decode()
-        return cls(
-            canvas=seen.canvas,
-            fit=round(seen.fit, 3),
-            video=video,
-            transform=seen.transform,
-            ink=ink,
-            figures=judgement.figures,
-        )
+        return cls.of_ink(seen.canvas, seen.fit, seen.transform, seen.ink, judgement, video)
+
+    @classmethod
+    def of_ink(
+        cls,
+        canvas: Canvas,
+        fit: float,
+        transform: Transform,
+        ink: Mask,
+        judgement: Judgement,
+        video: VideoEvidence | None = None,
+    ) -> "Evidence":
+        packed = base64.b64encode(zlib.compress(np.packbits(ink).tobytes(), 3)).decode()
+        figures = judgement.figures
+        return cls(canvas=canvas, fit=round(fit, 3), transform=transform, ink=packed, figures=figures, video=video)
 
     def ink_mask(self) -> Mask:
         height, width = self.canvas.shape
         packed = zlib.decompress(base64.b64decode(self.ink)) if self.ink else b"\0"
         return np.unpackbits(np.frombuffer(packed, np.uint8), count=height * width).reshape(height, width).view(bool)
+
+
+@dataclass(frozen=True)
+class Judged:
+    judgement: Judgement
+    evidence: Evidence | None = None  # None with the verdict `error`.

@@ -10,10 +10,11 @@ from babygen_eval.api.arguments import Keys, as_list, check_choice, check_count
 from babygen_eval.api.images import ValueRange, as_picture, as_pictures, check_range
 from babygen_eval.api.judgement import Judgement
 from babygen_eval.judges.devices import choose_device
-from babygen_eval.judges.evidence import Evidence
+from babygen_eval.judges.evidence import Evidence, Judged
+from babygen_eval.judges.probes.arrays import Batch, on_host
 from babygen_eval.report.overlay import draw_overlay
 from babygen_eval.scoring.answers import PreparedTask, prepare_puzzle, prepare_task
-from babygen_eval.scoring.batch import Judged, judge_batch
+from babygen_eval.scoring.batch import judge_batch
 from babygen_eval.tasks.errors import InputError, MediaError
 from babygen_eval.tasks.io.dataset import Task
 from babygen_eval.tasks.io.pictures import Picture, load_picture
@@ -35,7 +36,7 @@ def judge(
     device = choose_device(device)
     prepared = _prepare(_checked(task), keys)
     if not isinstance(output, str | PathLike):
-        picture = as_picture(output, value_range, "output")
+        picture = as_picture(output, value_range, "output", keep_tensor=device != "cpu")
     elif is_video(Path(output)):
         return _judge_video(prepared, Path(output))
     else:
@@ -48,7 +49,8 @@ class Reward:
 
     `tasks` are read and prepared now, and held: judging them touches no disk. Any other task or puzzle is prepared
     when it first comes, and the latest `cache_size` of those are kept. Floats are read as lying in `value_range`.
-    `device` is as for ``babygen score``; the default leaves the GPU's memory to the trainer.
+    `device` is as for ``babygen score``; the default leaves the GPU's memory to the trainer. Tensors stay on any
+    other device, unless the CPU has to read one, and each judgement keeps its picture there for the overlay.
     """
 
     def __init__(
@@ -74,8 +76,8 @@ class Reward:
 
         `images` is a list of PIL images, arrays or tensors, or one array or tensor of four dimensions.
         """
-        pictures = as_pictures(images, self._options["value_range"])
         asked = [tasks] * len(pictures) if isinstance(tasks, Task | Puzzle) else list(map(_checked, as_list(tasks)))
+        pictures = as_pictures(images, self._options["value_range"], keep_tensors=self._device != "cpu")
         if len(asked) != len(pictures):
             raise InputError(f"{len(asked)} task(s) for {len(pictures)} image(s); give one each, or one task for all")
         prepared = {task: self._held.get(task) or self._cached(task) for task in dict.fromkeys(asked)}
@@ -117,7 +119,7 @@ def _judge_video(prepared: PreparedTask, path: Path) -> Judgement:
     return _published(judged, next(frames_at(path, [round(time * FRAME_RATE)]))[1])
 
 
-def _published(judged: Judged, picture: Picture) -> Judgement:
+def _published(judged: Judged, picture: Batch) -> Judgement:
     said = judged.judgement
     return Judgement(
         verdict=said.verdict,
@@ -128,5 +130,5 @@ def _published(judged: Judged, picture: Picture) -> Judgement:
     )
 
 
-def _overlay(evidence: Evidence | None, picture: Picture) -> Picture:
-    return draw_overlay(evidence, picture) if evidence else picture
+def _overlay(evidence: Evidence | None, picture: Batch) -> Picture:
+    return draw_overlay(evidence, on_host(picture)) if evidence else on_host(picture)

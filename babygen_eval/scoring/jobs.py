@@ -5,10 +5,11 @@ import os
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from babygen_eval.judges.evidence import Judged
 from babygen_eval.judges.judgement import Judgement
 from babygen_eval.runtime.workers import map_in_processes
 from babygen_eval.scoring.answers import NoKeyError, PreparedTask, prepare_task
-from babygen_eval.scoring.batch import Judged, describe_failure, judge_batch
+from babygen_eval.scoring.batch import describe_failure, judge_batch
 from babygen_eval.scoring.plan import Job, Output
 from babygen_eval.store.rows import Row
 from babygen_eval.tasks.errors import MediaError

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple, Protocol
 import cv2
 import numpy as np
 
+from babygen_eval.tasks.io.pictures import Array
+
 Batch = Any  # A NumPy array or a tensor.
 
 NOWHERE = 2**30  # The minimum of an empty group; its maximum is the negative of this.
@@ -104,6 +106,10 @@ class NumpyArrays:
 
 
 NUMPY: Arrays = NumpyArrays()
+
+
+def on_host(array: Batch) -> Array:
+    return array if isinstance(array, np.ndarray) else np.asarray(array.cpu())
 
 
 def _stack(arrays: list[Batch]) -> Batch:

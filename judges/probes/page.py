@@ -12,7 +12,8 @@ from babygen_eval.judges.vision.sheet import Sheet
 
 _PRINT_PROBES = 900
 _BESIDE_INK = 5  # Pixels: the side of the square that a stroke's blur spoils.
-_MOST_PALE = 2**14  # Pixels. With more, the page is mottled, shaded or tinted.
+_MOST_PALE = 0.03  # Share of the puzzle. With more, the page is mottled, shaded or tinted.
+_PALE_LISTED = 2**13  # Pixels: that share of the largest puzzle.
 _TILE, _TILES = 16, 40  # Pixels a side, and enough tiles for any canvas.
 _IN_A_STROKE = 8  # Pale pixels in a tile: a hair line across it leaves more, and noise fewer.
 
@@ -25,6 +26,7 @@ _CLEAR_INK = 60  # Pixels of strong change, beside which pale grey is a shadow o
 
 class PageProbes(NamedTuple):
     flat: Batch  # A map of where the print has no edge nearby.
+    area: Batch  # The puzzle's, in pixels.
     xs: Batch  # (n, 4): blocks of 2 x 2 pixels on and beside the print's edges,
     ys: Batch
     colours: Batch  # (n, 3) and their mean colours.
@@ -36,8 +38,8 @@ class PageMeasures(NamedTuple):
     clear: Batch  # The share of the print that this is.
     shown: Batch  # The share of the print that is visible.
     strong: Batch  # Pixels of strong change.
-    pale: Batch  # Pixels of faint change on flat print, away from the ink,
-    pale_colour: Batch  # and those of them that lie in strokes or patches and add a colour,
+    pale: Batch  # Share of the puzzle that is flat print, faintly changed, away from strong change.
+    pale_colour: Batch  # Such pixels that are not ink, lie in strokes or patches, and add a colour,
     pale_grey: Batch  # or add none.
     is_listed: Batch
 
@@ -46,7 +48,9 @@ def compile_page(sheet: Sheet) -> PageProbes:
     sample = sheet.print_sample
     some = np.s_[:: len(sample.rows) // _PRINT_PROBES + 1]
     xs, ys = 2 * sample.columns[some, None] + (0, 1, 0, 1), 2 * sample.rows[some, None] + (0, 0, 1, 1)
-    return PageProbes(sheet.flat, xs, ys, sample.colours[some], np.ones(len(xs), bool))
+    return PageProbes(
+        sheet.flat, np.prod(sheet.canvas.inner, dtype=np.float32), xs, ys, sample.colours[some], np.ones(len(xs), bool)
+    )
 
 
 def measure_page(arrays: Arrays, aligned: Aligned, probes: PageProbes) -> PageMeasures:
@@ -57,14 +61,14 @@ def measure_page(arrays: Arrays, aligned: Aligned, probes: PageProbes) -> PageMe
     seen = (blocks[:, :, 0] + blocks[:, :, 1] + blocks[:, :, 2] + blocks[:, :, 3]) / 4
     total = arrays.floats(arrays.count(probes.real)).clip(min=1)
     strong = aligned.change > STRONG_CHANGE
-    pale = (aligned.change > PALEST_MARK) & probes.flat & ~aligned.inked & ~arrays.dilate(strong, HALO)
+    pale = (aligned.change > PALEST_MARK) & probes.flat & ~arrays.dilate(strong, HALO)
     return PageMeasures(
         _correlation(arrays, probes.colours, seen, clear),
         arrays.count(clear) / total,
         arrays.count(shown) / total,
         arrays.count(strong),
-        arrays.count(pale),
-        *_pale_strokes(arrays, aligned, pale),
+        arrays.count(pale) / probes.area,
+        *_pale_strokes(arrays, aligned, pale & ~aligned.inked),
         aligned.is_listed,
     )
 
@@ -85,7 +89,7 @@ def _correlation(arrays: Arrays, printed: Batch, seen: Batch, counted: Batch) ->
 
 
 def _pale_strokes(arrays: Arrays, aligned: Aligned, pale: Batch) -> tuple[Batch, Batch]:
-    xp, (xs, ys, real) = arrays.xp, arrays.listed(pale, _MOST_PALE)
+    xp, (xs, ys, real) = arrays.xp, arrays.listed(pale, _PALE_LISTED)
     before, after = (_opponents(arrays, arrays.at(each, xs, ys)) for each in (aligned.puzzle, aligned.picture))
     # Black, white or grey draws the print's colour towards neutral, and never past it.
     added = xp.maximum(after - before.clip(min=0), before.clip(max=0) - after)

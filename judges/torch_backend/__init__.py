@@ -1,10 +1,8 @@
-"""The dense stages of `judges.vision`, for a batch of outputs at once on a torch device.
+"""Align and measure a whole batch of outputs on a torch device. Three rules keep that quick on a GPU:
 
-Each module mirrors its namesake there, down to the rounding. Three rules keep that true and quick on a GPU:
-
-- Nothing branches on a tensor's value. Loops have fixed lengths, and a mask holds the items that have settled.
+- Nothing branches on a tensor's value, so nothing waits. Loops have fixed lengths, and flag what they leave unsettled.
 - Nothing is float64, which MPS lacks, or of the default type, which a trainer may have changed.
-- There is no matrix product or convolution, which TF32 and autocast would compute with fewer digits.
+- Matrix products only make steps and small offsets, never positions, since TF32 keeps three digits.
 
-Arrays of different sizes lie in the top left corner of one tensor, and each item carries its own size.
+Arrays of different sizes lie in the top left corner of one tensor. The first axis is always the batch.
 """

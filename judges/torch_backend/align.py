@@ -1,63 +1,48 @@
-"""The first try of `vision.align`: the usual starts, and the best of them refined. Most outputs need no other."""
+"""The first try of `vision.align`, in a fixed number of steps: the usual starts, and the best of them refined."""
+
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from babygen_eval.judges.torch_backend.arithmetic import product
-from babygen_eval.judges.torch_backend.fitting import Fits, fit_affine, fit_bend
+from babygen_eval.judges.torch_backend.fitting import Fitter
 from babygen_eval.judges.torch_backend.pages import Pages
+from babygen_eval.judges.torch_backend.puzzles import Puzzle
 from babygen_eval.judges.torch_backend.starts import usual_starts
-from babygen_eval.judges.torch_backend.upload import Sheets
-from babygen_eval.judges.vision.align import FINE_STEPS, LEAST_SCALE, MAX_SKEW, RIGID, SAME_START, UNBEATABLE
-from babygen_eval.judges.vision.canvas import MARGIN
+from babygen_eval.judges.vision.align import KNOTS, LEAST_SCALE, MAX_SKEW, RIGID
 
+_COARSE_STEPS, _MIDDLE_STEPS, _FINE_STEPS = 7, 4, 2
+_BEND_STEPS = {2: 5, 1: 4, 0: 3}  # By level.
 _NO_FIT = -1.0
 
 
-def align(sheets: Sheets, pages: Pages) -> tuple[Fits, Tensor]:
-    """One fit for each item, and whether it is bent. A fit that is not upright has the lowest score."""
-    matrix, found = _best_start(sheets, pages)
-    matrix, score = fit_affine(sheets.samples[2], sheets.inner, pages, matrix)
-    rigid, rigid_score = fit_affine(sheets.samples[0], sheets.inner, pages, matrix, FINE_STEPS)
-    fits = Fits(matrix, torch.zeros_like(sheets.knots[:, None]), score)
-    for level in (2, 1, 0):
-        fits = fit_bend(sheets.samples[level], sheets.bending[level], pages, fits)
-    bent = (rigid_score < RIGID) & (fits.score > rigid_score)
-    matrix = torch.where(bent[..., None, None], fits.matrix, rigid)
-    offsets = torch.where(bent[..., None, None, None], fits.offsets, 0)
-    score = torch.where(found & _is_upright(matrix), torch.where(bent, fits.score, rigid_score), _NO_FIT)
-    return Fits(matrix[:, 0], offsets[:, 0], score[:, 0]), bent[:, 0]
+class Fits(NamedTuple):
+    matrix: Tensor  # (2, 3) from the canvas to the pyramid's base.
+    offsets: Tensor  # (2, knots, knots), all zero for a rigid fit.
+    score: Tensor
 
 
-def _best_start(sheets: Sheets, pages: Pages) -> tuple[Tensor, Tensor]:
-    """The coarse fit that the CPU would refine first, and whether there is one. It skips some starts, so we must."""
-    starts = usual_starts(sheets, pages)
-    matrices, scores = fit_affine(sheets.samples[3], sheets.inner, pages, starts)
-    apart, upright = _distances(starts, sheets.inner) > SAME_START, _is_upright(matrices)
-    best, best_score = matrices[:, 0], torch.full_like(scores[:, 0], _NO_FIT)
-    searching = torch.ones_like(upright[:, 0])
-    tried: list[Tensor] = []
-    for index in range(starts.shape[1]):
-        tries = searching
-        for earlier, was_tried in enumerate(tried):
-            tries = tries & (apart[:, index, earlier] | ~was_tried)
-        tried.append(tries)
-        better = tries & upright[:, index] & (scores[:, index] > best_score)
-        best = torch.where(better[:, None, None], matrices[:, index], best)
-        best_score = torch.where(better, scores[:, index], best_score)
-        searching = searching & ~(tries & (scores[:, index] > UNBEATABLE))
-    return best[:, None], best_score[:, None] > _NO_FIT
+def align(puzzles: Puzzle, pages: Pages) -> Fits:
+    starts = usual_starts(puzzles, pages)
+    fitter = Fitter(puzzles, pages, starts)
+    coarse = fitter.fit_affine(3, starts, _COARSE_STEPS)
+    best = _if_upright(coarse, fitter.score(3, coarse)).argmax(1)
+    matrix = coarse.gather(1, best.view(-1, 1, 1, 1).expand(-1, 1, 2, 3))
+
+    fitter = Fitter(puzzles, pages, matrix)
+    matrix = fitter.fit_affine(2, matrix, _MIDDLE_STEPS)
+    rigid = fitter.fit_affine(0, matrix, _FINE_STEPS)
+    offsets = matrix.new_zeros((len(matrix), 2, KNOTS, KNOTS))
+    for level, steps in _BEND_STEPS.items():
+        offsets = fitter.fit_bend(level, matrix, offsets, steps)
+    rigid_score, bent_score = fitter.score(0, rigid), fitter.score(0, matrix, offsets)
+    bent = (rigid_score < RIGID) & (bent_score > rigid_score)
+    matrix = torch.where(bent[..., None, None], matrix, rigid)
+    score = _if_upright(matrix, torch.where(bent, bent_score, rigid_score))
+    return Fits(matrix[:, 0], torch.where(bent[..., None, None], offsets, 0), score[:, 0])
 
 
-def _distances(matrices: Tensor, inner: Tensor) -> Tensor:
-    """(batch, starts, starts): how far apart each two matrices put three corners of the puzzle."""
-    corners = MARGIN + torch.nn.functional.pad(torch.diag_embed(inner.float()), (1, 0))
-    mapped = (product(matrices[..., :2], corners[:, None]) + matrices[..., 2:]).flatten(2)
-    return (mapped[:, :, None] - mapped[:, None]).abs().amax(-1)
-
-
-def _is_upright(matrix: Tensor) -> Tensor:
-    across, lean, tilt, down = matrix[..., :2].flatten(-2).unbind(-1)
-    return (
-        (torch.minimum(across, down) > LEAST_SCALE) & (lean.abs() < MAX_SKEW * across) & (tilt.abs() < MAX_SKEW * down)
-    )
+def _if_upright(matrix: Tensor, score: Tensor) -> Tensor:
+    """A fit that has run away holds NaN, which is not upright either."""
+    scales, leans = (each.diagonal(dim1=-2, dim2=-1) for each in (matrix, matrix[..., :2].flip(-1)))
+    return torch.where(((scales > LEAST_SCALE) & (leans.abs() < MAX_SKEW * scales)).all(-1), score, _NO_FIT)

@@ -1,82 +1,71 @@
-"""Gauss-Newton registration of every item at once. The first two axes are the batch and each item's starts."""
-
-from dataclasses import dataclass
+"""`vision.fitting` for every output at once. The first two axes are the batch and each output's starts."""
 
 import torch
 from torch import Tensor
+from torch.nn.functional import grid_sample, pad
 
-from babygen_eval.judges.torch_backend.arithmetic import interpolate, product, solve
 from babygen_eval.judges.torch_backend.pages import Pages
-from babygen_eval.judges.torch_backend.upload import Bending, Samples
-from babygen_eval.judges.vision.canvas import MARGIN
-from babygen_eval.judges.vision.fitting import AFFINE_STEPS, BEND_STEPS, BEND_STRIDE, DAMPING, LEVELS, OUTLIER, SETTLED
+from babygen_eval.judges.torch_backend.puzzles import Puzzle
+from babygen_eval.judges.vision.fitting import LEVELS, OUTLIER
 
 
-@dataclass(frozen=True)
-class Fits:
-    matrix: Tensor  # (2, 3)
-    offsets: Tensor  # (2, knots, knots)
-    score: Tensor
+class Fitter:
+    """Gauss-Newton steps from several starts, each read at the pyramid's levels that suit its scale."""
 
+    def __init__(self, puzzles: Puzzle, pages: Pages, starts: Tensor) -> None:
+        self._puzzles, self._pyramid = puzzles, pages.pyramid
+        self._last = (pages.windows[:, 1] - pages.windows[:, 0] - 1)[:, None, None]
+        self._first, self._outlier = torch.zeros_like(self._last), starts.new_full((), OUTLIER**2)
+        octaves = (starts[..., 0, 0] * starts[..., 1, 1]).abs_().log2_().div_(2).round_().nan_to_num_(0)
+        levels = (octaves[..., None] + torch.arange(LEVELS, device=starts.device)).clamp_(0, LEVELS - 1).long()
+        self._scales, self._shifts = pages.levels[levels].unbind(3)
 
-def fit_affine(
-    samples: Samples, inner: Tensor, pages: Pages, matrix: Tensor, steps: int = AFFINE_STEPS
-) -> tuple[Tensor, Tensor]:
-    """The matrices and their scores."""
-    size = inner.float()[:, None, :, None]
-    half, centre = size.amax(2, keepdim=True) / 2, MARGIN + size / 2
-    basis = torch.cat([(samples.points - centre) / half, samples.real[:, :, None]], 2)
-    jacobian = (samples.slopes[:, :, :, None] * basis[:, :, None]).flatten(2, 3)
-    pull = DAMPING * jacobian.square().sum((2, 3), keepdim=True) / 6 + 1e-9
-    damping = torch.eye(6, dtype=torch.float32, device=pull.device) * pull
-    score = matrix.new_zeros(matrix.shape[:2])
-    moving = torch.ones_like(score, dtype=torch.bool)
-    for _ in range(steps):
-        residuals, weights, now = _compare(samples, pages, matrix, samples.points)
-        weighted = jacobian * weights[:, :, None]
-        step = solve(product(weighted, jacobian.mT) + damping, (weighted * residuals[:, :, None]).sum(-1))
-        step = step.unflatten(-1, (2, 3))
-        linear = step[..., :2] / half
-        on_canvas = torch.cat([linear, step[..., 2:] - product(linear, centre)], -1)
-        score = torch.where(moving, now, score)
-        matrix = torch.where(moving[..., None, None], matrix - product(matrix[..., :2], on_canvas), matrix)
-        moving = moving & (step.abs().amax((2, 3)) >= SETTLED * 2**samples.level)
-    return matrix, score
+    def fit_affine(self, level: int, matrix: Tensor, steps: int) -> Tensor:
+        edges = self._puzzles.edges(level)
+        for _ in range(steps):
+            residuals, weights = self._residuals(level, matrix, edges.points)
+            weighted = edges.jacobian * weights[:, :, None]
+            # Unlike `solve`, `inv_ex` does not wait for the device to report errors.
+            inverse = torch.linalg.inv_ex(weighted @ edges.jacobian.mT + edges.damping).inverse
+            step = (inverse @ (weighted @ residuals[..., None])).view_as(matrix)
+            matrix = matrix - matrix[..., :2] @ (step @ self._puzzles.to_basis)
+        return matrix
 
+    def fit_bend(self, level: int, matrix: Tensor, offsets: Tensor, steps: int) -> Tensor:
+        """For one start. `offsets` are (batch, 2, knots, knots)."""
+        spline = self._puzzles.spline(level)
+        for _ in range(steps):
+            residuals, weights = self._residuals(level, matrix, self._bent(level, offsets))
+            pull = (spline.pull * (residuals * weights)) @ spline.across[:, 0].mT
+            offsets = (spline.update @ torch.cat([offsets.flatten(1), pull.flatten(1)], 1)[..., None]).view_as(offsets)
+        return offsets
 
-def fit_bend(samples: Samples, bending: Bending, pages: Pages, fits: Fits) -> Fits:
-    offsets, score = fits.offsets, fits.score
-    moving = torch.ones_like(score, dtype=torch.bool)
-    across, down = bending.across[:, :, None], bending.down[:, :, None]
-    for _ in range(BEND_STEPS):
-        by_row = (offsets[..., None] * across[:, :, :, None]).sum(-2)
-        residuals, weights, now = _compare(samples, pages, fits.matrix, samples.points + (by_row * down).sum(-2))
-        forces = samples.slopes * (residuals * weights)[:, :, None]
-        pull = product(forces[:, :, :, None] * down, across.mT).flatten(2)[..., None]
-        step = product(bending.inverse, pull + product(bending.stiffness, offsets.flatten(2)[..., None]))
-        score = torch.where(moving, now, score)
-        offsets = torch.where(moving[..., None, None, None], offsets - BEND_STRIDE * step.view_as(offsets), offsets)
-        moving = moving & (step.abs().mean((2, 3)) >= SETTLED * 2**samples.level)
-    return Fits(fits.matrix, offsets, score)
+    def score(self, level: int, matrix: Tensor, offsets: Tensor | None = None) -> Tensor:
+        """Correlation of the samples, less the share that falls outside the output."""
+        points = self._puzzles.edges(level).points if offsets is None else self._bent(level, offsets)
+        (seen, wanted), norms, _, count = self._sample(level, matrix, points)
+        in_view = count[..., 0] / self._puzzles.sample_counts[:, level, None]
+        return ((seen * wanted).sum(-1) / norms.prod(0)[..., 0] * in_view.sqrt()).nan_to_num(-1)
 
+    def _bent(self, level: int, offsets: Tensor) -> Tensor:
+        spline = self._puzzles.spline(level)
+        shifts = ((offsets @ spline.across) * spline.down).sum(2)
+        return self._puzzles.edges(level).points + pad(shifts.mT, (0, 1))[:, None]
 
-def _compare(samples: Samples, pages: Pages, matrix: Tensor, points: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    area = (matrix[..., 0, 0] * matrix[..., 1, 1] - matrix[..., 0, 1] * matrix[..., 1, 0]).abs()
-    level = (samples.level + ((area + 1e-9).log2() / 2).round()).nan_to_num(0).clamp(0, LEVELS - 1)
-    width, height, stride, origin, scale = pages.levels.gather(1, level.long()[..., None].expand(-1, -1, 5)).split(1, 2)
-    scaled = matrix / scale[..., None]
-    xs, ys = ((scaled[..., :2, None] * points[:, :, None]).sum(-2) + scaled[..., 2:]).unbind(2)
-    seen = interpolate(pages.pyramid, xs, ys, width, height, stride, origin)[:, 0]
-    inside = ((xs > -1) & (ys > -1) & (xs < width) & (ys < height)) * samples.real
-    in_view, count = _total(inside) / _total(samples.real), _total(inside).clamp(min=1)
-    seen = (seen - _total(seen * inside) / count) * inside
-    wanted = (samples.values - _total(samples.values * inside) / count) * inside
-    energy = _total(wanted * wanted) + 1e-6
-    seen = seen * (energy / (_total(seen * seen) + count)).sqrt()
-    residuals = seen - wanted
-    weights = inside / (1 + residuals * residuals / OUTLIER**2)
-    return residuals, weights, (_total(seen * wanted) / energy * in_view.sqrt())[..., 0]
+    def _residuals(self, level: int, matrix: Tensor, points: Tensor) -> tuple[Tensor, Tensor]:
+        """With the output's brightness and contrast matched to the puzzle's; and their weights, over `OUTLIER**2`."""
+        (seen, wanted), (seen_norm, wanted_norm), inside, _ = self._sample(level, matrix, points)
+        residuals = (seen * (wanted_norm / seen_norm)).sub_(wanted)
+        return residuals, inside / torch.addcmul(self._outlier, residuals, residuals)
 
-
-def _total(values: Tensor) -> Tensor:
-    return values.sum(-1, keepdim=True)
+    def _sample(self, level: int, matrix: Tensor, points: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """The output's and the puzzle's values less their means, and their norms; which are in view, and how many."""
+        places = (points[..., None, :] * matrix[:, :, None]).sum(-1)
+        within = places.clamp(self._first, self._last)
+        inside = (within == places).all(-1)
+        grid = torch.addcmul(self._shifts[:, :, level, None], within, self._scales[:, :, level, None])
+        seen = grid_sample(self._pyramid, grid, align_corners=True)[:, 0]
+        values = torch.stack([seen, self._puzzles.edges(level).values.expand_as(seen)]).mul_(inside)
+        count = inside.sum(-1, keepdim=True, dtype=torch.float32)
+        values.addcdiv_(values.sum(-1, keepdim=True), count, value=-1).mul_(inside)
+        return values, torch.linalg.vector_norm(values, dim=-1, keepdim=True), inside, count

@@ -1,103 +1,123 @@
-"""Outputs at about the canvas's scale, without their black bars, and their grey pyramids."""
+"""Outputs at about the canvas's scale, without their black bars, and their grey pyramids.
 
-from dataclasses import dataclass
+A box is (batch, 2, 2): its first x and y, and those after its last.
+"""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import avg_pool2d, pad
 
-from babygen_eval.judges.torch_backend.arithmetic import between, places, span
-from babygen_eval.judges.torch_backend.upload import Outputs
-from babygen_eval.judges.vision.bars import BAR_SHARE, BLACK, BLEND, LEAST_LIT, PROBES
+from babygen_eval.judges.vision.bars import BAR_SHARE, BLACK, BLEND, LEAST_LIT
+from babygen_eval.judges.vision.canvas import shrink
 from babygen_eval.judges.vision.fitting import LEVELS
+from babygen_eval.tasks.io.pictures import Picture
 
-_HALVING = (1 / 16, 4 / 16, 6 / 16, 4 / 16, 1 / 16)  # OpenCV's `pyrDown`,
-_BLUR = (1 / 4, 2 / 4, 1 / 4)  # and its 3 x 3 Gaussian.
+_COARSEST = 2 ** (LEVELS - 1)
 
 
-@dataclass(frozen=True)
-class Pages:
-    """The first axis is the batch."""
-
-    factors: Tensor
-    sizes: Tensor  # (2,) int32 width and height of `reduced`.
-    reduced: Tensor  # (3, height, width) uint8
-    windows: Tensor  # (4,) int32 left, top, right and bottom of what lies within the bars.
+class Pages(NamedTuple):
+    reduced: Tensor  # (side, side, 3) uint8
+    sizes: Tensor  # (2,) the width and height of each.
+    windows: Tensor  # The box within the bars.
     base: Tensor  # (height, width): the pyramid's first level, which begins at the window's corner.
-    pyramid: Tensor  # (1, pixels): all its levels, end to end.
-    levels: Tensor  # (levels, 5) int32: width, height, row stride, first pixel, and base pixels to one of its own.
+    pyramid: Tensor  # (1, height, width): all its levels, side by side.
+    levels: Tensor  # (levels, 2, 2) for all pages: the scale and shift from the base's pixels to `grid_sample`'s.
 
 
-def make_pages(outputs: Outputs, has_bars: Tensor) -> Pages:
-    shrunk = [_shrink(*each) for each in outputs.stacks]
-    height, width = (max(each.shape[axis] for each in shrunk) for axis in (2, 3))
-    reduced = shrunk[0].new_zeros((len(outputs.sizes), 3, height, width))
-    for part, each in zip(reduced.split([len(each) for each in shrunk]), shrunk, strict=True):
-        part[..., : each.shape[2], : each.shape[3]] = each
-    whole = torch.cat([torch.zeros_like(outputs.sizes), outputs.sizes], 1)
-    windows = torch.where(has_bars[:, None], whole, _within_bars(reduced, whole))
-    grey = (reduced.float().sum(1) / 3).round()
-    corner, size = windows[:, :2], windows[:, 2:] - windows[:, :2]
-    greys, levels, first = [], [], 0
+def make_pages(
+    outputs: Sequence[Picture | Tensor], factors: Sequence[int], has_bars: Tensor, device: torch.device
+) -> Pages:
+    shapes = np.array([output.shape[:2] for output in outputs]) // np.array(factors)[:, None]
+    side = int(shapes.max())
+    # Each level gets a repeated edge, so that no sample reaches the level beside it.
+    widths = [(side // _COARSEST + 2) * _COARSEST >> level for level in range(LEVELS)]
+    to_grid = 2 / np.array([sum(widths) - 1, widths[0] - 1])
+    levels = [[to_grid / 2**level, to_grid * (sum(widths[:level]), 0) - 1] for level in range(LEVELS)]
+    sizes, levels_sent = (torch.from_numpy(np.array(each, np.float32)).to(device) for each in (shapes[:, ::-1], levels))
+    reduced = _reduced(outputs, factors, side, device)
+
+    whole = torch.stack([torch.zeros_like(sizes), sizes], 1)
+    windows = torch.where(has_bars[:, None, None], whole, _within_bars(reduced, whole))
+    grey, blurred = _cropped(reduced.sum(3, dtype=torch.float32) / 3, windows, widths[0])[:, None], []
     for level in range(LEVELS):
-        if level:
-            grey = _filter(grey, corner, size, _HALVING, step=2)
-            corner, size = torch.zeros_like(corner), (size + 1) // 2
-        greys.append(_filter(grey, corner, size, _BLUR, step=1))
-        shared = [torch.full_like(size[:, :1], each) for each in (grey.shape[2], first, 2**level)]
-        levels.append(torch.cat([size, *shared], 1))
-        first += grey.shape[1] * grey.shape[2]
-    pyramid = torch.cat([each.flatten(1) for each in greys], 1)[:, None]
-    return Pages(outputs.factors, outputs.sizes, reduced, windows, greys[0], pyramid, torch.stack(levels, 1))
+        blurred.append(_blur(grey := _blur(blurred[-1], stride=2) if level else grey))
+    pyramid = torch.cat([pad(each, (0, 0, 0, widths[0] - each.shape[2])) for each in blurred], 3)
+    return Pages(reduced, sizes, windows, blurred[0][:, 0], pyramid, levels_sent)
 
 
-def average_blocks(planes: Tensor, factor: int) -> Tensor:
-    """Means over the last two axes, rounded as OpenCV does: halves go up when halving, and otherwise to even."""
-    height, width = (side // factor * factor for side in planes.shape[-2:])
-    rows = sum(planes[..., first:height:factor, :width].float() for first in range(factor))
-    means: Tensor = sum(rows[..., first::factor] for first in range(factor)) * (1 / factor**2)  # type: ignore[index]
-    return (means + 0.5).floor() if factor == 2 else means.round()
+def lines_within(boxes: Tensor, count: int) -> Tensor:
+    """(batch, 2, count): which columns and which rows lie in each box."""
+    places = torch.arange(count, device=boxes.device)
+    return (places >= boxes[:, 0, :, None]) & (places < boxes[:, 1, :, None])
+
+
+def crossing(lines: Tensor) -> Tensor:
+    """The map of where those columns and rows cross."""
+    return lines[:, 0, None, :] & lines[:, 1, :, None]
+
+
+def box_of(lines: Tensor) -> Tensor:
+    """The box round those columns and rows. Without any, it ends before it begins."""
+    places = torch.arange(lines.shape[2], dtype=torch.float32, device=lines.device)
+    return torch.stack([torch.where(lines, places, len(places)).amin(2), (lines * (places + 1)).amax(2)], 1)
+
+
+def _reduced(outputs: Sequence[Picture | Tensor], factors: Sequence[int], side: int, device: torch.device) -> Tensor:
+    """Pictures on the host are shrunk there, and travel together. Tensors of one size are shrunk together."""
+    groups = defaultdict[tuple[int, ...], list[int]](list)
+    for index, (output, factor) in enumerate(zip(outputs, factors, strict=True)):
+        groups[(factor, *output.shape) if isinstance(output, Tensor) else ()].append(index)
+    places = torch.tensor([index for group in groups.values() for index in group]).to(device)
+    reduced = torch.zeros((len(outputs), side, side, 3), dtype=torch.uint8, device=device)
+    for (alike, group), slots in zip(groups.items(), places.split(list(map(len, groups.values()))), strict=True):
+        if alike:
+            shrunk = _shrink(torch.stack([outputs[index] for index in group]).to(device), alike[0])
+        else:
+            packed = np.zeros((len(group), side, side, 3), np.uint8)
+            for page, index in zip(packed, group, strict=True):
+                picture = shrink(outputs[index], factors[index])
+                page[: len(picture), : picture.shape[1]] = picture
+            shrunk = torch.from_numpy(packed).to(device)
+        reduced[slots, : shrunk.shape[1], : shrunk.shape[2]] = shrunk
+    return reduced
 
 
 def _shrink(stack: Tensor, factor: int) -> Tensor:
-    planes = stack.permute(0, 3, 1, 2)
-    return planes if factor == 1 else average_blocks(planes, factor).to(torch.uint8)
+    if factor == 1:
+        return stack
+    return avg_pool2d(stack.permute(0, 3, 1, 2).float(), factor).add_(0.5).permute(0, 2, 3, 1).to(torch.uint8)
 
 
-def _filter(grey: Tensor, corner: Tensor, size: Tensor, taps: tuple[float, ...], step: int) -> Tensor:
-    """A separable filter of each item's window, mirrored at that window's own edges."""
-    reach = len(taps) // 2
-    for axis in (0, 1):
-        extent, last = grey.shape[2], size[:, axis, None] - 1
-        mirrored = (last - (last - (places(extent + 2 * reach, grey) - reach).abs()).abs()).clamp(min=0)
-        padded = grey.gather(2, (mirrored + corner[:, axis, None]).long()[:, None].expand(-1, grey.shape[1], -1))
-        total = padded[..., :extent:step] * taps[0]
-        for first, tap in enumerate(taps[1:], 1):
-            total.add_(padded[..., first : first + extent : step], alpha=tap)
-        grey = total.mT
-    return grey.contiguous()
+def _cropped(grey: Tensor, windows: Tensor, side: int) -> Tensor:
+    """Each window from the corner, with its edges repeated."""
+    first, end = windows.long()[..., None].unbind(1)
+    columns, rows = torch.minimum(torch.arange(side, device=grey.device) + first, end - 1).unbind(1)
+    grey = grey.gather(1, rows[:, :, None].expand(-1, -1, grey.shape[2]))
+    return grey.gather(2, columns[:, None].expand(-1, side, -1))
+
+
+def _blur(grey: Tensor, stride: int = 1) -> Tensor:
+    """OpenCV's 3 x 3 Gaussian. Twice over, with a stride of 2, it is `pyrDown`."""
+    return avg_pool2d(avg_pool2d(pad(grey, (1, 1, 1, 1), "replicate"), 2, 1), 2, stride)
 
 
 def _within_bars(reduced: Tensor, whole: Tensor) -> Tensor:
-    dark = (reduced < BLACK).all(1)
-    zero, _, width, height = whole.unbind(1)
-    top, bottom = _lit_span(dark, height, zero, width)
-    left, right = _lit_span(dark.mT, width, zero, height)
-    full_height, full_width = (bottom - top == height), (right - left == width)
-    # Wide bars make every line across them look dark, so the other axis is measured again between them.
-    rows = torch.stack(_lit_span(dark, height, left, right), 1)
-    columns = torch.stack(_lit_span(dark.mT, width, top, bottom), 1)
-    top, bottom = torch.where(full_height[:, None], rows, torch.stack([top, bottom], 1)).unbind(1)
-    left, right = torch.where(full_width[:, None], columns, torch.stack([left, right], 1)).unbind(1)
-    return torch.stack([left, top, right, bottom], 1)
+    dark, lines = reduced.amax(3) < BLACK, lines_within(whole, reduced.shape[1])
+    first = _lit_box(dark, lines, lines, whole)
+    # Wide bars make every line across them look dark, so an axis without any is measured again between them.
+    second = _lit_box(dark, lines, lines_within(first, reduced.shape[1]), whole)
+    return torch.where((first == whole).all(1, keepdim=True), second, first)
 
 
-def _lit_span(dark: Tensor, lines: Tensor, start: Tensor, stop: Tensor) -> tuple[Tensor, Tensor]:
-    """The first and the end of the rows that are no bar, going by probes from column `start` to `stop`."""
-    step = ((stop - start) // PROBES).clamp(min=1)
-    probes = between(dark.shape[2], start, stop) & ((places(dark.shape[2], dark) - start[:, None]) % step[:, None] == 0)
-    darkness = (dark & probes[:, None]).sum(2, dtype=torch.float32)
-    lit = darkness < BAR_SHARE * probes.sum(1, keepdim=True, dtype=torch.float32)
-    lit &= between(dark.shape[1], torch.zeros_like(lines), lines)
-    enough = lit.sum(1, dtype=torch.float32) >= (lines.float() * LEAST_LIT).clamp(min=4 * BLEND)
-    first, end = span(lit)
-    return torch.where(enough & (first > 0), first + BLEND, 0), torch.where(enough & (end < lines), end - BLEND, lines)
+def _lit_box(dark: Tensor, lines: Tensor, counted: Tensor, whole: Tensor) -> Tensor:
+    """The box round the columns and rows that are no bar, going by their `counted` parts."""
+    darkness = torch.stack([(dark & counted[:, 1, :, None]).sum(1), (dark & counted[:, 0, None]).sum(2)], 1)
+    lit = lines & (darkness < BAR_SHARE * counted.sum(2, keepdim=True, dtype=torch.float32).flip(1))
+    enough = lit.sum(2) >= (whole[:, 1] * LEAST_LIT).clamp(min=4 * BLEND)
+    box = torch.where(enough[:, None], box_of(lit), whole)
+    return box.add((box - whole).sign(), alpha=BLEND)

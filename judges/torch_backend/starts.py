@@ -1,48 +1,38 @@
-"""The usual first guesses. A box is (batch, 4): left, top, right and bottom."""
+"""The usual first guesses, as in `vision.starts`."""
 
 import torch
 from torch import Tensor
 
-from babygen_eval.judges.torch_backend.arithmetic import between, span
-from babygen_eval.judges.torch_backend.pages import Pages
-from babygen_eval.judges.torch_backend.upload import Sheets
+from babygen_eval.judges.torch_backend.pages import Pages, box_of, crossing, lines_within
+from babygen_eval.judges.torch_backend.puzzles import Puzzle
 from babygen_eval.judges.vision.canvas import MARGIN
 from babygen_eval.judges.vision.starts import INSET, LEAST_CONTENT, PLAIN
 
 
-def usual_starts(sheets: Sheets, pages: Pages) -> Tensor:
-    """(batch, 4, 2, 3). Where an output has no border to trim, the last start repeats the one before."""
-    whole = _from_origin(pages.levels[:, 0, :2])
+def usual_starts(puzzles: Puzzle, pages: Pages) -> Tensor:
+    """(batch, starts, 2, 3): content to content, letterboxed, stretched, within a border, and cropped to fill."""
+    whole = pages.windows - pages.windows[:, :1]
     content, trimmed = _trim(pages.base, whole)
     outer = torch.where(trimmed, content, whole)
-    content, again = _trim(pages.base, torch.cat([outer[:, :2] + INSET, outer[:, 2:] - INSET], 1))
+    content, again = _trim(pages.base, torch.stack([outer[:, 0] + INSET, outer[:, 1] - INSET], 1))
     innermost = torch.where(trimmed & again, content, outer)
 
-    inner, size = sheets.inner.float(), whole[:, 2:].float()
-    half = inner * (size / inner).amin(1, keepdim=True) / 2
-    letterbox = torch.cat([size / 2 - half, size / 2 + half], 1)
-    puzzle = _from_origin(inner)
-    sources = torch.stack([sheets.content, puzzle, puzzle, puzzle], 1)
-    targets = torch.stack([innermost.float(), letterbox, whole.float(), outer.float()], 1)
-    scales = (targets[..., 2:] - targets[..., :2]) / (sources[..., 2:] - sources[..., :2])
-    shifts = targets[..., :2] - 0.5 - scales * (sources[..., :2] + MARGIN - 0.5)
+    size, inner = whole[:, 1], puzzles.inner
+    halves = (inner * zoom / 2 for zoom in (size / inner).aminmax(dim=1, keepdim=True))
+    letterbox, cover = (torch.stack([size / 2 - half, size / 2 + half], 1) for half in halves)
+    targets = torch.stack([innermost, letterbox, whole, outer, cover], 1)
+    sources = torch.cat([puzzles.boxes[:, :1], puzzles.boxes[:, 1:].expand(-1, 4, -1, -1)], 1)
+    scales = (targets[:, :, 1] - targets[:, :, 0]) / (sources[:, :, 1] - sources[:, :, 0])
+    shifts = targets[:, :, 0] - 0.5 - scales * (sources[:, :, 0] + (MARGIN - 0.5))
     return torch.cat([torch.diag_embed(scales), shifts[..., None]], -1)
 
 
-def _from_origin(size: Tensor) -> Tensor:
-    return torch.cat([torch.zeros_like(size), size], 1)
-
-
 def _trim(grey: Tensor, box: Tensor) -> tuple[Tensor, Tensor]:
-    """What is left of the box without its plain border, and (batch, 1) whether that is a new box."""
-    height, width = grey.shape[1:]
-    left, top, right, bottom = box.unbind(1)
-    index = torch.stack([row * width + column for row in (top, bottom - 1) for column in (left, right - 1)], 1)
-    corners = grey.flatten(1).gather(1, index.long())
-    median = (corners.sum(1) - corners.amin(1) - corners.amax(1)) / 2
-    differs = (grey - median[:, None, None]).abs() > PLAIN
-    differs &= between(height, top, bottom)[:, :, None] & between(width, left, right)[:, None]
-    (left, right), (top, bottom) = span(differs.any(1)), span(differs.any(2))
-    content = torch.stack([left, top, right, bottom], 1)
-    is_new = (torch.minimum(right - left, bottom - top) >= LEAST_CONTENT) & (content != box).any(1)
-    return content, is_new[:, None]
+    """What is left of the box without its plain border, and whether that is a new box."""
+    xs, ys = torch.stack([box[:, 0], box[:, 1] - 1], 2).long().unbind(1)
+    corners = grey.flatten(1).gather(1, xs[:, None].add(ys[:, :, None], alpha=grey.shape[2]).flatten(1))
+    median = corners.sort(1).values[:, 1:3].mean(1)
+    differs = ((grey - median[:, None, None]).abs_() > PLAIN) & crossing(lines_within(box, grey.shape[2]))
+    content = box_of(torch.stack([differs.any(1), differs.any(2)], 1))
+    is_new = ((content[:, 1] - content[:, 0]).amin(1) >= LEAST_CONTENT) & (content != box).flatten(1).any(1)
+    return content, is_new[:, None, None]

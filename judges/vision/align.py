@@ -51,7 +51,7 @@ class Page:
     """An output at about the canvas's scale, ready to be fitted."""
 
     def __init__(self, sheet: Sheet, output: Picture) -> None:
-        self.factor = reduction(sheet, output)
+        self.factor = reduction(sheet, output.shape)
         self.reduced = shrink(output, self.factor)
         height, width = self.reduced.shape[:2]
         self.window: Window = (0, 0, width, height) if sheet.has_bars else within_bars(self.reduced)
@@ -61,10 +61,10 @@ class Page:
         self.starts = usual_starts(sheet.canvas, sheet.content_boxes, self.pyramid[0])
 
 
-def reduction(sheet: Sheet, output: Picture) -> int:
-    """The whole factor that shrinks the output to about the canvas's scale."""
-    factor = max(int(max(output.shape[:2]) / sheet.canvas.side + 0.25), 1)
-    return min(factor, max(round(min(output.shape[:2]) / min(sheet.canvas.inner)), 1))
+def reduction(sheet: Sheet, shape: tuple[int, ...]) -> int:
+    """The whole factor that shrinks an output of this shape to about the canvas's scale."""
+    factor = max(int(max(shape[:2]) / sheet.canvas.side + 0.25), 1)
+    return min(factor, max(round(min(shape[:2]) / min(sheet.canvas.inner)), 1))
 
 
 def as_transform(fit: Fit, factor: int, window: Window) -> Transform:

@@ -16,7 +16,7 @@ from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 
 LEVELS = 5  # 512, 256, 128, 64 and 32 pixels.
 _RIMS = (4, 3, 2, 1, 1)  # Pixels at the edge of each level, which blend with whatever padding the output has.
-_SAMPLES = (3000, 2400, 1600, 1200, 800)
+SAMPLES = (3000, 2400, 1600, 1200, 800)
 SETTLED = 0.04  # A step of less than this share of a level's pixel ends the iteration.
 OUTLIER = 0.6  # Residuals beyond this share of the puzzle's contrast are mostly ink, and lose their pull.
 AFFINE_STEPS, BEND_STEPS = 12, 8  # At most, on one level.
@@ -80,7 +80,7 @@ class Samples:
         if min(grey.shape) > 4 * rim:
             weights[:rim] = weights[-rim:] = weights[:, :rim] = weights[:, -rim:] = 0
         total = cv2.integral(weights.reshape(1, -1), sdepth=cv2.CV_64F)[1, 1:]  # A quicker `cumsum`.
-        count = _SAMPLES[level]
+        count = SAMPLES[level]
         jitter = np.random.default_rng(0).random(count)  # Even steps would beat against a printed grid.
         chosen = np.searchsorted(total, (np.arange(count) + jitter) * (total[-1] / count))
         chosen = chosen[np.diff(chosen, prepend=-1) > 0]

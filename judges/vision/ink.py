@@ -16,8 +16,8 @@ STRONG_CHANGE = 64  # Colour levels. Repainting and JPEG stay below this; every 
 WEAK_CHANGE = 34  # Enough to continue a stroke that is strong elsewhere.
 FAINT_CHANGE = 17  # Visible, and more than compression leaves on flat print.
 OPPONENT_GAIN = 1.4  # The opponent planes are halved to fit a byte; this gives most of that back.
-_MIN_STRONG_PIXELS = 5  # Fewer is a speck.
-_RIM = 4  # Pixels inside the puzzle's frame that may blend with the padding.
+LEAST_STRONG_PIXELS = 5  # Fewer is a speck.
+RIM = 4  # Pixels inside the puzzle's frame that may blend with the padding.
 _WHITE_RIM = 20  # Pixels inside it that a slight zoom may crop and replace with white.
 _LEAST_SHADE = 0.05  # Share of the puzzle. A translucent disc on an option covers less.
 
@@ -62,7 +62,7 @@ class Envelope:
 def measure_change(envelope: Envelope, aligned: Picture, visible: Mask, canvas: Canvas) -> Array:
     """Distance from the envelope, leaving out what the output does not show and the padding round the puzzle."""
     change = envelope.distance(aligned) * visible
-    discount_padding(change, envelope, aligned, visible, canvas)
+    _discount_padding(change, envelope, aligned, visible, canvas)
     return change
 
 
@@ -75,9 +75,9 @@ def colourless(envelope: Envelope, aligned: Picture, change: Array) -> Mask:
     return np.asarray(cv2.convertScaleAbs(cv2.max(*added), alpha=2 * OPPONENT_GAIN) <= change)
 
 
-def discount_padding(change: Array, envelope: Envelope, aligned: Picture, visible: Mask, canvas: Canvas) -> None:
+def _discount_padding(change: Array, envelope: Envelope, aligned: Picture, visible: Mask, canvas: Canvas) -> None:
     """Lower `change` in place where one colour runs along a side of the puzzle."""
-    for strip in _border_strips(canvas, _RIM):
+    for strip in _border_strips(canvas, RIM):
         changed = change[strip] > WEAK_CHANGE
         length = max(changed.shape)
         if np.count_nonzero(changed) > length / 2:  # Padding runs along a side; less than this is ink at most.
@@ -101,7 +101,7 @@ def find_ink(change: Array, canvas: Canvas) -> Mask:
     if width:
         part = np.s_[y : y + height, x : x + width]
         count, labels = cv2.connectedComponents(weak[part].view(np.uint8))
-        kept: Array = np.bincount(labels[strong[part]], minlength=count) >= _MIN_STRONG_PIXELS
+        kept: Array = np.bincount(labels[strong[part]], minlength=count) >= LEAST_STRONG_PIXELS
         ink[part][weak[part]] = kept[labels[weak[part]].astype(np.intp)]
     return ink
 
