@@ -2,7 +2,7 @@
 
 import torch
 from torch import Tensor
-from torch.nn.functional import max_pool2d
+from torch.nn.functional import pad
 
 from babygen_eval.judges.probes.arrays import NOWHERE, Pixels
 
@@ -48,11 +48,9 @@ class TorchArrays:
         return self._reduced("amax", -NOWHERE, groups, count, values)
 
     def dilate(self, maps: Tensor, side: int) -> Tensor:
-        # Pooling takes floats only; halves hold every byte exactly, but a CPU has no quick way with them.
-        planes = maps.reshape(*maps.shape[:3], -1).permute(0, 3, 1, 2)
-        planes = planes.float() if self.device.type == "cpu" else planes.half()
-        planes = max_pool2d(max_pool2d(planes, (1, side), 1, (0, side // 2)), (side, 1), 1, (side // 2, 0))
-        return planes.permute(0, 2, 3, 1).to(maps.dtype).reshape(maps.shape)
+        # Pooling would take floats, and four times the memory traffic.
+        padded = pad(maps.view(torch.uint8), (0, 0) * (maps.ndim - 3) + (side // 2,) * 4)
+        return padded.unfold(1, side, 1).amax(-1).unfold(2, side, 1).amax(-1).view(maps.dtype)
 
     def listed(self, masks: Tensor, most: int) -> Pixels:
         return self.listed_by(masks.flatten(1).cumsum(1), most, masks.shape[2])

@@ -17,6 +17,7 @@ from babygen_eval.judges.vision.canvas import shrink
 from babygen_eval.judges.vision.fitting import LEVELS
 from babygen_eval.tasks.io.pictures import Picture
 
+_WIDE_BLOCK = 12  # Pixels a side, from which a block's sum needs more than 16 bits.
 _COARSEST = 2 ** (LEVELS - 1)
 
 
@@ -90,7 +91,9 @@ def _reduced(outputs: Sequence[Picture | Tensor], factors: Sequence[int], side: 
 def _shrink(stack: Tensor, factor: int) -> Tensor:
     if factor == 1:
         return stack
-    return avg_pool2d(stack.permute(0, 3, 1, 2).float(), factor).add_(0.5).permute(0, 2, 3, 1).to(torch.uint8)
+    sums = stack.unfold(1, factor, factor).sum(-1, dtype=torch.int16 if factor < _WIDE_BLOCK else torch.int32)
+    sums = sum(sums.unfold(2, factor, factor).unbind(-1), start=factor**2 // 2)
+    return (sums // factor**2).to(torch.uint8)
 
 
 def _cropped(grey: Tensor, windows: Tensor, side: int) -> Tensor:
