@@ -8,12 +8,10 @@ from typing import Any, Literal
 
 from babygen_eval.api.arguments import StrPath, as_list, check_choice, check_count, choose_tasks
 from babygen_eval.api.data import as_dataset
-from babygen_eval.generate import loop
-from babygen_eval.generate.folder import RunFolder, Scope
 from babygen_eval.generate.options import flattened, parse_options
-from babygen_eval.generate.runs import Choices, list_runs
-from babygen_eval.generate.terminal import Display
-from babygen_eval.runtime.shards import Shard
+from babygen_eval.generate.runs import ModelChoices
+from babygen_eval.generate.status import RunSummary
+from babygen_eval.pipeline import generate as pipeline
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import Dataset, TaskId
 
@@ -38,7 +36,7 @@ def generate_outputs(
     dtype: Dtype = "auto",
     lora: StrPath | Iterable[StrPath] | None = None,
     dry_run: bool = False,
-) -> list[loop.Summary]:
+) -> list[RunSummary]:
     """``babygen generate``: ask `model`, a preset or PROVIDER:ID, for the outputs that `out` still lacks.
 
     `options` go to the model, and `size` is the canvas, such as ``"1024x1024"``. Returns one record for each run,
@@ -52,7 +50,7 @@ def generate_outputs(
     if not models:
         raise InputError("generate_outputs needs at least one model")
     adapters: list[StrPath] = as_list(lora)
-    choices = Choices(
+    choices = ModelChoices(
         models=models,
         name=name,
         sizes=as_list(size),
@@ -63,11 +61,8 @@ def generate_outputs(
         dtype=dtype,
         adapters=[fspath(each) for each in adapters],
     )
-    tasks = as_dataset(data).tasks
-    scope = Scope(tasks, choose_tasks(task, subtype, limit).apply(tasks), rounds, Shard.parse("0/1"))
-    folders = [RunFolder(Path(out), run, scope) for run in list_runs(choices)]
-    with Display() as display:
-        return loop.plan(folders, display) if dry_run else loop.fill(folders, loop.Limits(), display)
+    settings = pipeline.GenerateSettings(choices, choose_tasks(task, subtype, limit), rounds, dry_run=dry_run)
+    return pipeline.generate_outputs(as_dataset(data), Path(out), settings)
 
 
 def _recordable(options: Mapping[str, Any]) -> dict[str, Any]:

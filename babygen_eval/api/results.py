@@ -11,7 +11,7 @@ from babygen_eval.api.data import as_dataset
 from babygen_eval.api.judgement import Judgement
 from babygen_eval.fidelity.settings import Net, choose_lpips
 from babygen_eval.judges.judgement import Verdict
-from babygen_eval.pipeline import score as run
+from babygen_eval.pipeline import score as pipeline
 from babygen_eval.pipeline.report import check_folders
 from babygen_eval.report.caveats import caveats
 from babygen_eval.report.formats.html import table_html
@@ -148,7 +148,7 @@ def score_outputs(
     check_choice("vlm_mode", vlm_mode, VlmMode)
     check_choice("lpips_net", lpips_net, Net)
     check_count("workers", workers)
-    settings = run.ScoreSettings(
+    settings = pipeline.ScoreSettings(
         derive_keys=keys == "derived",
         filter=choose_tasks(task, subtype, limit),
         models=tuple(as_list(only_model)),
@@ -160,7 +160,7 @@ def score_outputs(
     )
     dataset = as_dataset(data)
     with progress_if_watched() as progress:
-        scored = run.score_outputs(Path(generated), dataset, Path(out).resolve(), settings, progress)
+        scored = pipeline.score_outputs(Path(generated), dataset, Path(out).resolve(), settings, progress)
     return Results(scored.results, notes=scored.notes)
 
 

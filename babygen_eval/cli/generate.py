@@ -4,7 +4,7 @@ import functools
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -27,11 +27,13 @@ Presets = Annotated[
 
 @dataclass(frozen=True)
 class Generated:
+    """What ``generate`` needs for its exit status, and ``run`` to go on."""
+
     names: list[str]  # The runs' folders under --out, in step order.
-    complete: bool  # False if a request failed or was never made. A refusal is an answer.
+    complete: bool
 
 
-def generate_outputs(
+def generate_and_print(
     model: Annotated[
         list[str], _option(_MODEL, "--model", "A preset (see `babygen presets`) or PROVIDER:ID; repeatable.")
     ],
@@ -95,18 +97,15 @@ def generate_outputs(
     as_json: AsJson = False,
 ) -> Generated:
     """Ask a model to answer the puzzles. A rerun asks only for what is missing."""
-    from babygen_eval.generate import loop, terminal
-    from babygen_eval.generate.folder import RunFolder, Scope
+    from babygen_eval.cli.generation_tables import print_summaries
     from babygen_eval.generate.options import parse_options
-    from babygen_eval.generate.providers import HOSTED
-    from babygen_eval.generate.runs import Choices, list_runs
+    from babygen_eval.generate.runner import RequestLimits
+    from babygen_eval.generate.runs import ModelChoices
     from babygen_eval.pipeline.data import open_dataset
+    from babygen_eval.pipeline.generate import GenerateSettings, generate_outputs
     from babygen_eval.runtime.shards import Shard
-    from babygen_eval.tasks.errors import InputError
 
-    tasks = open_dataset(data).tasks
-    scope = Scope(tasks, task_filter(task, subtype, limit).apply(tasks), rounds, Shard.parse(shard or "0/1"))
-    choices = Choices(
+    choices = ModelChoices(
         models=model,
         name=name,
         presets=presets,
@@ -126,35 +125,31 @@ def generate_outputs(
         adapters=lora or (),
         adapter_scale=lora_scale,
     )
-    runs = list_runs(choices)
-    if ray is None and (concurrency or 1) > 1 and any(run.spec.provider == "diffusers" for run in runs):
-        raise InputError("--concurrency: a pipeline takes one call at a time; use --batch-size, --ray or --shard")
-    folders = [RunFolder(out, run, scope) for run in runs]
-    with terminal.Display() as display, _termination_as_interrupt(), ExitStack() as stack:
-        load = None
-        if ray is not None and not dry_run:
-            from babygen_eval.generate.on_ray import cluster_loader
-
-            load = stack.enter_context(cluster_loader(ray, device, concurrency, display.warn))
-            if any(run.spec.provider in HOSTED for run in runs):
-                display.warn("--ray: hosted models are asked from this machine")
-        limits = loop.Limits(attempts, concurrency, rate)
-        summaries = loop.plan(folders, display) if dry_run else loop.fill(folders, limits, display, load)
-    terminal.print_summaries(summaries, dry_run, as_json)
-    missing = any(summary.to_request or summary.to_collect for summary in summaries)
-    return Generated([run.name for run in runs], complete=dry_run or not missing)
+    settings = GenerateSettings(
+        choices,
+        filter=task_filter(task, subtype, limit),
+        rounds=rounds,
+        shard=Shard.parse(shard) if shard else Shard(),
+        limits=RequestLimits(attempts, concurrency, rate),
+        ray=ray,
+        dry_run=dry_run,
+    )
+    with _termination_as_interrupt():
+        summaries = generate_outputs(open_dataset(data), out, settings)
+    print_summaries(summaries, dry_run, as_json)
+    return Generated([run.name for run in summaries], complete=dry_run or not any(run.missing for run in summaries))
 
 
-@functools.wraps(generate_outputs, assigned=("__doc__", "__annotations__"))
+@functools.wraps(generate_and_print, assigned=("__doc__", "__annotations__"))
 def generate(*arguments: Any, **options: Any) -> None:
-    if not generate_outputs(*arguments, **options).complete:
+    if not generate_and_print(*arguments, **options).complete:
         raise typer.Exit(1)
 
 
 def list_presets(presets: Presets = None, as_json: AsJson = False) -> None:
     """List the model presets. With --json, also the settings that each sends."""
+    from babygen_eval.cli.generation_tables import print_presets
     from babygen_eval.generate.presets import load_catalogue
-    from babygen_eval.generate.terminal import print_presets
 
     print_presets(load_catalogue(presets), as_json)
 

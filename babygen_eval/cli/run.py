@@ -9,10 +9,10 @@ from typing import Annotated, Any
 
 import typer
 
-from babygen_eval.cli.generate import generate_outputs
+from babygen_eval.cli.generate import generate_and_print
 from babygen_eval.cli.score import score
 
-_GENERATE = inspect.signature(generate_outputs).parameters
+_GENERATE = inspect.signature(generate_and_print).parameters
 _SCORE = inspect.signature(score).parameters
 _VLM = ("vlm", "vlm_url", "vlm_mode", "vlm_concurrency", "vlm_timeout")
 _OWN = ("out", "generated", "results", "only_model", "device")
@@ -44,7 +44,7 @@ def run(*, out: Path, generated: Path | None, **options: Any) -> None:
     asked = {name: value for name, value in options.items() if name in _GENERATE}
     asked["device"] = options["device"].removeprefix("torch-")
     with redirect_stdout(sys.stderr if options["as_json"] and not options["dry_run"] else sys.stdout):
-        made = generate_outputs(**asked, out=generated)
+        made = generate_and_print(**asked, out=generated)
     if not options["dry_run"]:
         score(generated, out=out, only_model=made.names, **{name: options[name] for name in options if name in _SCORE})
 

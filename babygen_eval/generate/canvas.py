@@ -19,7 +19,7 @@ _RATIO_TOLERANCE = 0.03  # Models round their sides to 16 pixels: 832x480 is wha
 def pad(puzzle: Picture, sizes: Sequence[Size]) -> tuple[Image.Image, Padding]:
     """Scale the puzzle and centre it on white, on whichever canvas is nearest to its shape."""
     picture = Image.fromarray(puzzle)
-    canvas_size = min(sizes, key=lambda size: _shape_gap(size, picture.size))
+    canvas_size = min(sizes, key=lambda size: _aspect_difference(size, picture.size))
     scale = min(canvas_size[0] / picture.width, canvas_size[1] / picture.height)
     width, height = max(round(picture.width * scale), 1), max(round(picture.height * scale), 1)
     left, top = (canvas_size[0] - width) // 2, (canvas_size[1] - height) // 2
@@ -30,8 +30,8 @@ def pad(puzzle: Picture, sizes: Sequence[Size]) -> tuple[Image.Image, Padding]:
 
 def aspect_ratio(size: Size) -> str:
     """The shape as providers write it, such as ``16:9``."""
-    ratio = min(_NAMED_RATIOS, key=lambda named: _shape_gap(named, size))
-    if _shape_gap(ratio, size) > _RATIO_TOLERANCE:
+    ratio = min(_NAMED_RATIOS, key=lambda named: _aspect_difference(named, size))
+    if _aspect_difference(ratio, size) > _RATIO_TOLERANCE:
         ratio = (size[0] // math.gcd(*size), size[1] // math.gcd(*size))
     return f"{ratio[0]}:{ratio[1]}"
 
@@ -44,5 +44,5 @@ def parse_size(text: str) -> Size:
     return size
 
 
-def _shape_gap(one: Size, other: Size) -> float:
+def _aspect_difference(one: Size, other: Size) -> float:
     return abs(math.log(one[0] * other[1] / (one[1] * other[0])))

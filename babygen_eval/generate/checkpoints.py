@@ -14,7 +14,7 @@ from babygen_eval.tasks.io.files import read_text
 
 _INDEX = "model_index.json"
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
-_TRAINERS_NAMES = ("pytorch_lora_weights", "adapter_model")  # Every step's file has this name; its folder tells.
+_GENERIC_FILE_NAMES = ("pytorch_lora_weights", "adapter_model")  # Every step's file has this name; its folder tells.
 _STEP = re.compile(r"(?:step|checkpoint|ckpt|iter|epoch)s?[-_= ]?([0-9]+)", re.IGNORECASE)
 # Reading 40 GB to name it would take minutes, and training changes weights all through a file.
 _SAMPLES, _SAMPLE_BYTES = 64, 2**16
@@ -55,17 +55,17 @@ def find_adapters(patterns: Sequence[str]) -> list[Path]:
 
 def labels(paths: Sequence[Path]) -> list[str]:
     """A name for each: its own, with as many of its folders as it takes to tell them apart."""
-    trails = []
+    paths_parts = []
     for path in paths:
         *folders, last = path.absolute().parts[1:]
         last = last.removesuffix(".safetensors")
-        trails.append(folders if last in _TRAINERS_NAMES and folders else [*folders, last])
+        paths_parts.append(folders if last in _GENERIC_FILE_NAMES and folders else [*folders, last])
     names = []
-    for trail in trails:
+    for parts in paths_parts:
         depth = 1
-        while depth < len(trail) and sum(other[-depth:] == trail[-depth:] for other in trails) > 1:
+        while depth < len(parts) and sum(other[-depth:] == parts[-depth:] for other in paths_parts) > 1:
             depth += 1
-        names.append("-".join(trail[-depth:]))
+        names.append("-".join(parts[-depth:]))
     return names
 
 

@@ -1,64 +1,21 @@
 """A run's folder: what its name stands for, what is still missing from it, and who may write there."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from babygen_eval.generate.journal import Journal, write_listing
 from babygen_eval.generate.runs import Run
+from babygen_eval.generate.scope import Scope, WorkItem
 from babygen_eval.runtime.shards import Shard
-from babygen_eval.store.generation import RUN_INFO_NAME, RunInfo, Status, read_run_info
+from babygen_eval.store.generation import RUN_INFO_NAME, RunInfo, read_run_info
+from babygen_eval.store.journal import Journal, write_listing
 from babygen_eval.store.locks import lock_folder
 from babygen_eval.tasks.errors import InputError
-from babygen_eval.tasks.io.dataset import Task
 from babygen_eval.tasks.io.files import write_atomically
 
-_TURN_SECONDS = 300  # Shards take turns at the files they share; a whole job array may be in the queue.
-
-
-@dataclass(frozen=True)
-class Scope:
-    """Which outputs a command is to bring about."""
-
-    dataset: Sequence[Task]
-    chosen: Sequence[Task]  # After the filters, for all shards together.
-    rounds: int
-    shard: Shard
-
-    @property
-    def own(self) -> list[Task]:
-        return self.shard.share(self.chosen, self.dataset)
-
-
-@dataclass(frozen=True)
-class Item:
-    """One task in one round."""
-
-    task: Task
-    round: int
-    journal: Journal
-
-    @property
-    def state(self) -> Status:
-        """The record's status, unless the folder shows otherwise."""
-        record = self.journal.records.get(self.task.id)
-        if self.journal.output_of(self.task):
-            return "done"
-        if record is None or record.status == "done":  # The file has been deleted since.
-            return "pending"
-        return record.status
-
-    @property
-    def is_wanted(self) -> bool:
-        return self.state not in ("done", "refused")
-
-    @property
-    def job(self) -> dict[str, str] | None:
-        record = self.journal.records.get(self.task.id)
-        return record.job if record else None
+_LOCK_WAIT_SECONDS = 300  # Shards take turns at the files they share; a whole job array may be in the queue.
 
 
 class RunFolder:
@@ -66,7 +23,7 @@ class RunFolder:
         self.path, self.run, self.scope = root / run.name, run, scope
         self._wanted_info = run.describe()
 
-    def survey(self) -> tuple[RunInfo, list[Item]]:
+    def inspect(self) -> tuple[RunInfo, list[WorkItem]]:
         """What the folder will stand for, and this shard's items. Writes nothing.
 
         Raises `InputError` if the folder holds another model's or another prompt's work.
@@ -74,41 +31,41 @@ class RunFolder:
         numbers = range(1, self.scope.rounds + 1)
         folders = {self.path / f"round{number}" for number in numbers} | set(self.path.glob("round[0-9]*/"))
         journals = {folder.name: Journal(folder, self.scope.dataset, self.scope.shard) for folder in folders}
-        info = self._agreed_info(list(journals.values()))
-        own = self.scope.own
-        return info, [Item(task, number, journals[f"round{number}"]) for number in numbers for task in own]
+        info = self._checked_info(list(journals.values()))
+        tasks = self.scope.shard_tasks
+        return info, [WorkItem(task, number, journals[f"round{number}"]) for number in numbers for task in tasks]
 
     @contextmanager
-    def claim(self) -> Iterator[None]:
+    def lock_shard(self) -> Iterator[None]:
         """Hold this shard's tasks. Other shards may write beside it; a command that shares a task is told to wait."""
         with ExitStack() as held:
-            with lock_folder(self.path, wait=_TURN_SECONDS):
-                if any(self.scope.shard.overlaps(other) for other in self._live_shards()):
+            with lock_folder(self.path, wait=_LOCK_WAIT_SECONDS):
+                if any(self.scope.shard.overlaps(other) for other in self._running_shards()):
                     raise InputError(f"{self.path}: another babygen command is writing here; wait for it to finish")
                 held.enter_context(lock_folder(self.path / ".shards" / str(self.scope.shard)))
             yield
 
-    def begin(self) -> list[Item]:
+    def begin(self) -> list[WorkItem]:
         """Record the plan, so that what an interrupted run never reached is not taken for a wrong answer."""
-        with lock_folder(self.path, wait=_TURN_SECONDS):
-            info, items = self.survey()
+        with lock_folder(self.path, wait=_LOCK_WAIT_SECONDS):
+            info, items = self.inspect()
             if info != read_run_info(self.path):
                 write_atomically(self.path / RUN_INFO_NAME, info.model_dump_json(by_alias=True, indent=2) + "\n")
             for number in range(1, self.scope.rounds + 1):
                 journal = Journal(self.path / f"round{number}", self.scope.dataset, self.scope.shard)
                 (journal.folder / "images").mkdir(parents=True, exist_ok=True)
                 unknown = [task for task in self.scope.chosen if task.id not in journal.records]
-                journal.announce([task.id for task in unknown if not journal.output_of(task)])
+                journal.mark_planned([task.id for task in unknown if not journal.output_of(task)])
         for item in items:
             _reconcile(item)
         return items
 
     def finish(self) -> None:
-        with lock_folder(self.path, wait=_TURN_SECONDS):
+        with lock_folder(self.path, wait=_LOCK_WAIT_SECONDS):
             for number in range(1, self.scope.rounds + 1):
                 write_listing(self.path / f"round{number}", self.scope.dataset)
 
-    def _agreed_info(self, journals: list[Journal]) -> RunInfo:
+    def _checked_info(self, journals: list[Journal]) -> RunInfo:
         stored, wanted = read_run_info(self.path), self._wanted_info
         outputs = sum(journal.output_count for journal in journals)
         if stored is None:
@@ -124,17 +81,17 @@ class RunFolder:
             prompts = {task.id: self.run.wrapper.wrap(task).text for task in self.scope.chosen}
             for record in paid:
                 if record.prompt not in (None, prompts.get(record.task_id, record.prompt)):
-                    raise self._taken(f"another prompt for task {record.task_id}")
+                    raise self._name_taken(f"another prompt for task {record.task_id}")
             return stored if wanted.step is None else stored.model_copy(update={"step": wanted.step})
-        others = [shard for shard in self._live_shards() if shard != self.scope.shard]
+        others = [shard for shard in self._running_shards() if shard != self.scope.shard]
         if outputs > stored.inherited_outputs or others or any(r.job or r.empty_replies for r in paid):
-            raise self._taken(difference)
+            raise self._name_taken(difference)
         return wanted.model_copy(update={"inherited_outputs": outputs})  # A start with a mistyped id left nothing.
 
-    def _taken(self, difference: str) -> InputError:
+    def _name_taken(self, difference: str) -> InputError:
         return InputError(f"{self.path} was made with {difference}; choose another --name")
 
-    def _live_shards(self) -> Iterator[Shard]:
+    def _running_shards(self) -> Iterator[Shard]:
         for folder in self.path.glob(".shards/[0-9]*-of-[0-9]*/"):
             try:
                 with lock_folder(folder):
@@ -143,15 +100,15 @@ class RunFolder:
                 yield Shard.parse(folder.name.replace("-of-", "/"))
 
 
-def _reconcile(item: Item) -> None:
+def _reconcile(item: WorkItem) -> None:
     """Make the record agree with the file, after a crash between the two or a deletion."""
-    record, output = item.journal.records.get(item.task.id), item.journal.output_of(item.task)
+    record, output = item.record, item.journal.output_of(item.task)
     if output and record and record.status != "done":
-        item.journal.update(item.task.id, status="done", output=output, job=None)
+        item.update(status="done", output=output, job=None)
     elif not output and record and record.status == "done":
-        item.journal.update(item.task.id, status="pending", message="the output has been deleted")
+        item.update(status="pending", message="the output has been deleted")
     if not output and record and record.revision:
-        item.journal.remove_drafts(item.task)
+        item.journal.remove_partial_files(item.task)
 
 
 def _difference(stored: RunInfo, wanted: RunInfo) -> str | None:

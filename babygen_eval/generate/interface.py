@@ -1,8 +1,8 @@
-"""What the run loop and a generator say to each other. Every value here can be pickled."""
+"""What the rest of the program and a generator say to each other. Every value here can be pickled."""
 
 import io
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -14,7 +14,7 @@ from babygen_eval.tasks.io.dataset import TaskId
 
 Media = Literal["image", "video"]
 Size = tuple[int, int]  # Width, height.
-Job = dict[str, str]  # A queued request: its "id", and whatever else the provider needs to collect it.
+QueuedJob = dict[str, str]  # A queued request: its "id", and whatever else the provider needs to collect it.
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Adapter:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Runtime:
+class ExecutionSettings:
     """Where and how a model is run."""
 
     base_url: str | None = None
@@ -36,7 +36,7 @@ class Runtime:
 
 
 @dataclass(frozen=True)
-class ModelSpec(Runtime):
+class ModelSpec(ExecutionSettings):
     """All that is needed to open a generator, in this process or another. It holds no key."""
 
     provider: str
@@ -80,21 +80,21 @@ class Generator(ABC):
     """One model. Methods may be called from several threads, and never repeat a request by themselves."""
 
     seeded = True  # Whether the request's seed reaches the model.
-    copies = 1  # How many of a local model stand behind this one, each able to take a call.
+    replicas = 1  # How many copies of a local model stand behind this one, each able to take a call.
 
     def __init__(self, spec: ModelSpec) -> None:
         self.spec = spec
         self.sizes: tuple[Size, ...] = spec.sizes or ((1024, 1024),)
 
     @abstractmethod
-    def generate(self, request: Request) -> Reply | Job:
+    def generate(self, request: Request) -> Reply | QueuedJob:
         """Answer, or return the job that will. Any exception is one failed request; see `http_errors.classify`."""
 
-    def generate_batch(self, requests: Sequence[Request]) -> Sequence[Reply | Job]:
+    def generate_batch(self, requests: Sequence[Request]) -> Sequence[Reply | QueuedJob]:
         """Answer requests whose pictures have one size."""
         return [self.generate(request) for request in requests]
 
-    def collect(self, job: Job) -> Reply | None:
+    def collect(self, job: QueuedJob) -> Reply | None:
         """Ask once after a queued job; None while it is still running."""
         raise RequestError(f"{self.spec.provider} has no queue to collect job {job['id']} from", "lost")
 
@@ -106,6 +106,9 @@ class Generator(ABC):
     def tokens_cut(self, text: str) -> int:
         """How many tokens at the end of `text` the model would never read."""
         return 0
+
+
+LoadGenerator = Callable[[ModelSpec], Generator]
 
 
 def png_bytes(picture: Image.Image) -> bytes:

@@ -3,7 +3,7 @@
 import time
 from functools import partial
 
-from babygen_eval.generate.interface import Generator, Job, Reply
+from babygen_eval.generate.interface import Generator, QueuedJob, Reply
 from babygen_eval.runtime.http_errors import RequestError, classify, from_error_object
 from babygen_eval.runtime.rate_limit import RateLimiter
 from babygen_eval.runtime.retries import retry
@@ -14,7 +14,7 @@ _INTERVAL_GROWTH = 1.5
 
 
 def wait_for_job(
-    generator: Generator, job: Job, limiter: RateLimiter, last_message: str | None
+    generator: Generator, job: QueuedJob, limiter: RateLimiter, last_message: str | None
 ) -> Reply | RequestError:
     """Poll until the job ends or the model's timeout passes. `last_message` is what its record said before."""
     deadline, interval = time.monotonic() + generator.spec.timeout, _FIRST_INTERVAL_SECONDS
@@ -42,7 +42,7 @@ def from_failed_job(error: object) -> RequestError:
     return RequestError(failure.message, "refused" if failure.kind == "refused" else "lost")
 
 
-def _poll(generator: Generator, job: Job) -> Reply | None:
+def _poll(generator: Generator, job: QueuedJob) -> Reply | None:
     try:
         return generator.collect(job)
     except Exception as error:

@@ -30,7 +30,9 @@ _BY_MEDIA = {
 
 
 @dataclass(frozen=True)
-class Wrapper:
+class PromptWrapper:
+    """The text that each task's own prompt is put into."""
+
     name: str
     templates: dict[str, str]  # By answer kind; "any" serves the rest.
 
@@ -44,12 +46,12 @@ class Wrapper:
         return Prompt(words.join([before, *rest]), len(before) + len(words))
 
 
-def load_wrapper(template: Path | None, media: Media) -> Wrapper:
+def load_wrapper(template: Path | None, media: Media) -> PromptWrapper:
     if template is None:
-        return Wrapper(
+        return PromptWrapper(
             "built-in", {kind: f"{{prompt}}\n\n{hint} {_BY_MEDIA[media]}" for kind, hint in _BY_KIND.items()}
         )
     text = read_text(template).strip()
     if not _PLACEHOLDER.search(text):
         raise InputError(f"{template}: the template must hold {{prompt}}, where each task's words go")
-    return Wrapper(template.name, {"any": text})
+    return PromptWrapper(template.name, {"any": text})

@@ -9,22 +9,19 @@ from urllib.parse import urlsplit
 
 from babygen_eval.generate import checkpoints
 from babygen_eval.generate.canvas import aspect_ratio, parse_size
-from babygen_eval.generate.interface import Adapter, Media, ModelSpec, Runtime, Size
+from babygen_eval.generate.interface import Adapter, ExecutionSettings, Media, ModelSpec, Size
 from babygen_eval.generate.options import flattened, merged
 from babygen_eval.generate.presets import load_catalogue
-from babygen_eval.generate.prompts import Wrapper, load_wrapper
+from babygen_eval.generate.prompts import PromptWrapper, load_wrapper
 from babygen_eval.generate.providers import HOSTED
+from babygen_eval.generate.run_names import check_name, default_name, folder_name
 from babygen_eval.runtime.secrets import is_secret_name
 from babygen_eval.store.generation import RunInfo
-from babygen_eval.store.layout import RESULTS_FILES
 from babygen_eval.tasks.errors import InputError
-
-_LONGEST_NAME = 200  # Bytes; file systems allow 255.
-_LAYOUT_NAMES = re.compile(f"round[ _-]?[0-9]+|images|{RESULTS_FILES.pattern}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Choices(Runtime):
+class ModelChoices(ExecutionSettings):
     """The user's choices about models, as given."""
 
     models: Sequence[str]
@@ -47,7 +44,7 @@ class Run:
 
     name: str
     spec: ModelSpec
-    wrapper: Wrapper
+    wrapper: PromptWrapper
     seed: int = 0
     step: int | None = None
 
@@ -74,30 +71,24 @@ class Run:
         )
 
 
-def list_runs(choices: Choices) -> list[Run]:
+def list_runs(choices: ModelChoices) -> list[Run]:
     """Runs that share their weights are next to each other, in step order."""
     bases = [run for model in dict.fromkeys(choices.models) for run in _base_runs(model, choices)]
     _check_flags_apply(choices, {run.spec.provider for run in bases})
-    local = [run for run in bases if run.spec.provider == "diffusers"]
-    labels = iter(checkpoints.labels([Path(run.spec.id) for run in local]))
-    for index, run in enumerate(bases):
-        if run.spec.provider == "diffusers":
-            label = next(labels)
-            name = run.name or _folder_name(label)
-            bases[index] = replace(run, name=name, step=checkpoints.training_step(label, len(local) > 1))
+    bases = _with_checkpoint_names(bases)
     if choices.name is not None:
-        _check_name(choices.name)
+        check_name(choices.name)
         bases = [replace(run, name=choices.name + (f"-{run.name}" if len(bases) > 1 else "")) for run in bases]
     runs = _in_step_order(_with_adapters(bases, choices) if choices.adapters else bases)
     names = [run.name.casefold() for run in runs]  # Some file systems ignore case.
     for run in runs:
-        _check_name(run.name)
+        check_name(run.name)
         if names.count(run.name.casefold()) > 1:
             raise InputError(f"two runs would be named {run.name}; rename one, or run them apart with --name")
     return runs
 
 
-def _base_runs(model: str, choices: Choices) -> Iterator[Run]:
+def _base_runs(model: str, choices: ModelChoices) -> Iterator[Run]:
     catalogue = load_catalogue(choices.presets)
     preset = catalogue.resolve(model)
     provider, _, given_id = preset.model.partition(":")
@@ -127,11 +118,24 @@ def _base_runs(model: str, choices: Choices) -> Iterator[Run]:
             batch_size=choices.batch_size if is_local else 1,
         )
         is_preset = model in catalogue.presets and len(ids) == 1
-        name = model if is_preset else "" if is_local else _default_name(spec)  # Checkpoints are named together.
+        name = model if is_preset else "" if is_local else default_name(spec)  # A checkpoint is named later.
         yield Run(name, spec, load_wrapper(choices.prompt_template, media), choices.seed)
 
 
-def _with_adapters(bases: list[Run], choices: Choices) -> list[Run]:
+def _with_checkpoint_names(runs: list[Run]) -> list[Run]:
+    """Checkpoints are named together, so that their names tell them apart."""
+    paths = [Path(run.spec.id) for run in runs if run.spec.provider == "diffusers"]
+    labels, named = iter(checkpoints.labels(paths)), []
+    for run in runs:
+        if run.spec.provider == "diffusers":
+            label = next(labels)
+            step = checkpoints.training_step(label, in_sweep=len(paths) > 1)
+            run = replace(run, name=run.name or folder_name(label), step=step)
+        named.append(run)
+    return named
+
+
+def _with_adapters(bases: list[Run], choices: ModelChoices) -> list[Run]:
     if len(bases) != 1:
         raise InputError("--lora: give one --model for the adapters to go on")
     base, files = bases[0], checkpoints.find_adapters(choices.adapters)
@@ -140,7 +144,7 @@ def _with_adapters(bases: list[Run], choices: Choices) -> list[Run]:
     return [replace(base, step=0)] + [
         replace(
             base,
-            name=prefix + _folder_name(label),
+            name=prefix + folder_name(label),
             spec=replace(base.spec, adapter=Adapter(file, scale)),
             step=checkpoints.training_step(label, in_sweep=True),
         )
@@ -152,9 +156,9 @@ def _in_step_order(runs: list[Run]) -> list[Run]:
     return sorted(runs, key=lambda run: (run.step is None, run.step or 0))
 
 
-def _canvases(asked: Sequence[str], usual: Sequence[str], options: dict[str, Any]) -> tuple[Size, ...]:
+def _canvases(asked: Sequence[str], defaults: Sequence[str], options: dict[str, Any]) -> tuple[Size, ...]:
     """A shape fixed by an option must be the canvas's too, or the model would crop the puzzle."""
-    sizes = [parse_size(text) for text in asked or usual]
+    sizes = [parse_size(text) for text in asked or defaults]
     for name, value in flattened(options):
         if name == "size" and re.fullmatch(r"[0-9]+x[0-9]+", str(value)) and not asked:
             sizes = [parse_size(value)]
@@ -165,7 +169,7 @@ def _canvases(asked: Sequence[str], usual: Sequence[str], options: dict[str, Any
     return tuple(sizes)
 
 
-def _check_flags_apply(choices: Choices, providers: set[str]) -> None:
+def _check_flags_apply(choices: ModelChoices, providers: set[str]) -> None:
     local_flags = {
         "--lora": bool(choices.adapters),
         "--steps": choices.steps is not None,
@@ -194,24 +198,3 @@ def _checked_url(url: str | None) -> str | None:
     if not is_usable:
         raise InputError("--base-url must look like https://HOST/PATH, with no query")
     return url.rstrip("/").removesuffix("/chat/completions")  # The official toolkit's setting names the route too.
-
-
-def _default_name(spec: ModelSpec) -> str:
-    if spec.provider == "python":
-        source, _, function = spec.id.rpartition(":")
-        return _folder_name(f"{Path(source).name.removesuffix('.py')}-{function}")
-    return _folder_name(spec.id.partition("/")[2] or spec.id)  # Without the owner.
-
-
-def _folder_name(text: str) -> str:
-    name = re.sub(r"[^\w.+=-]+", "-", text).strip(".-") or "model"
-    return f"model-{name}" if _LAYOUT_NAMES.fullmatch(name) else name
-
-
-def _check_name(name: str) -> None:
-    is_plain = name.isprintable() and name == name.strip(". ") and not re.search(r"[/\\:]", name)
-    if not name or not is_plain or len(name.encode()) > _LONGEST_NAME or _LAYOUT_NAMES.fullmatch(name):
-        raise InputError(
-            f"--name {name[:80]!r} must be one folder's name: no slash or colon, no dot at either end, "
-            f"at most {_LONGEST_NAME} bytes, and not 'images', 'round1' or a results file's"
-        )

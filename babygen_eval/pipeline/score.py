@@ -97,7 +97,7 @@ def score_outputs(
     rounds, notes = select_rounds(generated, dataset, settings.models)
     manifest = describe_scoring(generated, dataset, tasks, rounds, out, settings.derive_keys, str(settings.filter))
     if settings.shard:
-        tasks = settings.shard.share(tasks, dataset.tasks)
+        tasks = settings.shard.select(tasks, dataset.tasks)
 
     with open_writer(out, manifest, sharded=settings.shard is not None, overwrite=settings.overwrite) as writer:
         plan = plan_scoring(writer.results, rounds, tasks, settings.derive_keys)

@@ -14,11 +14,11 @@ from urllib.parse import urlsplit
 from babygen_eval.runtime.workers import usable_cores
 from babygen_eval.tasks.errors import InputError, import_extra
 
-_KNOCK_SECONDS = 5  # Ray itself would try an address for minutes.
+_CONNECT_SECONDS = 5  # Ray itself would try an address for minutes.
 _SETTINGS_FRAME = b"\x04"  # In HTTP/2, on which Ray's servers run, each side begins with a frame of this type.
-_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes(3) + _SETTINGS_FRAME + bytes(5)
-_QUIET = {"log_to_driver": False, "logging_level": logging.CRITICAL}
-_PRIVATE = {
+_HTTP2_PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes(3) + _SETTINGS_FRAME + bytes(5)
+_NO_LOGS = {"log_to_driver": False, "logging_level": logging.CRITICAL}
+_PRIVATE_CLUSTER_VARIABLES = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On any system: use loopback, and look for no route to the internet.
 }
@@ -37,7 +37,7 @@ def connect(address: str) -> Iterator[None]:
         except ConnectionError:
             raise InputError("--ray auto: no cluster runs here, and RAY_ADDRESS is not set; try --ray local") from None
     if address != "local":
-        _knock(address)
+        _check_reachable(address)
     if address.startswith("ray://"):
         import_extra("grpc", "ray")
     with private_cluster(num_cpus=usable_cores()) if address == "local" else _session(ray, address):
@@ -49,7 +49,7 @@ def private_cluster(**sizes: int) -> Iterator[None]:
     """A cluster on this machine that listens on loopback alone, contacts nobody, and ends with the block."""
     ray = import_extra("ray", "ray")
     with (
-        patch.dict(os.environ, _PRIVATE),
+        patch.dict(os.environ, _PRIVATE_CLUSTER_VARIABLES),
         patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # Ray read the variable when it was imported.
         # With the dashboard and usage statistics off, this server still asks three clouds' metadata addresses
         # where it runs. No setting stops that, and we need nothing else from it.
@@ -60,17 +60,12 @@ def private_cluster(**sizes: int) -> Iterator[None]:
         yield
 
 
-def last_line(error: BaseException) -> str:
-    """Ray puts whole tracebacks in its messages."""
-    return (str(error).strip() or type(error).__name__).splitlines()[-1].strip()
-
-
 @contextmanager
 def _session(ray: Any, address: str, **options: Any) -> Iterator[None]:
     on_termination = signal.getsignal(signal.SIGTERM)
     try:
         try:
-            ray.init(address, **_QUIET, **options)
+            ray.init(address, **_NO_LOGS, **options)
         except Exception as error:
             raise InputError(f"--ray {address}: {' '.join(str(error).split())[:400]}") from error
         finally:
@@ -83,18 +78,18 @@ def _session(ray: Any, address: str, **options: Any) -> Iterator[None]:
         ray.shutdown()
 
 
-def _knock(address: str) -> None:
+def _check_reachable(address: str) -> None:
     try:
         parts = urlsplit(address if "://" in address else f"//{address}")
         if parts.scheme not in ("", "ray") or parts.path or not parts.hostname or not parts.port:
             raise ValueError
         with (
-            socket.create_connection((parts.hostname, parts.port), _KNOCK_SECONDS) as line,
-            line.makefile("rb") as reply,
+            socket.create_connection((parts.hostname, parts.port), _CONNECT_SECONDS) as connection,
+            connection.makefile("rb") as reply,
         ):
             if os.environ.get("RAY_USE_TLS", "0").lower() in ("1", "true"):
                 return
-            line.sendall(_GREETING)
+            connection.sendall(_HTTP2_PREFACE)
             if reply.read(4)[3:] != _SETTINGS_FRAME:
                 raise InputError(f"--ray {address}: that port is not Ray's; a head uses 6379, and ray:// 10001")
     except ValueError:

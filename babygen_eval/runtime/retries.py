@@ -17,20 +17,27 @@ _UNSTATED_RATE_LIMIT_SECONDS = 2  # After a 429 that names no delay.
 
 
 def retry(
-    attempt: Callable[[], Result], is_retryable: Callable[[RequestError], bool], sleep: Callable[[float], None]
+    attempt: Callable[[], Result],
+    is_retryable: Callable[[RequestError], bool],
+    sleep: Callable[[float], None],
+    before_retry: Callable[[RequestError], None] = lambda _: None,
 ) -> Result:
     """The first result of `attempt`. Raises the `RequestError` that is not retryable, or else the last one."""
     return Retrying(
         retry=retry_if_exception(lambda error: isinstance(error, RequestError) and is_retryable(error)),
         stop=stop_after_attempt(_MAX_ATTEMPTS),
         wait=_delay,
+        before_sleep=lambda state: before_retry(_failure(state)),
         sleep=sleep,
         reraise=True,
     )(attempt)
 
 
 def send_with_retries(
-    send: Callable[[], Result], is_retryable: Callable[[RequestError], bool], limiter: RateLimiter
+    send: Callable[[], Result],
+    is_retryable: Callable[[RequestError], bool],
+    limiter: RateLimiter,
+    before_retry: Callable[[RequestError], None] = lambda _: None,
 ) -> Result:
     """As `retry`, under a rate limit. What a failure says of the provider slows or stops every thread."""
 
@@ -41,14 +48,18 @@ def send_with_retries(
         except RequestError as failure:
             raise _throttle(limiter, failure) from failure.__cause__
 
-    return retry(attempt, is_retryable, limiter.sleep)
+    return retry(attempt, is_retryable, limiter.sleep, before_retry)
+
+
+def _failure(state: RetryCallState) -> RequestError:
+    failure = state.outcome and state.outcome.exception()
+    assert isinstance(failure, RequestError)  # Nothing else is retried.
+    return failure
 
 
 def _delay(state: RetryCallState) -> float:
-    failure = state.outcome.exception() if state.outcome else None
-    if isinstance(failure, RequestError) and failure.retry_after is not None:
-        return min(failure.retry_after, _MAX_RETRY_AFTER_SECONDS)
-    return wait_exponential(_FIRST_BACKOFF_SECONDS)(state)
+    stated = _failure(state).retry_after
+    return wait_exponential(_FIRST_BACKOFF_SECONDS)(state) if stated is None else min(stated, _MAX_RETRY_AFTER_SECONDS)
 
 
 def _throttle(limiter: RateLimiter, failure: RequestError) -> RequestError:

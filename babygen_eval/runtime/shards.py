@@ -24,7 +24,7 @@ class Shard:
             raise InputError(f"--shard {text}: write I/N, with I from 0 to N-1 or from 1 to N")
         return cls(int(match[1]) % int(match[2]), int(match[2]))
 
-    def share(self, chosen: Sequence[Task], dataset: Sequence[Task]) -> list[Task]:
+    def select(self, chosen: Sequence[Task], dataset: Sequence[Task]) -> list[Task]:
         """Its part of `chosen`. Positions are the whole dataset's, so shards never meet, whatever their filters."""
         ids = {task.id for task in chosen}
         return [task for task in dataset[self.index :: self.count] if task.id in ids]

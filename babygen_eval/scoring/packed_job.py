@@ -12,22 +12,23 @@ from babygen_eval.scoring.plan import Job, Output
 from babygen_eval.store.rows import Row
 from babygen_eval.tasks.io.files import read_bytes
 
-_PARCEL_BYTES = 32 * 2**20  # Of outputs; a job of videos would otherwise be gigabytes.
-_LARGEST_FILE_BYTES = 2**29
+_MAX_OUTPUT_BYTES = 32 * 2**20  # In one job; one of videos would otherwise be gigabytes.
+_MAX_FILE_BYTES = 2**29
 
 
 @dataclass(frozen=True)
-class Parcel:
+class PackedJob:
     job: Job
     files: dict[Path, bytes]  # A file that is absent here is absent for the worker too.
-    device: str = "cpu"
+    device: str
 
     @classmethod
-    def pack(cls, job: Job) -> "Parcel":
+    def pack(cls, job: Job, device: str = "cpu") -> "PackedJob":
         """Raises `InputError` or `OSError` for a file that is there, but too large or unreadable."""
         task = job.task
         paths = [task.image, task.answer_image, task.key_file, *(output.path for output in job.outputs)]
-        return cls(job, {path: read_bytes(path, _LARGEST_FILE_BYTES) for path in paths if path and path.exists()})
+        files = {path: read_bytes(path, _MAX_FILE_BYTES) for path in paths if path and path.exists()}
+        return cls(job, files, device)
 
     @property
     def size(self) -> int:
@@ -39,7 +40,7 @@ def split_by_size(job: Job) -> Iterator[Job]:
     total = 0
     for output in job.outputs:
         size = output.path.stat().st_size if output.path.is_file() else 0
-        if outputs and total + size > _PARCEL_BYTES:
+        if outputs and total + size > _MAX_OUTPUT_BYTES:
             yield replace(job, outputs=tuple(outputs))
             outputs, total = [], 0
         outputs.append(output)
@@ -47,7 +48,7 @@ def split_by_size(job: Job) -> Iterator[Job]:
     yield replace(job, outputs=tuple(outputs))
 
 
-def judge_parcel(parcel: Parcel) -> list[Row]:
+def judge_packed_job(packed: PackedJob) -> list[Row]:
     """On a worker: the rows that the driver would get from the job itself."""
     use_one_thread()
     import cv2
@@ -56,19 +57,19 @@ def judge_parcel(parcel: Parcel) -> list[Row]:
 
     cv2.setNumThreads(1)  # Ray may have imported OpenCV before the variables were set.
     with tempfile.TemporaryDirectory(prefix="babygen-") as folder:
-        copies, task = _Copies(Path(folder), parcel.files), parcel.job.task
+        copies, task = _TemporaryCopies(Path(folder), packed.files), packed.job.task
         task = replace(
             task,
             image=copies.make(task.image),
             answer_image=task.answer_image and copies.make(task.answer_image),
             key_file=task.key_file and copies.make(task.key_file),
         )
-        outputs = tuple(replace(output, path=copies.make(output.path)) for output in parcel.job.outputs)
-        rows = run_job(replace(parcel.job, task=task, outputs=outputs), choose_device(parcel.device))
+        outputs = tuple(replace(output, path=copies.make(output.path)) for output in packed.job.outputs)
+        rows = run_job(replace(packed.job, task=task, outputs=outputs), choose_device(packed.device))
         return [copies.with_original_paths(row) for row in rows]
 
 
-class _Copies:
+class _TemporaryCopies:
     def __init__(self, folder: Path, files: dict[Path, bytes]) -> None:
         self._folder, self._files = folder, files
         self._origins: dict[str, str] = {}

@@ -34,6 +34,11 @@ def keys_version() -> str:
     return _digest_of_text(sorted(BUNDLED.glob("*.json"), key=Path.as_posix))
 
 
+def code_version() -> str:
+    """What the workers of a cluster must share with the command."""
+    return f"{judge_version()} with keys {keys_version()}"
+
+
 def key_hash(task: Task, derive: bool) -> str:
     """Covers all that the task's key is chosen or made from."""
     files = (task.image, task.answer_image, *(() if derive else (task.key_file, bundled_key_file(task.id))))

@@ -1,13 +1,12 @@
 """People's verdicts. They are stored apart, in a log that only grows, so that no scoring can overwrite one."""
 
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
 from babygen_eval.store.rows import RESULTS_FORMAT, Opinion, Row
-from babygen_eval.store.versioned import Stored, read_log
+from babygen_eval.store.versioned import Stored, read_log, timestamp
 from babygen_eval.tasks.io.dataset import TaskId
 from babygen_eval.tasks.io.files import append_row
 
@@ -21,7 +20,7 @@ class Review(Stored):
     verdict: Literal["correct", "incorrect"] | None = None  # None withdraws the earlier verdict.
     note: str = ""
     blind: bool = False  # Given in an audit, without seeing the judge's verdict.
-    time: str = Field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+    time: str = Field(default_factory=timestamp)
 
 
 Reviews = dict[tuple[TaskId, str | None], Review]

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -28,6 +29,10 @@ class Stored(CamelCaseModel):
     """A record of a results folder. Fields that this version does not know are kept."""
 
     model_config = ConfigDict(extra="allow")
+
+
+def timestamp() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def read_record(path: Path, model: type[Record], newest: int, remedy: str) -> Record | None:

@@ -10,7 +10,7 @@ HOSTED = ("openrouter", "openai", "gemini", "fal")
 PROVIDERS = (*HOSTED, "diffusers", "python")
 
 
-class Loader:
+class GeneratorLoader:
     """Opens generators one at a time, keeping the loaded weights while only the adapter changes."""
 
     def __init__(self) -> None:

@@ -41,7 +41,7 @@ class LocalPipeline(Generator):
             raise InputError(f"--batch-size {spec.batch_size}: {self._name} answers one puzzle at a time")
         self._options = self._checked_options()
         self._adapter: Adapter | None = None
-        self.sizes = spec.sizes or self._usual_sizes()
+        self.sizes = spec.sizes or self._default_sizes()
 
     def generate(self, request: Request) -> Reply:
         return self.generate_batch([request])[0]
@@ -130,7 +130,7 @@ class LocalPipeline(Generator):
                 raise InputError(f"--option {name}: {self._name} has no such option; it has {', '.join(allowed)}")
         return options
 
-    def _usual_sizes(self) -> tuple[Size, ...]:
+    def _default_sizes(self) -> tuple[Size, ...]:
         width, height = self._defaults.get("width"), self._defaults.get("height")
         if isinstance(width, int) and isinstance(height, int):
             return (width, height), (height, width)

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from babygen_eval.generate.interface import Generator, Job, ModelSpec, Reply, Request
+from babygen_eval.generate.interface import Generator, ModelSpec, QueuedJob, Reply, Request
 from babygen_eval.generate.polling import from_failed_job
 from babygen_eval.generate.providers.web import download, fill_placeholders
 from babygen_eval.runtime.http_clients import CONNECT_SECONDS, event_hooks
@@ -14,7 +14,7 @@ from babygen_eval.tasks.errors import InputError, import_extra
 # Without this, fal may answer from another model while the one that was asked for is unhealthy.
 _HEADERS = {"x-app-fal-disable-fallback": "true"}
 # Endpoints take the picture under one of these names, and ignore arguments that they do not know.
-_USUAL_PICTURE_ARGUMENTS = {"image_url": "{image}", "image_urls": ["{image}"]}
+_DEFAULT_PICTURE_ARGUMENTS = {"image_url": "{image}", "image_urls": ["{image}"]}
 
 
 def open_generator(spec: ModelSpec) -> Generator:
@@ -44,14 +44,14 @@ class FalQueue(Generator):
         self._queue = self._sdk.SyncClient(key=key, default_timeout=timeout)
         vars(self._queue)["_client"] = self._http
         names_picture = '"{image}"' in json.dumps(spec.options)
-        self._arguments = spec.options if names_picture else {**_USUAL_PICTURE_ARGUMENTS, **spec.options}
+        self._arguments = spec.options if names_picture else {**_DEFAULT_PICTURE_ARGUMENTS, **spec.options}
 
-    def generate(self, request: Request) -> Job:
+    def generate(self, request: Request) -> QueuedJob:
         arguments = {**fill_placeholders(self._arguments, request), "prompt": request.prompt, "seed": request.seed}
         handle = self._queue.submit(self.spec.id, arguments, headers=_HEADERS)
         return {"id": handle.request_id, "status": handle.status_url, "result": handle.response_url}
 
-    def collect(self, job: Job) -> Reply | None:
+    def collect(self, job: QueuedJob) -> Reply | None:
         handle = self._sdk.SyncRequestHandle(
             request_id=job["id"], status_url=job["status"], response_url=job["result"], cancel_url="", client=self._http
         )

@@ -8,7 +8,7 @@ from typing import Any
 from PIL import Image
 from pydantic import ValidationError
 
-from babygen_eval.generate.interface import Generator, Job, ModelSpec, Reply, Request, png_bytes
+from babygen_eval.generate.interface import Generator, ModelSpec, QueuedJob, Reply, Request, png_bytes
 from babygen_eval.generate.options import merged
 from babygen_eval.generate.polling import from_failed_job
 from babygen_eval.generate.providers.web import fill_placeholders
@@ -54,8 +54,8 @@ class _Google(Generator):
 
 class GeminiImages(_Google):
     def _config(self, request: Request) -> Any:
-        usual = {"response_modalities": ["TEXT", "IMAGE"], "automatic_function_calling": {"disable": True}}
-        return self._types.GenerateContentConfig(**{**usual, **super()._config(request), "seed": request.seed})
+        defaults = {"response_modalities": ["TEXT", "IMAGE"], "automatic_function_calling": {"disable": True}}
+        return self._types.GenerateContentConfig(**{**defaults, **super()._config(request), "seed": request.seed})
 
     def generate(self, request: Request) -> Reply:
         puzzle = self._types.Part.from_bytes(data=png_bytes(request.picture), mime_type="image/png")
@@ -81,22 +81,22 @@ class GeminiImages(_Google):
 class OmniVideos(_Google):
     seeded = False
 
-    def generate(self, request: Request) -> Reply | Job:
+    def generate(self, request: Request) -> Reply | QueuedJob:
         puzzle = base64.b64encode(png_bytes(request.picture)).decode()
-        usual = {"background": True, "response_format": {"type": "video"}}  # A background job outlives a crash.
+        defaults = {"background": True, "response_format": {"type": "video"}}  # A background job outlives a crash.
         interaction = self._client.interactions.create(
             model=self.spec.id,
             input=[
                 {"type": "image", "data": puzzle, "mime_type": "image/png"},
                 {"type": "text", "text": request.prompt},
             ],
-            **merged(usual, self._config(request)),
+            **merged(defaults, self._config(request)),
         )
         video = interaction.output_video
         needs_download = video is not None and not video.data
         return (None if needs_download else self._reply(interaction)) or {"id": interaction.id}
 
-    def collect(self, job: Job) -> Reply | None:
+    def collect(self, job: QueuedJob) -> Reply | None:
         return self._reply(self._client.interactions.get(job["id"]))
 
     def _reply(self, interaction: Any) -> Reply | None:
@@ -139,7 +139,7 @@ class VertexVeo(_Google):
     def _config(self, request: Request) -> Any:
         return self._types.GenerateVideosConfig(**{**super()._config(request), "seed": request.seed})
 
-    def generate(self, request: Request) -> Job:
+    def generate(self, request: Request) -> QueuedJob:
         puzzle = {"image_bytes": png_bytes(request.picture), "mime_type": "image/png"}
         try:
             operation = self._client.models.generate_videos(
@@ -151,7 +151,7 @@ class VertexVeo(_Google):
             raise RequestError("the reply names no operation")
         return {"id": operation.name}
 
-    def collect(self, job: Job) -> Reply | None:
+    def collect(self, job: QueuedJob) -> Reply | None:
         operation = self._client.operations.get(self._types.GenerateVideosOperation(name=job["id"]))
         if not operation.done:
             return None

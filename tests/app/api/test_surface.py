@@ -10,7 +10,7 @@ import pytest
 
 import babygen_eval
 from babygen_eval.api.results import ResultRow
-from babygen_eval.generate.loop import Summary
+from babygen_eval.generate.status import RunSummary
 from babygen_eval.tasks.io.dataset import Dataset, Task
 from babygen_eval.tasks.procedural import Puzzle
 from tests.command import environment
@@ -37,7 +37,7 @@ FIELDS = {
     Dataset: "tasks",
     Task: "id type subtype prompt kind image",
     Puzzle: "picture prompt type subtype",
-    Summary: "name done refused failed to_request to_collect",
+    RunSummary: "name done refused failed to_request to_collect",
 }
 
 

@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from babygen_eval.generate.checkpoints import labels, training_step
-from babygen_eval.generate.runs import Choices, list_runs
+from babygen_eval.generate.runs import ModelChoices, list_runs
 from babygen_eval.runtime.http_errors import from_response
 from tests.app.generate.services import CLIP, KEY, PICTURE, Fal, FalVideo, Omni, OpenAI, OpenRouter, Veo
 from tests.loopback import Response, chat_reply
@@ -179,7 +179,7 @@ def test_bad_usage_is_one_line_and_nothing_is_sent_or_written(bench, how, more, 
 
 
 def test_a_model_id_never_leads_out_of_the_folder_and_runs_can_be_pickled():
-    runs = list_runs(Choices(["openrouter:../../etc/x", "openrouter:a/..", "fal:a/b\\c:d", "veo"]))
+    runs = list_runs(ModelChoices(["openrouter:../../etc/x", "openrouter:a/..", "fal:a/b\\c:d", "veo"]))
     assert [run.name for run in runs] == ["etc-x", "model", "b-c-d", "veo"]
     assert pickle.loads(pickle.dumps(runs)) == runs
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import ImageDraw
 
-from babygen_eval.scoring.packed_job import judge_parcel
+from babygen_eval.scoring.packed_job import judge_packed_job
 
 
 def die():
@@ -23,15 +23,15 @@ def stall_once(marker):
     time.sleep(300)
 
 
-def judge_unless_poison(parcel):
-    if any(output.model == "poison" for output in parcel.job.outputs):
+def judge_unless_poison(packed):
+    if any(output.model == "poison" for output in packed.job.outputs):
         die()
-    return judge_parcel(parcel)
+    return judge_packed_job(packed)
 
 
-def judge_after_a_stall(marker, parcel):
+def judge_after_a_stall(marker, packed):
     stall_once(marker)
-    return judge_parcel(parcel)
+    return judge_packed_job(packed)
 
 
 def paint(image, prompt, seed, task_id, notes=None, together=0, stall=None, kill=None, fail=None):

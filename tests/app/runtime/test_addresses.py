@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from babygen_eval.runtime import ray_cluster as connection
+from babygen_eval.runtime import ray_cluster
 from babygen_eval.runtime.ray_cluster import connect
 from babygen_eval.tasks.errors import InputError
 from tests.app.runtime import hazards
@@ -47,12 +47,12 @@ def test_an_unreachable_client_address_is_refused(ray, dead_port):
 
 @pytest.mark.parametrize(("answer", "complaint"), [(b"HTTP/1.1 400 Bad Request", "not Ray's"), (b"", "timed out")])
 def test_a_port_of_another_program_is_refused(ray, answer, complaint, monkeypatch):
-    monkeypatch.setattr(connection, "_KNOCK_SECONDS", 5 if answer else 0.1)
+    monkeypatch.setattr(ray_cluster, "_CONNECT_SECONDS", 5 if answer else 0.1)
 
     def serve():
         with server.accept()[0] as line:
             line.sendall(answer)
-            line.makefile("rb").read(len(connection._GREETING))
+            line.makefile("rb").read(len(ray_cluster._HTTP2_PREFACE))
             refused.wait(10)
 
     with socket.create_server(("127.0.0.1", 0)) as server:

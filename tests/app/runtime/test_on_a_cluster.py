@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from babygen_eval.cli.generate import generate_outputs
-from babygen_eval.runtime import ray_calls as calls
+from babygen_eval.cli.generate import generate_and_print
+from babygen_eval.runtime import ray_calls
 from babygen_eval.runtime.ray_cluster import private_cluster
-from babygen_eval.scoring import on_ray as judging
+from babygen_eval.scoring import on_ray, versions
 from babygen_eval.store.generation import read_generation
 from babygen_eval.tasks.errors import InputError
 from tests.app.runtime import hazards
@@ -57,7 +57,7 @@ def killing_whoever_stalls(marker):
 
 def generate(run, name, model=PAINT, **options):
     """The round's pictures and records."""
-    generate_outputs([model], run.data, run.generated, name, rounds=1, size=["64"], **options)
+    generate_and_print([model], run.data, run.generated, name, rounds=1, size=["64"], **options)
     folder = run.generated / name / "round1"
     return {path.name: path.read_bytes() for path in folder.glob("images/*")}, read_generation(folder)
 
@@ -90,14 +90,14 @@ def test_a_file_that_cannot_be_shipped_gets_its_usual_row(run, address):
 
 def test_a_worker_killed_in_mid_job_costs_nothing(run, address, monkeypatch):
     marker = run.root / "stalled"
-    monkeypatch.setattr(judging, "judge_parcel", functools.partial(hazards.judge_after_a_stall, marker))
+    monkeypatch.setattr(on_ray, "judge_packed_job", functools.partial(hazards.judge_after_a_stall, marker))
     with killing_whoever_stalls(marker):
         run.score(ray=address, workers=None)
     assert run.rows() == plain_rows(run)()
 
 
 def test_an_output_that_always_kills_its_worker_costs_only_its_own_row(run, address, monkeypatch, capfd):
-    monkeypatch.setattr(judging, "judge_parcel", hazards.judge_unless_poison)
+    monkeypatch.setattr(on_ray, "judge_packed_job", hazards.judge_unless_poison)
     run.put(0, run.right(0), model="poison")
     ((model, _, row),) = run.score(ray=address).errors
     assert (model, row.decision.explanation) == ("poison", "The worker died on this output, 3 times.")
@@ -106,16 +106,18 @@ def test_an_output_that_always_kills_its_worker_costs_only_its_own_row(run, addr
 
 
 def test_no_job_is_read_while_the_bytes_in_flight_are_at_their_limit(run, address, monkeypatch):
-    packed, seen, pack = [], [], judging.Parcel.pack
-    monkeypatch.setattr(judging, "_BYTES_IN_FLIGHT", 1)
-    monkeypatch.setattr(judging.Parcel, "pack", lambda job: packed.append(job) or pack(job))
-    monkeypatch.setattr(judging, "result", lambda reference: seen.append(len(packed)) or calls.result(reference))
+    packed, seen, pack = [], [], on_ray.PackedJob.pack
+    monkeypatch.setattr(on_ray, "_BYTES_IN_FLIGHT", 1)
+    monkeypatch.setattr(on_ray.PackedJob, "pack", lambda job, device: packed.append(job) or pack(job, device))
+    monkeypatch.setattr(
+        on_ray, "get_result", lambda reference: seen.append(len(packed)) or ray_calls.get_result(reference)
+    )
     run.score(ray=address, workers=4)
     assert seen == [1, 2, 3, 4]
 
 
 def test_a_worker_with_another_judge_is_refused(run, address, monkeypatch):
-    monkeypatch.setattr(calls, "judge_version", lambda: "0.0.1+older")
+    monkeypatch.setattr(versions, "judge_version", lambda: "0.0.1+older")
     with pytest.raises(InputError, match=r"worker on .* has judge .*, but this command has 0\.0\.1\+older"):
         run.score(ray=address)
     assert not list(run.results.rglob("eval.jsonl"))
@@ -171,8 +173,8 @@ def test_a_real_pipeline_and_its_adapter_paint_as_they_do_without_ray(run, addre
     options = {"model": "diffusers:tiny", "device": "cpu", "steps": 1, "limit": 1, "lora": ["adapters"]}
     base = generate(run, "ray", ray=address, **options)[0]
     assert base == generate(run, "plain", **options)[0]
-    on_ray, plain = (next(run.generated.glob(f"{name}-*/round1/images/*")).read_bytes() for name in ("ray", "plain"))
-    assert on_ray == plain and on_ray not in base.values()
+    remote, plain = (next(run.generated.glob(f"{name}-*/round1/images/*")).read_bytes() for name in ("ray", "plain"))
+    assert remote == plain and remote not in base.values()
 
 
 def test_workers_judge_on_the_device_that_is_asked_for(run, address):

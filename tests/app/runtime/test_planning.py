@@ -8,11 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from babygen_eval.generate.on_ray import cluster_loader, plan_copies
-from babygen_eval.scoring import packed_job as parcels
+from babygen_eval.generate.on_ray import cluster_loader
+from babygen_eval.runtime.ray_replicas import plan_replicas
+from babygen_eval.scoring import packed_job
 from babygen_eval.scoring.jobs import run_job
-from babygen_eval.scoring.packed_job import Parcel, judge_parcel, split_by_size
+from babygen_eval.scoring.packed_job import PackedJob, judge_packed_job, split_by_size
 from babygen_eval.scoring.plan import plan_scoring
+from babygen_eval.scoring.versions import code_version
 from babygen_eval.store.layout import find_rounds
 from babygen_eval.store.results import open_results
 from babygen_eval.tasks.errors import InputError
@@ -31,14 +33,14 @@ def jobs_of(run):
     return plan_scoring(open_results(run.results), find_rounds(run.generated, tasks), tasks, derive=False).jobs
 
 
-def test_a_parcel_is_judged_without_the_originals_and_its_messages_name_them(run):
+def test_a_packed_job_is_judged_without_the_originals_and_its_messages_name_them(run):
     run.output(1).write_bytes(b"not a picture")
     run.tasks[2].key_file.write_text("{}")
     run.tasks[3].image.unlink()
     jobs = jobs_of(run)
-    expected, sent = [run_job(job) for job in jobs], pickle.dumps([Parcel.pack(job) for job in jobs])
+    expected, sent = [run_job(job) for job in jobs], pickle.dumps([PackedJob.pack(job) for job in jobs])
     shutil.rmtree(run.root)
-    assert [judge_parcel(parcel) for parcel in pickle.loads(sent)] == expected
+    assert [judge_packed_job(packed) for packed in pickle.loads(sent)] == expected
     assert [row.decision.reason for (row,) in expected] == ["match", "unreadable_output", "no_key", "unreadable_puzzle"]
     assert all("a run" in row.decision.explanation for (row,) in expected[1:])
 
@@ -47,7 +49,7 @@ def test_large_jobs_are_split_and_lose_no_output(run, monkeypatch):
     job = jobs_of(run)[0]
     job, size = replace(job, outputs=job.outputs * 5), run.output(0).stat().st_size
     for limit, counts in ((5 * size, [5]), (2 * size, [2, 2, 1]), (1, [1] * 5)):
-        monkeypatch.setattr(parcels, "_PARCEL_BYTES", limit)
+        monkeypatch.setattr(packed_job, "_MAX_OUTPUT_BYTES", limit)
         assert [len(part.outputs) for part in split_by_size(job)] == counts
 
 
@@ -62,14 +64,14 @@ def test_large_jobs_are_split_and_lose_no_output(run, monkeypatch):
         ([{}], "auto", None, (1, {"num_cpus": 1})),
     ],
 )
-def test_copies_fit_the_cluster(nodes, device, asked, expected):
-    assert plan_copies(nodes, device, asked) == expected
+def test_replicas_fit_the_cluster(nodes, device, asked, expected):
+    assert plan_replicas(nodes, device, asked) == expected
 
 
 def test_devices_that_a_cluster_cannot_give_are_refused():
     with pytest.raises(InputError, match="the cluster has no GPU"):
-        plan_copies([{"CPU": 8}], "cuda", None)
-    with pytest.raises(InputError, match="its own GPU"), cluster_loader("local", "cuda:1", None, print):
+        plan_replicas([{"CPU": 8}], "cuda", None)
+    with pytest.raises(InputError, match="its own GPU"), cluster_loader("local", "cuda:1", None, code_version, print):
         pass
 
 

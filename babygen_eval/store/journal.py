@@ -1,4 +1,4 @@
-"""Writing one round: outputs, the journal of requests, and the official listing."""
+"""Writing one round of a generation run: outputs, the journal of requests, and the official listing."""
 
 import glob
 import hashlib
@@ -16,7 +16,7 @@ from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import META_NAME, Task, TaskId
 from babygen_eval.tasks.io.files import append_row, intact_rows, write_atomically
 
-_ROOM_BYTES = 64 * 2**20  # Enough for the replies in flight; a reply that cannot be saved is paid for twice.
+_MIN_FREE_BYTES = 64 * 2**20  # Enough for the replies in flight; a reply that cannot be saved is paid for twice.
 
 
 class Journal:
@@ -38,7 +38,7 @@ class Journal:
         """The task's file, relative to the round's folder, whoever put it there."""
         return self._outputs.get(task.id)
 
-    def announce(self, task_ids: Sequence[TaskId]) -> None:
+    def mark_planned(self, task_ids: Sequence[TaskId]) -> None:
         """Note tasks as planned. These rows have revision 0, so they never hide what another shard has done."""
         self._append(
             [GenerationRecord(task_id=each, status="pending", message="not requested yet") for each in task_ids]
@@ -60,19 +60,19 @@ class Journal:
         self._outputs[task.id] = relative
         return relative
 
-    def remove_drafts(self, task: Task) -> None:
+    def remove_partial_files(self, task: Task) -> None:
         """Delete the half-written files that a killed run left for this task."""
         for draft in self.folder.glob(f"images/.{glob.escape(task.output_stem)}.*.part"):
             draft.unlink(missing_ok=True)
 
-    def check_room(self) -> None:
-        if shutil.disk_usage(self.folder).free < _ROOM_BYTES:
+    def check_disk_space(self) -> None:
+        if shutil.disk_usage(self.folder).free < _MIN_FREE_BYTES:
             raise InputError(f"{self.folder}: the disk is nearly full; free some space and run the command again")
 
     def _append(self, records: Sequence[GenerationRecord]) -> None:
         if not records:
             return
-        first, *others = map(_stored, records)
+        first, *others = (record.stored() for record in records)
         self.folder.mkdir(parents=True, exist_ok=True)
         with self._lock:
             append_row(self._path, first)
@@ -99,14 +99,10 @@ def write_listing(folder: Path, tasks: Sequence[Task]) -> None:
             "generationPrompt": task.prompt,
             "answerImage": task.answer_image and _as_in_dataset(task.answer_image),
             "generated_image": journal.output_of(task),
-            "generation": record and _stored(record),
+            "generation": record and record.stored(),
         }
         rows.append(json.dumps(row) + "\n")
     write_atomically(path, "".join(rows))
-
-
-def _stored(record: GenerationRecord) -> dict[str, Any]:
-    return record.model_dump(mode="json", by_alias=True, exclude_none=True)
 
 
 def _as_in_dataset(path: Path) -> str:
