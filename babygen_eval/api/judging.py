@@ -76,8 +76,8 @@ class Reward:
 
         `images` is a list of PIL images, arrays or tensors, or one array or tensor of four dimensions.
         """
-        asked = [tasks] * len(pictures) if isinstance(tasks, Task | Puzzle) else list(map(_checked, as_list(tasks)))
         pictures = as_pictures(images, self._options["value_range"], keep_tensors=self._device != "cpu")
+        asked = [tasks] * len(pictures) if isinstance(tasks, Task | Puzzle) else list(map(_checked, as_list(tasks)))
         if len(asked) != len(pictures):
             raise InputError(f"{len(asked)} task(s) for {len(pictures)} image(s); give one each, or one task for all")
         prepared = {task: self._held.get(task) or self._cached(task) for task in dict.fromkeys(asked)}
