@@ -1,4 +1,4 @@
-"""The step after judging that gives each aligned output its LPIPS distances."""
+"""The step after judging that gives each aligned output its LPIPS distances and its SSIM."""
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -15,6 +15,7 @@ from babygen_eval.store.results import Results
 from babygen_eval.store.rows import Fidelity, LocatedRow, Row
 from babygen_eval.tasks.errors import MediaError
 from babygen_eval.tasks.io.dataset import Task
+from babygen_eval.tasks.io.pictures import Picture
 from babygen_eval.tasks.keys import Key
 
 _METHOD = 1  # Raise it when the pairs of pictures change, so that stored distances are measured again.
@@ -58,11 +59,21 @@ def _measure(
         return None
     if seen is None:
         return None
+    page = page_pair(key, seen, evidence)
     pieces = [lpips(*pair) for pair in piece_pairs(key, seen)]
     return Fidelity(
         net=settings.net,
         weights=settings.weights,
         method=_METHOD,
-        repaint=round(lpips(*page_pair(key, seen, evidence)), 4),
+        repaint=round(lpips(*page), 4),
         piece=round(fmean(pieces), 4) if pieces else None,
+        ssim=round(_ssim(*page), 4),
     )
+
+
+def _ssim(first: Picture, second: Picture) -> float:
+    """The mean over the channels, with the window and constants of Wang et al. (2004)."""
+    from skimage.metrics import structural_similarity
+
+    options = {"gaussian_weights": True, "sigma": 1.5, "use_sample_covariance": False}
+    return float(structural_similarity(first, second, channel_axis=2, **options))

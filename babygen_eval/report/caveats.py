@@ -83,8 +83,9 @@ def _fidelity_notes(fidelity: dict[str, Any]) -> list[str]:
     notes = [f"LPIPS ({fidelity['net']}, {weights}) is 0 for a perfect copy, and decides no verdict."]
     for name, model in fidelity["models"].items():
         pieces = f"; {decimal(model['piece'], 3)} on {model['pieces']} painted piece(s)" if model["pieces"] else ""
+        ssim = "" if model["ssim"] is None else f" and SSIM {decimal(model['ssim'], 3)}"
         notes.append(
-            f"{name}: LPIPS {decimal(model['repaint'], 3)} outside the marks, "
+            f"{name}: LPIPS {decimal(model['repaint'], 3)}{ssim} outside the marks, "
             f"on {model['measured']} of {model['outputs']} output(s){pieces}."
         )
     if others := fidelity["measured_otherwise"]:

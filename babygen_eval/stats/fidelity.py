@@ -24,12 +24,14 @@ def summarise_fidelity(results: Results, task_ids: Container[TaskId]) -> dict[st
     def means(rows: Sequence[Row]) -> dict[str, Any]:
         measured = [row.fidelity for row in rows if row.fidelity and row.fidelity.metric == metric]
         pieces = [each.piece for each in measured if each.piece is not None]
+        similarities = [each.ssim for each in measured if each.ssim is not None]  # Older rows have none.
         return {
             "outputs": len(rows),
             "measured": len(measured),
             "repaint": fmean(each.repaint for each in measured) if measured else None,
             "pieces": len(pieces),
             "piece": fmean(pieces) if pieces else None,
+            "ssim": fmean(similarities) if measured and len(similarities) == len(measured) else None,
         }
 
     return {

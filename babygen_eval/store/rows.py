@@ -31,6 +31,7 @@ class Fidelity(Stored):
     method: int
     repaint: float  # From the puzzle, outside the marks.
     piece: float | None = None  # Of a painted-in piece from the right one.
+    ssim: float | None = None  # Structural similarity of the pictures that `repaint` compares: 1 for a perfect copy.
 
     @property
     def metric(self) -> tuple[str, str, int]:

@@ -94,6 +94,9 @@ def test_repainting_counts_but_marks_and_framing_do_not(run, backbone):
     faithful = max(repaint[name] for name in ("model", "wrong", "moved", "video"))
     assert 3 * faithful < min(repaint["erased"], repaint["blurred"]), repaint
     assert repaint["replaced"] is None
+    ssim = {name: model["ssim"] for name, model in results.summary["fidelity"]["models"].items()}
+    assert min(ssim[name] for name in ("model", "wrong", "moved", "video")) > max(ssim["erased"], ssim["blurred"]), ssim
+    assert ssim["model"] > 0.99 and f"and SSIM {ssim['model']:.3f} outside the marks" in repr(results)
     assert "replaced: LPIPS n/a outside the marks, on 0 of 1 output(s)." in repr(results)
 
 
