@@ -8,8 +8,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
-
 # In a checkout, judges/ and tasks/ lie beside this folder. The links to them here are for type checkers and editors,
 # and Git on Windows writes a link as a plain file.
 if not Path(__file__).with_name("judges").is_dir():
@@ -30,7 +28,8 @@ __all__ = [
     "score_outputs",
 ]
 
-_HOMES = {
+_MODULES = {
+    "__version__": "runtime.version",
     "InputError": "tasks.errors",
     "Judgement": "api.judgement",
     "Results": "api.results",
@@ -41,7 +40,7 @@ _HOMES = {
     "load_dataset": "api.data",
     "make_puzzle": "api.data",
     "open_results": "api.results",
-    "score_outputs": "api.results",
+    "score_outputs": "api.scoring",
 }
 
 if TYPE_CHECKING:
@@ -50,14 +49,16 @@ if TYPE_CHECKING:
     from babygen_eval.api.generating import generate_outputs
     from babygen_eval.api.judgement import Judgement
     from babygen_eval.api.judging import Reward, judge
-    from babygen_eval.api.results import Results, open_results, score_outputs
+    from babygen_eval.api.results import Results, open_results
+    from babygen_eval.api.scoring import score_outputs
+    from babygen_eval.runtime.version import __version__ as __version__
     from babygen_eval.tasks.errors import InputError
 else:
 
     def __getattr__(name: str) -> object:
-        if name not in _HOMES:
+        if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        globals()[name] = getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
         return globals()[name]
 
     def __dir__() -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from babygen_eval.api.arguments import StrPath, as_list, check_choice, check_count, choose_tasks
 from babygen_eval.api.data import as_dataset
 from babygen_eval.generate.options import flattened, parse_options
-from babygen_eval.generate.runs import ModelChoices
+from babygen_eval.generate.settings import ModelChoices
 from babygen_eval.generate.status import RunSummary
 from babygen_eval.pipeline import generate as pipeline
 from babygen_eval.tasks.errors import InputError
@@ -54,7 +54,7 @@ def generate_outputs(
         models=models,
         name=name,
         sizes=as_list(size),
-        options=_recordable(options or {}),
+        options=_as_json_options(options or {}),
         seed=int(seed),
         base_url=base_url,
         device=device,
@@ -65,7 +65,7 @@ def generate_outputs(
     return pipeline.generate_outputs(as_dataset(data), Path(out), settings)
 
 
-def _recordable(options: Mapping[str, Any]) -> dict[str, Any]:
+def _as_json_options(options: Mapping[str, Any]) -> dict[str, Any]:
     """As the command line would give them, so that either can resume the other's run."""
     try:
         return parse_options([f"{name}={json.dumps(value, allow_nan=False)}" for name, value in flattened(options)])

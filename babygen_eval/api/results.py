@@ -1,4 +1,4 @@
-"""Score a folder of outputs, and read a results folder."""
+"""Read a results folder."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,26 +6,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from babygen_eval.api.arguments import Keys, StrPath, as_list, check_choice, check_count, choose_tasks
-from babygen_eval.api.data import as_dataset
+from babygen_eval.api.arguments import StrPath, check_choice
 from babygen_eval.api.judgement import Judgement
-from babygen_eval.fidelity.settings import Net, choose_lpips
 from babygen_eval.judges.judgement import Verdict
-from babygen_eval.pipeline import score as pipeline
 from babygen_eval.pipeline.report import check_folders
 from babygen_eval.report.caveats import caveats
 from babygen_eval.report.formats.html import table_html
 from babygen_eval.report.formats.text import table_text
 from babygen_eval.report.pictures import row_overlay
 from babygen_eval.report.summary import summary_leaderboard
-from babygen_eval.runtime.progress import progress_if_watched
 from babygen_eval.stats.summary import Summary
 from babygen_eval.store import results as store
-from babygen_eval.store.manifest import VlmMode
 from babygen_eval.store.rows import Decider, Row
 from babygen_eval.tasks.errors import InputError
-from babygen_eval.tasks.io.dataset import Dataset, TaskId, fold_name, normalise_id
-from babygen_eval.vlm.settings import choose_vlm
+from babygen_eval.tasks.io.dataset import TaskId, fold_name, normalise_id
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,14 +70,14 @@ class Results:
         _check_known("task", task, {row.task_id for _, _, row in every})
         _check_known("subtype", subtype, {fold_name(row.subtype) for _, _, row in every})
         return [
-            self._published(its_model, its_round, row)
+            self._public_row(its_model, its_round, row)
             for its_model, its_round, row in every
             if model in (None, its_model) and round in (None, its_round)
             if task in (None, row.task_id) and subtype in (None, fold_name(row.subtype))
             if verdict in (None, row.verdict) and reason in (None, row.decision.reason)
         ]
 
-    def _published(self, model: str, round_name: str, row: Row) -> ResultRow:
+    def _public_row(self, model: str, round_name: str, row: Row) -> ResultRow:
         decision, output = row.decision, self._stored.output_path(model, round_name, row, self._generated)
         output = output.resolve() if output else None
         return ResultRow(
@@ -117,51 +111,6 @@ def open_results(folder: StrPath, *, generated: StrPath | None = None) -> Result
     """
     check_folders([Path(folder)])
     return Results(store.open_results(Path(folder).resolve()), None if generated is None else Path(generated).resolve())
-
-
-def score_outputs(
-    generated: StrPath,
-    data: Dataset | StrPath | None = None,
-    *,
-    out: StrPath,
-    keys: Keys = "auto",
-    only_model: str | Iterable[str] | None = None,
-    task: TaskId | Iterable[TaskId] | None = None,
-    subtype: str | Iterable[str] | None = None,
-    limit: int | None = None,
-    workers: int = 1,
-    device: str = "auto",
-    report: bool = True,
-    vlm: str | None = None,
-    vlm_url: str | None = None,
-    vlm_mode: VlmMode | None = None,
-    lpips: bool = False,
-    lpips_net: Net | None = None,
-    lpips_weights: StrPath | None = None,
-) -> Results:
-    """``babygen score``: judge a folder of outputs into the folder `out`. A second call judges only what changed.
-
-    An output that cannot be judged is a row with the verdict `error`, not an exception. With more than one worker,
-    a script must make this call under ``if __name__ == "__main__":``, since each worker imports it.
-    """
-    check_choice("keys", keys, Keys)
-    check_choice("vlm_mode", vlm_mode, VlmMode)
-    check_choice("lpips_net", lpips_net, Net)
-    check_count("workers", workers)
-    settings = pipeline.ScoreSettings(
-        derive_keys=keys == "derived",
-        filter=choose_tasks(task, subtype, limit),
-        models=tuple(as_list(only_model)),
-        workers=workers,
-        device=device,
-        report=report,
-        vlm=choose_vlm(vlm, vlm_url, vlm_mode),
-        lpips=choose_lpips(lpips, lpips_net, None if lpips_weights is None else Path(lpips_weights)),
-    )
-    dataset = as_dataset(data)
-    with progress_if_watched() as progress:
-        scored = pipeline.score_outputs(Path(generated), dataset, Path(out).resolve(), settings, progress)
-    return Results(scored.results, notes=scored.notes)
 
 
 def _check_known(name: str, value: TaskId | None, known: set[Any]) -> None:

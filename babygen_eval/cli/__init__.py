@@ -8,13 +8,13 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from babygen_eval import __version__
 from babygen_eval.cli import data, demo, generate, report, run, score, view
 from babygen_eval.runtime.printable import printable
+from babygen_eval.runtime.version import __version__
 from babygen_eval.runtime.workers import keep_freed_memory, use_one_thread
 
 
-class _PlainOverview(TyperGroup):
+class _PlainHelpGroup(TyperGroup):
     """The list of commands needs no panels, and drawing them would double the time that it takes."""
 
     def __init__(self, **settings: Any) -> None:
@@ -22,7 +22,7 @@ class _PlainOverview(TyperGroup):
         super().__init__(**settings)
 
 
-app = typer.Typer(cls=_PlainOverview, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(cls=_PlainHelpGroup, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(demo.demo)
 app.command()(generate.generate)
 app.command("presets")(generate.list_presets)
@@ -48,7 +48,7 @@ def _root(
     """Run image and video generators on BabyVision-Gen, and judge their outputs with computer vision."""
 
 
-def _take_any_text() -> None:
+def _tolerate_any_encoding() -> None:
     if sys.getfilesystemencoding() == "ascii":  # Under a strict C locale, such names could not even be opened.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -57,7 +57,7 @@ def _take_any_text() -> None:
 
 def main() -> None:
     """Exit status: 0 done; 1 done, but some outputs have the verdict `error`; 2 bad usage or input."""
-    _take_any_text()
+    _tolerate_any_encoding()
     use_one_thread()
     keep_freed_memory()
     try:

@@ -12,11 +12,9 @@ def demo(
 ) -> None:
     """Make puzzles, answer them with scripted players, and score them. Needs no key, download or GPU."""
     from babygen_eval.cli.terminal import show_scored
-    from babygen_eval.pipeline.demo import write_demo
-    from babygen_eval.pipeline.score import ScoreSettings, score_outputs
+    from babygen_eval.pipeline.demo import run_demo
     from babygen_eval.runtime.progress import progress_bars
 
     with progress_bars() as progress:
-        dataset, generated = write_demo(out, seed, progress)
-        scored = score_outputs(generated, dataset, out / "results", ScoreSettings(), progress)
+        scored = run_demo(out, seed, progress)
     show_scored(scored, report=True)

@@ -99,8 +99,7 @@ def generate_and_print(
     """Ask a model to answer the puzzles. A rerun asks only for what is missing."""
     from babygen_eval.cli.generation_tables import print_summaries
     from babygen_eval.generate.options import parse_options
-    from babygen_eval.generate.runner import RequestLimits
-    from babygen_eval.generate.runs import ModelChoices
+    from babygen_eval.generate.settings import ModelChoices, RequestLimits
     from babygen_eval.pipeline.data import open_dataset
     from babygen_eval.pipeline.generate import GenerateSettings, generate_outputs
     from babygen_eval.runtime.shards import Shard

@@ -17,8 +17,8 @@ from babygen_eval.cli.options import (
 )
 
 
-def _vlm_option(text: str, metavar: str | None = None, least: float | None = None) -> Any:
-    return typer.Option(help=text, metavar=metavar, min=least, rich_help_panel="VLM judge")
+def _vlm_option(text: str, metavar: str | None = None, minimum: float | None = None) -> Any:
+    return typer.Option(help=text, metavar=metavar, min=minimum, rich_help_panel="VLM judge")
 
 
 def _lpips_option(name: str, text: str) -> Any:
@@ -54,8 +54,8 @@ def score(
             "ambiguous (default): decide what CV could not. audit: compare, and change nothing. only: decide all."
         ),
     ] = None,
-    vlm_concurrency: Annotated[int, _vlm_option("Requests at a time.", least=1)] = 4,
-    vlm_timeout: Annotated[float, _vlm_option("Seconds to wait for one reply.", least=0.1)] = 120,
+    vlm_concurrency: Annotated[int, _vlm_option("Requests at a time.", minimum=1)] = 4,
+    vlm_timeout: Annotated[float, _vlm_option("Seconds to wait for one reply.", minimum=0.1)] = 120,
     lpips: Annotated[
         bool, _lpips_option("--lpips", "Also measure how far each puzzle was repainted. Decides no verdict.")
     ] = False,

@@ -10,12 +10,11 @@ from babygen_eval.runtime.printable import printable
 if TYPE_CHECKING:
     from babygen_eval.pipeline.score import Scored
 
-_MOST_LINES = 8
+_MAX_LINES = 8
 
 
 def say(text: str, stderr: bool = False) -> None:
     """Print a line that may hold users' text."""
-
     typer.echo(printable(text), err=stderr)
 
 
@@ -32,10 +31,10 @@ def show_scored(scored: "Scored", report: bool, as_json: bool = False) -> None:
     else:
         print_table(summary_leaderboard(scored.summary))
     for label, lines in (("note", scored.notes + caveats(scored.summary)), ("error", errors)):
-        for line in lines[:_MOST_LINES]:
+        for line in lines[:_MAX_LINES]:
             say(f"{label}: {line}", stderr=True)
-        if len(lines) > _MOST_LINES:
-            say(f"{label}: and {len(lines) - _MOST_LINES} more; see {scored.results.folder}", stderr=True)
+        if len(lines) > _MAX_LINES:
+            say(f"{label}: and {len(lines) - _MAX_LINES} more; see {scored.results.folder}", stderr=True)
     say(f"Judged {scored.judged} outputs; {scored.reused} were unchanged.", stderr=as_json)
     folder = scored.results.folder
     say(f"Report: {folder / REPORT_NAME}" if report else f"Results: {folder}", stderr=as_json)

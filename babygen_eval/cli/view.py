@@ -34,7 +34,7 @@ def view(
     from babygen_eval.view.writeback import WriteBack
 
     live = LiveResults(results)
-    sources = Sources(live.now().results, open_dataset(data) if data else None, generated)
+    sources = Sources(live.snapshot().results, open_dataset(data) if data else None, generated)
     write_back = WriteBack(live, sources)
     viewer = Viewer(live, sources, write_back)
     gc.freeze()

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from babygen_eval.generate.folder import RunFolder
 from babygen_eval.generate.interface import Generator, LoadGenerator
@@ -11,18 +11,12 @@ from babygen_eval.generate.providers import HOSTED
 from babygen_eval.generate.request_pool import RequestPool
 from babygen_eval.generate.requester import Requester
 from babygen_eval.generate.scope import WorkItem
+from babygen_eval.generate.settings import RequestLimits
 from babygen_eval.generate.status import Listener, RunSummary, summarise_run
 from babygen_eval.runtime.rate_limit import RateLimiter
 from babygen_eval.tasks.errors import InputError
 
 _HOSTED_CONCURRENCY = 4  # As in the official toolkit.
-
-
-@dataclass(frozen=True)
-class RequestLimits:
-    attempts: int = 3
-    concurrency: int | None = None  # None: 4 for hosted models, 1 for each replica of a local one.
-    per_minute: float | None = None
 
 
 def count_missing(folders: Sequence[RunFolder], listener: Listener) -> list[RunSummary]:

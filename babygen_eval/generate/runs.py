@@ -2,40 +2,23 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from babygen_eval.generate import checkpoints
 from babygen_eval.generate.canvas import aspect_ratio, parse_size
-from babygen_eval.generate.interface import Adapter, ExecutionSettings, Media, ModelSpec, Size
+from babygen_eval.generate.interface import Adapter, ModelSpec, Size
 from babygen_eval.generate.options import flattened, merged
 from babygen_eval.generate.presets import load_catalogue
 from babygen_eval.generate.prompts import PromptWrapper, load_wrapper
 from babygen_eval.generate.providers import HOSTED
 from babygen_eval.generate.run_names import check_name, default_name, folder_name
+from babygen_eval.generate.settings import ModelChoices
 from babygen_eval.runtime.secrets import is_secret_name
 from babygen_eval.store.generation import RunInfo
 from babygen_eval.tasks.errors import InputError
-
-
-@dataclass(frozen=True)
-class ModelChoices(ExecutionSettings):
-    """The user's choices about models, as given."""
-
-    models: Sequence[str]
-    name: str | None = None
-    presets: Path | None = None
-    prompt_template: Path | None = None
-    media: Media | None = None
-    sizes: Sequence[str] = ()
-    options: dict[str, Any] = field(default_factory=dict)
-    seed: int = 0
-    steps: int | None = None
-    guidance: float | None = None
-    adapters: Sequence[str] = ()
-    adapter_scale: float | None = None
 
 
 @dataclass(frozen=True)

@@ -18,12 +18,12 @@ from babygen_eval.tasks.io.files import write_atomically
 from babygen_eval.tasks.io.pictures import Picture, encode_picture, load_picture
 from babygen_eval.tasks.keys.drawing import draw_key
 
-_MOST_PICTURED = 400
+_MAX_PICTURED_TASKS = 400
 _PICTURE_SIDE = 640
 
 
 @dataclass(frozen=True)
-class Checked:
+class TaskCheck:
     task: Task
     source: str | None = None  # Of the key; None if there is none.
     answer: str = "absent"  # The key's verdict on the answer image, or absent, or unreadable.
@@ -34,7 +34,7 @@ class Checked:
 
 @dataclass(frozen=True)
 class DataCheck:
-    tasks: list[Checked]
+    tasks: list[TaskCheck]
     duplicates: list[str]
 
     @property
@@ -79,25 +79,25 @@ def check_dataset(source: Path, workers: int, progress: Progress) -> DataCheck:
         tasks.setdefault(task.id, task)
     if not tasks:
         raise InputError(f"{source}: holds no tasks")
-    found: dict[Task, Checked] = {}
+    found: dict[Task, TaskCheck] = {}
     for task, checked in map_in_processes(check_task, list(tasks.values()), workers):
-        checked = checked or Checked(task, problem="The worker process died on this task.")
-        found[task] = checked if checked.problem or len(found) < _MOST_PICTURED else replace(checked, pictures=())
+        checked = checked or TaskCheck(task, problem="The worker process died on this task.")
+        found[task] = checked if checked.problem or len(found) < _MAX_PICTURED_TASKS else replace(checked, pictures=())
         progress("Checking", len(found), len(tasks))
     return DataCheck([found[task] for task in tasks.values()], duplicates)
 
 
-def check_task(task: Task) -> Checked:
+def check_task(task: Task) -> TaskCheck:
     present = task.answer_image is not None and task.answer_image.exists()
     try:
         prepared = prepare_task(task)
     except InputError as error:
-        return Checked(task, answer="unreadable" if present else "absent", problem=str(error))
+        return TaskCheck(task, answer="unreadable" if present else "absent", problem=str(error))
     drawn = draw_key(prepared.sheet.original, prepared.sheet.canvas.lift(prepared.key), _PICTURE_SIDE)
     notes = tuple(filter(None, (prepared.warning, prepared.key.note)))
-    checked = Checked(task, prepared.source, notes=notes, pictures=(_embedded(drawn),))
+    checked = TaskCheck(task, prepared.source, notes=notes, pictures=(_base64_jpeg(drawn),))
     return (
-        _with_answer(checked, replace(prepared, rival=None), task.answer_image)
+        _check_answer_image(checked, replace(prepared, rival=None), task.answer_image)
         if present and task.answer_image
         else checked
     )
@@ -108,7 +108,7 @@ def write_check_page(path: Path, check: DataCheck) -> None:
     write_atomically(path, render("keys.html", findings=check.findings(), problems=check.problems, tasks=tasks))
 
 
-def _with_answer(checked: Checked, prepared: PreparedTask, path: Path) -> Checked:
+def _check_answer_image(checked: TaskCheck, prepared: PreparedTask, path: Path) -> TaskCheck:
     try:
         seen = observe(prepared.sheet, load_picture(path))
     except MediaError as error:
@@ -118,11 +118,11 @@ def _with_answer(checked: Checked, prepared: PreparedTask, path: Path) -> Checke
     if judgement.verdict == "correct":
         return checked
     overlay = draw_overlay(Evidence.of(seen, judgement), seen.output, zoom=1.1)
-    checked = replace(checked, pictures=(*checked.pictures, _embedded(overlay)))
+    checked = replace(checked, pictures=(*checked.pictures, _base64_jpeg(overlay)))
     if judgement.verdict == "incorrect":
         return replace(checked, problem=f"in conflict; on its answer image: {judgement.explanation}")
     return replace(checked, notes=(*checked.notes, f"On its answer image: {judgement.explanation}"))
 
 
-def _embedded(picture: Picture) -> str:
+def _base64_jpeg(picture: Picture) -> str:
     return base64.b64encode(encode_picture(picture, ".jpg", quality=62)).decode()

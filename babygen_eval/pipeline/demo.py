@@ -1,10 +1,11 @@
-"""The demo's puzzles, and the outputs of scripted players who stand in for generators."""
+"""The demo: fresh puzzles, answered by scripted players who stand in for generators, and scored."""
 
 from pathlib import Path
 
 import numpy as np
 
-from babygen_eval.runtime.progress import Progress
+from babygen_eval.pipeline.score import Scored, ScoreSettings, score_outputs
+from babygen_eval.runtime.progress import Progress, no_progress
 from babygen_eval.tasks.io.dataset import Dataset
 from babygen_eval.tasks.io.files import write_atomically
 from babygen_eval.tasks.io.pictures import Picture, encode_picture, load_picture
@@ -15,10 +16,15 @@ from babygen_eval.tasks.simulator import draw_answer, draw_mistake, draw_non_ans
 
 PLAYERS = {"scripted-expert": 0.9, "scripted-learner": 0.55, "scripted-beginner": 0.2}  # Chance of a right answer.
 ROUNDS = 2
-_GIVES_UP = 0.15  # Share of failures that are no attempt at all.
+_NO_ATTEMPT_SHARE = 0.15  # Of the failures.
 
 
-def write_demo(out: Path, seed: int = 0, progress: Progress = lambda *_: None) -> tuple[Dataset, Path]:
+def run_demo(out: Path, seed: int = 0, progress: Progress = no_progress) -> Scored:
+    dataset, generated = _write_puzzles_and_outputs(out, seed, progress)
+    return score_outputs(generated, dataset, out / "results", ScoreSettings(), progress)
+
+
+def _write_puzzles_and_outputs(out: Path, seed: int, progress: Progress) -> tuple[Dataset, Path]:
     """Write ``data`` and ``generated`` under `out`; return the dataset and the folder of outputs."""
     dataset = write_dataset(out / "data", len(FAMILIES), seed, progress=lambda *done: progress("Making puzzles", *done))
     generated = out / "generated"
@@ -38,6 +44,6 @@ def write_demo(out: Path, seed: int = 0, progress: Progress = lambda *_: None) -
 def _play(puzzle: Picture, key: Key, skill: float, rng: np.random.Generator) -> Picture:
     if rng.random() < skill:
         return draw_answer(puzzle, key, rng)
-    if rng.random() < _GIVES_UP:
+    if rng.random() < _NO_ATTEMPT_SHARE:
         return draw_non_answer(puzzle, key, str(rng.choice(["untouched", "scribble"])), rng)
     return draw_mistake(puzzle, key, str(rng.choice(mistakes_for(key))), rng)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from babygen_eval.runtime.progress import Progress
+from babygen_eval.runtime.progress import Progress, no_progress
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.archives import MAX_UNPACKED_BYTES, cache_folder, fill_folder, unpack_zip
 from babygen_eval.tasks.io.dataset import load_dataset
@@ -10,14 +10,14 @@ from babygen_eval.tasks.io.dataset import load_dataset
 COMMIT = "7f92fd4b1dc1c68b7b936a9bc09c68b4a944a55a"
 OFFICIAL_URL = f"https://github.com/UniPat-AI/BabyVision/raw/{COMMIT}/data/babyvision_gen_data.zip"
 OFFICIAL_TASKS = 280
-_TIMEOUT = 60  # Seconds of silence.
+_TIMEOUT_SECONDS = 60  # Of silence.
 
 
 def fetched_folder() -> Path:
     return cache_folder() / f"babyvision-gen-{COMMIT[:12]}"
 
 
-def fetch(url: str = OFFICIAL_URL, progress: Progress = lambda *_: None) -> Path:
+def fetch(url: str = OFFICIAL_URL, progress: Progress = no_progress) -> Path:
     """The folder of the official data, which is downloaded unless it is there. A failure leaves nothing behind."""
 
     def fill(draft: Path) -> None:
@@ -45,7 +45,7 @@ def _download(url: str, path: Path, progress: Progress) -> None:
     if not url.startswith(("http://", "https://")):
         raise InputError(f"{url}: not an http or https address; a zip that you have can be passed as --data")
     try:
-        with urlopen(url, timeout=_TIMEOUT) as reply, path.open("wb") as file:
+        with urlopen(url, timeout=_TIMEOUT_SECONDS) as reply, path.open("wb") as file:
             total, done = int(reply.headers.get("Content-Length") or 0), 0
             while chunk := reply.read(2**18):
                 done += file.write(chunk)

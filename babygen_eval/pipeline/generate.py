@@ -7,9 +7,10 @@ from pathlib import Path
 from babygen_eval.generate.folder import RunFolder
 from babygen_eval.generate.interface import LoadGenerator
 from babygen_eval.generate.providers import HOSTED, GeneratorLoader
-from babygen_eval.generate.runner import RequestLimits, count_missing, generate_missing
-from babygen_eval.generate.runs import ModelChoices, list_runs
+from babygen_eval.generate.runner import count_missing, generate_missing
+from babygen_eval.generate.runs import list_runs
 from babygen_eval.generate.scope import Scope
+from babygen_eval.generate.settings import ModelChoices, RequestLimits
 from babygen_eval.generate.status import RunSummary
 from babygen_eval.pipeline.generation_progress import GenerationProgress
 from babygen_eval.runtime.shards import Shard

@@ -49,9 +49,9 @@ def map_in_processes(
         suspects: list[Item] = []
         yield from _until_broken(work, waiting, min(workers, len(waiting)), suspects)
         for item in suspects:
-            killers: list[Item] = []
-            yield from _until_broken(work, deque([item]), 1, killers)
-            yield from ((killer, None) for killer in killers)
+            lost_alone: list[Item] = []
+            yield from _until_broken(work, deque([item]), 1, lost_alone)
+            yield from ((each, None) for each in lost_alone)
 
 
 def _until_broken(
@@ -63,7 +63,7 @@ def _until_broken(
     try:
         while waiting or running:
             while waiting and len(running) < 2 * workers:
-                with _interrupts_held():
+                with _sigint_blocked():
                     future = pool.submit(work, waiting[0])
                 running[future] = waiting.popleft()
             for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -76,8 +76,8 @@ def _until_broken(
 
 
 @contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """A worker that starts meanwhile inherits the hold, so Ctrl-C prints no traceback while it is still importing."""
+def _sigint_blocked() -> Iterator[None]:
+    """A worker that starts meanwhile inherits the block, so Ctrl-C prints no traceback while it is still importing."""
     if sys.platform == "win32":
         yield
         return
@@ -92,10 +92,10 @@ def _start_worker() -> None:
     use_one_thread()
     keep_freed_memory()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
-    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
-def _leave_with_parent() -> None:
+def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

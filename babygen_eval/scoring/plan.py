@@ -28,6 +28,8 @@ class Output:
 
 @dataclass(frozen=True)
 class Job:
+    """Some outputs of one task, with all that a worker needs to make their rows."""
+
     task: Task
     derive: bool
     key_hash: str
@@ -44,9 +46,9 @@ class Job:
 
 @dataclass
 class Plan:
-    settled: list[LocatedRow] = field(default_factory=list)
+    settled: list[LocatedRow] = field(default_factory=list)  # These need no judging: unchanged, or with no output.
     jobs: list[Job] = field(default_factory=list)
-    reused: int = 0
+    reused: int = 0  # How many of the settled rows are unchanged ones.
 
 
 def plan_scoring(results: Results, rounds: Sequence[RoundFolder], tasks: Sequence[Task], derive: bool) -> Plan:

@@ -6,7 +6,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from babygen_eval import __version__
+from babygen_eval.runtime.version import __version__
 from babygen_eval.tasks.io.dataset import Task
 from babygen_eval.tasks.io.files import file_hash
 from babygen_eval.tasks.keys.storage import BUNDLED, bundled_key_file

@@ -17,8 +17,8 @@ RESULTS_FILES = re.compile(
     r"summary\.(json|txt)|report\.html|(manifest|statistics|audit)\.json|(reviews|vlm-cache)\.jsonl", re.IGNORECASE
 )
 _ROUND = re.compile(r"round[ _-]?\d+", re.IGNORECASE)
-_CLUTTER = ("__macosx", "thumbs.db", "desktop.ini")
-_RECORDS = re.compile(r"(results|eval|requests.*)\.jsonl|run\.json")
+_SYSTEM_FILES = ("__macosx", "thumbs.db", "desktop.ini")
+_RECORD_FILES = re.compile(r"(results|eval|requests.*)\.jsonl|run\.json")
 
 
 @dataclass(frozen=True)
@@ -79,12 +79,14 @@ def _rounds_in(folder: Path) -> list[Path]:
 def _files(folder: Path) -> Iterator[Path]:
     for child in _children(folder):
         for path in _children(child) if child.name.lower() == "images" and child.is_dir() else [child]:
-            if not (path.is_dir() or _RECORDS.fullmatch(path.name) or RESULTS_FILES.fullmatch(path.name)):
+            if not (path.is_dir() or _RECORD_FILES.fullmatch(path.name) or RESULTS_FILES.fullmatch(path.name)):
                 yield path
 
 
 def _children(folder: Path) -> list[Path]:
-    kept = (path for path in folder.iterdir() if not path.name.startswith(".") and path.name.lower() not in _CLUTTER)
+    kept = (
+        path for path in folder.iterdir() if not path.name.startswith(".") and path.name.lower() not in _SYSTEM_FILES
+    )
     return sorted(kept, key=lambda path: natural_order(path.name))
 
 

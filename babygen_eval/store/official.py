@@ -13,10 +13,10 @@ from babygen_eval.tasks.io.files import intact_rows, read_text
 def official_files(out: Path) -> list[Path]:
     """Results that the official toolkit wrote here."""
     rounds = sorted(out.glob(f"*/*/{EVAL_NAME}"))
-    began_here = (out / MANIFEST_NAME).exists()
-    files = [path for path in rounds if not _is_our_round(path, began_here)]
+    has_manifest = (out / MANIFEST_NAME).exists()
+    files = [path for path in rounds if not _is_our_round(path, has_manifest)]
     summary = out / "summary.json"
-    if not (_is_our_summary(summary) if summary.exists() else began_here):
+    if not (_is_our_summary(summary) if summary.exists() else has_manifest):
         files += [path for path in (summary, out / "summary.txt") if path.exists()]
     return files
 
@@ -34,10 +34,10 @@ def set_aside_official(path: Path) -> None:
     path.rename(next(name for name in names if not name.exists()))
 
 
-def _is_our_round(path: Path, began_here: bool) -> bool:
+def _is_our_round(path: Path, has_manifest: bool) -> bool:
     first = next(intact_rows(path), None)
     if first is None:  # The manifest is written before any row.
-        return began_here or not path.stat().st_size
+        return has_manifest or not path.stat().st_size
     return "formatVersion" in first
 
 

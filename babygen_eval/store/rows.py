@@ -111,7 +111,7 @@ class Row(Stored):
                 opinions=(_official_opinion(fields),),
                 format_version=None,
             )
-        return cls.model_validate({name: value for name, value in fields.items() if name not in _RESTATED})
+        return cls.model_validate({name: value for name, value in fields.items() if name not in _DERIVED_FIELDS})
 
 
 class LocatedRow(NamedTuple):
@@ -122,7 +122,7 @@ class LocatedRow(NamedTuple):
     row: Row
 
 
-_RESTATED = {
+_DERIVED_FIELDS = {
     *("autoEval", "error", "response", "missing_generation"),
     *("verdict", "reason", "explanation", "decidedBy", "score"),
 }

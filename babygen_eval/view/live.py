@@ -1,6 +1,5 @@
 """A results folder as it is now, while ``score`` and other viewers may be writing to it."""
 
-import hashlib
 import os
 import threading
 from collections.abc import Iterator
@@ -13,24 +12,12 @@ from babygen_eval.stats.summary import Summary
 from babygen_eval.store.manifest import MANIFEST_NAME
 from babygen_eval.store.results import EVAL_NAME, Results, open_results
 from babygen_eval.store.reviews import REVIEWS_NAME, Review, Reviews, read_reviews, record_review, reviewed
-from babygen_eval.store.rows import Row
+from babygen_eval.store.rows import LocatedRow
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.files import check_folder
+from babygen_eval.view.ids import row_id
 
 _Stamp = frozenset[tuple[Path, int, int, int]]
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A row in its place. The page names it by `id`, and so never sends a path."""
-
-    model: str
-    round: str
-    row: Row
-
-    @cached_property
-    def id(self) -> str:
-        return short_digest(self.model, self.round, self.row.task_id)
 
 
 @dataclass(frozen=True)
@@ -41,9 +28,8 @@ class Snapshot:
     reviews: Reviews
 
     @cached_property
-    def entries(self) -> dict[str, Entry]:
-        entries = (Entry(*placed) for placed in self.results.rows())
-        return {entry.id: entry for entry in entries}
+    def rows_by_id(self) -> dict[str, LocatedRow]:
+        return {row_id(each): each for each in self.results.rows()}
 
     @cached_property
     def summary(self) -> Summary:
@@ -75,7 +61,7 @@ class LiveResults:
         if not self._snapshot.results.models:
             raise InputError(f"{folder}: holds no <model>/<round>/{EVAL_NAME}; name the --out folder of babygen score")
 
-    def now(self) -> Snapshot:
+    def snapshot(self) -> Snapshot:
         """Read again whatever has changed on disk."""
         with self._lock:
             if self._stamp_rows() != self._rows_stamp:
@@ -87,7 +73,7 @@ class LiveResults:
 
     def record(self, *reviews: Review) -> None:
         with self._lock:
-            if why_not := self.now().read_only:
+            if why_not := self.snapshot().read_only:
                 raise InputError(why_not)
             for review in reviews:
                 record_review(self.folder, review)
@@ -96,7 +82,7 @@ class LiveResults:
     def rewriting(self) -> Iterator[Snapshot]:
         """For the holder of the folder's lock, whose own writes need not be read back."""
         with self._lock:
-            yield self.now()
+            yield self.snapshot()
             self._rows_stamp = self._stamp_rows()
 
     def _read_rows(self) -> None:
@@ -114,10 +100,6 @@ class LiveResults:
                 status = path.stat()
                 found.add((path, status.st_ino, status.st_mtime_ns, status.st_size))
         return frozenset(found)
-
-
-def short_digest(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]
 
 
 def _with_reviews(results: Results, reviews: Reviews) -> Snapshot:

@@ -18,7 +18,7 @@ from babygen_eval.tasks.io.files import file_hash
 from babygen_eval.tasks.io.pictures import Picture, encode_picture, fit, load_picture, resize
 from babygen_eval.tasks.io.videos import is_video
 
-_LARGEST_SIDE = 2048  # Enough to zoom in on, and quick to send.
+_MAX_SIDE = 2048  # Enough to zoom in on, and quick to send.
 _THUMBNAIL_ZOOM = 0.8
 _QUALITY = 92
 
@@ -115,6 +115,6 @@ class Media:
 def _on_canvas(picture: Picture) -> Picture:
     """With the overlay's margin, so that the two zoom to the same place; never with fewer pixels than it."""
     canvas = Canvas.around(picture)
-    zoom = max(min(max(picture.shape), _LARGEST_SIDE) / canvas.side, overlay.ZOOM)
+    zoom = max(min(max(picture.shape), _MAX_SIDE) / canvas.side, overlay.ZOOM)
     inner, margin = resize(picture, *(round(side * zoom) for side in canvas.inner)), round(canvas.margin * zoom)
     return cv2.copyMakeBorder(inner, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=(255, 255, 255))

@@ -7,18 +7,20 @@ from babygen_eval.report.caveats import caveats, provenance
 from babygen_eval.report.summary import by_round, summary_leaderboard
 from babygen_eval.report.tables import Table
 from babygen_eval.stats.summary import NOTE
+from babygen_eval.store.rows import LocatedRow
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.view.audit import Audit, judge_verdict
-from babygen_eval.view.live import Entry, Snapshot, short_digest
+from babygen_eval.view.ids import row_id, short_digest
+from babygen_eval.view.live import Snapshot
 from babygen_eval.view.media import Media
 
 Payload = dict[str, Any]
 
 
-def overview(now: Snapshot) -> Payload:
-    summary = now.summary
+def overview(snapshot: Snapshot) -> Payload:
+    summary = snapshot.summary
     models = summary.stored()["models"]
-    groups = {(entry.row.type, entry.row.subtype) for entry in now.entries.values()}
+    groups = {(located.row.type, located.row.subtype) for located in snapshot.rows_by_id.values()}
     heat = []
     for type_name in sorted({type_name for type_name, _ in groups}):
         cells = [model["type_accuracies"].get(type_name) for model in models.values()]
@@ -42,13 +44,13 @@ def _table(table: Table) -> Payload:
     return {"title": table.title, "header": table.header, "rows": table.text_rows(), "labels": table.labels}
 
 
-def listed(entry: Entry) -> Payload:
+def card(located: LocatedRow) -> Payload:
     """Enough of a row to filter it and to show it on a card."""
-    row, decision = entry.row, entry.row.decision
+    row, decision = located.row, located.row.decision
     return {
-        "id": entry.id,
-        "model": entry.model,
-        "round": entry.round,
+        "id": row_id(located),
+        "model": located.model,
+        "round": located.round,
         "task": str(row.task_id),
         "type": row.type,
         "subtype": row.subtype,
@@ -64,9 +66,9 @@ def listed(entry: Entry) -> Payload:
     }
 
 
-def detail(entry: Entry, media: Media, now: Snapshot) -> Payload:
-    row, evidence = entry.row, entry.row.evidence or {}
-    review = now.reviews.get((row.task_id, row.output_hash))
+def detail(located: LocatedRow, media: Media, snapshot: Snapshot) -> Payload:
+    row, evidence = located.row, located.row.evidence or {}
+    review = snapshot.reviews.get((row.task_id, row.output_hash))
     try:
         media.output_file()
         absent = None
@@ -74,7 +76,7 @@ def detail(entry: Entry, media: Media, now: Snapshot) -> Payload:
         absent = str(error)
     changed = "The puzzle or its key has changed since this was scored." if media.task_changed else None
     conflict = row.key_conflict and f"The key and the answer image are in conflict: {row.key_conflict}"
-    return listed(entry) | {
+    return card(located) | {
         "prompt": media.task.prompt if media.task else None,
         "opinions": [opinion.stored() for opinion in row.opinions],
         "review": {"verdict": review.verdict, "note": review.note} if review and review.verdict else None,
@@ -115,5 +117,5 @@ def audit_findings(audit: Audit) -> Payload:
         "rejected": asdict(found.rejected) | {"error": found.rejected.error},
         "error": found.error,
         "accuracy": found.accuracy,
-        "disagreements": [listed(entry) | {"judge": judge_verdict(entry)} for entry in found.disagreements],
+        "disagreements": [card(located) | {"judge": judge_verdict(located)} for located in found.disagreements],
     }

@@ -6,9 +6,9 @@ from pathlib import Path
 from babygen_eval.store.layout import find_rounds
 from babygen_eval.store.manifest import ModelEntry
 from babygen_eval.store.results import Results
+from babygen_eval.store.rows import LocatedRow
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import Dataset, Task, TaskId, load_dataset
-from babygen_eval.view.live import Entry
 
 
 class Sources:
@@ -37,10 +37,10 @@ class Sources:
             self._data_path = path
         return self._tasks
 
-    def output(self, results: Results, entry: Entry) -> Path | None:
+    def output(self, results: Results, located: LocatedRow) -> Path | None:
         if results.manifest is None:
-            return self._official.get((entry.model, entry.round, entry.row.task_id))
-        return self.relocated(results).output_path(entry.model, entry.round, entry.row)
+            return self._official.get((located.model, located.round, located.row.task_id))
+        return self.relocated(results).output_path(located.model, located.round, located.row)
 
     def relocated(self, results: Results) -> Results:
         """The results with their outputs under ``--generated``. Its manifest is not for writing."""
@@ -50,8 +50,8 @@ class Sources:
         return replace(results, manifest=results.manifest.model_copy(update={"models": models}))
 
     def has_outputs(self, results: Results) -> bool:
-        located = self.relocated(results)
-        paths = (located.output_path(*placed) for placed in located.rows())
+        relocated = self.relocated(results)
+        paths = (relocated.output_path(*each) for each in relocated.rows())
         return bool(self._official) or any(path and path.is_file() for path in paths)
 
     def notes(self, results: Results) -> list[str]:

@@ -26,7 +26,7 @@ _OPTIONS: dict[str, Any] = {
     },
 }
 # How an endpoint names an option that it will not take. The rubric asks for the same JSON in words.
-_COMPLAINTS = {
+_REJECTION_PATTERNS = {
     "temperature": re.compile("temperature", re.IGNORECASE),
     "response_format": re.compile("response.?format|schema|structured|json.mode|guided|grammar", re.IGNORECASE),
 }
@@ -51,7 +51,7 @@ class Client:
         self._sdk = openai_client(self._key or "none", self._endpoint.url, settings.timeout)
         # The SDK fills these from OpenAI's variables, whichever host it talks to.
         self._headers: dict[str, Any] = {"Authorization": f"Bearer {self._key or 'none'}"}
-        if self._endpoint.own_variable != "OPENAI_API_KEY":
+        if self._endpoint.provider_key_variable != "OPENAI_API_KEY":
             self._headers |= {"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit}
         self._dropped: tuple[str, ...] = ()
         self._was_reached = False
@@ -127,5 +127,5 @@ def _rejected_option(error: Exception, dropped: list[str]) -> str | None:
     """Looks in the whole body, since gateways wrap the words of the model's own host."""
     if not isinstance(error, openai.APIStatusError) or error.status_code not in _REJECTION_STATUSES:
         return None
-    named = (name for name, complaint in _COMPLAINTS.items() if complaint.search(error.response.text))
+    named = (name for name, pattern in _REJECTION_PATTERNS.items() if pattern.search(error.response.text))
     return next((name for name in named if name not in dropped), None)

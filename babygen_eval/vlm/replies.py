@@ -8,9 +8,9 @@ from typing import Any
 from babygen_eval.runtime.secrets import redacted
 
 _FINISHED = ("", "stop", "eos", "eos_token", "end_turn")  # Servers' words for a reply that ended by itself.
-_THOUGHT = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
-_BARE = re.compile(r"(\*\*|)(true|false)\.?\1\.?", re.IGNORECASE | re.ASCII)
-_LONGEST_QUOTE = 80
+_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+_TRUE_OR_FALSE = re.compile(r"(\*\*|)(true|false)\.?\1\.?", re.IGNORECASE | re.ASCII)
+_MAX_QUOTE_LENGTH = 80
 
 
 class NoVerdictError(Exception):
@@ -43,12 +43,12 @@ def read_completion(body: Any) -> Answer:
 
 def read_verdict(reply: str) -> Answer:
     """The whole reply must be True, False, or one JSON object whose ``match`` is a boolean."""
-    text = _THOUGHT.sub("", reply).strip()
+    text = _THINKING.sub("", reply).strip()
     if not text:
         raise NoVerdictError("the reply is empty")
     if text.startswith("```") and text.endswith("```"):
         text = text[3:-3].removeprefix("json").strip()
-    if bare := _BARE.fullmatch(text):
+    if bare := _TRUE_OR_FALSE.fullmatch(text):
         return Answer(bare[2].lower() == "true")
     fields = _json_object(text)
     match, seen = fields.get("match"), fields.get("seen")
@@ -68,4 +68,4 @@ def _json_object(text: str) -> dict[str, Any]:
 
 def _quote(said: object) -> str:
     line = redacted(said)
-    return f"'{line[:_LONGEST_QUOTE]}{'...' if len(line) > _LONGEST_QUOTE else ''}'"
+    return f"'{line[:_MAX_QUOTE_LENGTH]}{'...' if len(line) > _MAX_QUOTE_LENGTH else ''}'"

@@ -26,7 +26,7 @@ class Endpoint:
         return urlsplit(self.url).netloc
 
     @property
-    def own_variable(self) -> str | None:
+    def provider_key_variable(self) -> str | None:
         """The key variable of the provider that owns this address. Plain HTTP proves no owner."""
         parts = urlsplit(self.url)
         owners = (name for host, name in _HOST_VARIABLES.items() if re.fullmatch(host, parts.hostname or ""))
@@ -34,11 +34,11 @@ class Endpoint:
 
     def key(self) -> str | None:
         """None for a server of the user's own when no key is set, since many need none."""
-        if self.own_variable is None:
+        if self.provider_key_variable is None:
             return read_key(KEY_VARIABLE) if os.environ.get(KEY_VARIABLE, "").strip() else None
-        if not any(os.environ.get(name, "").strip() for name in (KEY_VARIABLE, self.own_variable)):
-            raise InputError(f"--vlm: {self.host} needs a key; set {self.own_variable} or {KEY_VARIABLE}")
-        return read_key(KEY_VARIABLE, self.own_variable)
+        if not any(os.environ.get(name, "").strip() for name in (KEY_VARIABLE, self.provider_key_variable)):
+            raise InputError(f"--vlm: {self.host} needs a key; set {self.provider_key_variable} or {KEY_VARIABLE}")
+        return read_key(KEY_VARIABLE, self.provider_key_variable)
 
 
 @dataclass(frozen=True)

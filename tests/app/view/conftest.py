@@ -87,7 +87,7 @@ def connect():
 
         def start(results, data=None, generated=None):
             live = LiveResults(results)
-            sources = Sources(live.now().results, data and load_dataset(data), generated)
+            sources = Sources(live.snapshot().results, data and load_dataset(data), generated)
             write_back = WriteBack(live, sources)
             client = Viewer(live, sources, write_back).app().test_client()
             client.stop = write_back.finish

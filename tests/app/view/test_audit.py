@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 
+from babygen_eval.store.audit import AuditPlan
 from babygen_eval.store.reviews import Review, read_reviews
-from babygen_eval.store.rows import Opinion, Row
-from babygen_eval.view.audit import Audit, AuditPlan, Findings, Stratum, judge_verdict
-from babygen_eval.view.live import Entry
+from babygen_eval.store.rows import LocatedRow, Opinion, Row
+from babygen_eval.view.audit import Audit, judge_verdict
+from babygen_eval.view.audit_estimates import Findings, Stratum
+from babygen_eval.view.ids import row_id
 from tests.app.view.run import MAZES, address, give
 
 
@@ -16,7 +18,7 @@ def population(**counts):
     rows = [
         Row(task_id=n, type="T", subtype="S", opinions=each, output_hash=f"h{n}") for n, each in enumerate(opinions)
     ]
-    return [Entry("model", "round1", row) for row in rows]
+    return [LocatedRow("model", "round1", row) for row in rows]
 
 
 def sample(entries, size, seed="seed"):
@@ -33,7 +35,7 @@ def test_half_comes_from_each_verdict_where_it_can(correct, incorrect, expected)
 
 def test_a_larger_sample_holds_the_smaller_and_another_seed_gives_another():
     entries = population(correct=50, incorrect=500)
-    small, large, other = ({e.id for e in sample(entries, *plan)} for plan in ([20], [60], [20, "other"]))
+    small, large, other = ({row_id(e) for e in sample(entries, *plan)} for plan in ([20], [60], [20, "other"]))
     assert small < large and small != other
 
 

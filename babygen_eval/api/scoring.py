@@ -1,0 +1,59 @@
+"""Score a folder of outputs."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from babygen_eval.api.arguments import Keys, StrPath, as_list, check_choice, check_count, choose_tasks
+from babygen_eval.api.data import as_dataset
+from babygen_eval.api.results import Results
+from babygen_eval.fidelity.settings import Net, choose_lpips
+from babygen_eval.pipeline import score as pipeline
+from babygen_eval.runtime.progress import progress_if_watched
+from babygen_eval.store.manifest import VlmMode
+from babygen_eval.tasks.io.dataset import Dataset, TaskId
+from babygen_eval.vlm.settings import choose_vlm
+
+
+def score_outputs(
+    generated: StrPath,
+    data: Dataset | StrPath | None = None,
+    *,
+    out: StrPath,
+    keys: Keys = "auto",
+    only_model: str | Iterable[str] | None = None,
+    task: TaskId | Iterable[TaskId] | None = None,
+    subtype: str | Iterable[str] | None = None,
+    limit: int | None = None,
+    workers: int = 1,
+    device: str = "auto",
+    report: bool = True,
+    vlm: str | None = None,
+    vlm_url: str | None = None,
+    vlm_mode: VlmMode | None = None,
+    lpips: bool = False,
+    lpips_net: Net | None = None,
+    lpips_weights: StrPath | None = None,
+) -> Results:
+    """``babygen score``: judge a folder of outputs into the folder `out`. A second call judges only what changed.
+
+    An output that cannot be judged is a row with the verdict `error`, not an exception. With more than one worker,
+    a script must make this call under ``if __name__ == "__main__":``, since each worker imports it.
+    """
+    check_choice("keys", keys, Keys)
+    check_choice("vlm_mode", vlm_mode, VlmMode)
+    check_choice("lpips_net", lpips_net, Net)
+    check_count("workers", workers)
+    settings = pipeline.ScoreSettings(
+        derive_keys=keys == "derived",
+        filter=choose_tasks(task, subtype, limit),
+        models=tuple(as_list(only_model)),
+        workers=workers,
+        device=device,
+        report=report,
+        vlm=choose_vlm(vlm, vlm_url, vlm_mode),
+        lpips=choose_lpips(lpips, lpips_net, None if lpips_weights is None else Path(lpips_weights)),
+    )
+    dataset = as_dataset(data)
+    with progress_if_watched() as progress:
+        scored = pipeline.score_outputs(Path(generated), dataset, Path(out).resolve(), settings, progress)
+    return Results(scored.results, notes=scored.notes)
