@@ -16,11 +16,11 @@ from babygen_eval.runtime.ray_cluster import private_cluster
 from babygen_eval.scoring import on_ray, versions
 from babygen_eval.store.generation import read_generation
 from babygen_eval.tasks.errors import InputError
-from tests.app.runtime import hazards
+from tests.app import ray_workloads
 from tests.command import babygen
 from tests.small_run import SmallRun
 
-PAINT = f"python:{hazards.__file__}:paint"
+PAINT = f"python:{ray_workloads.__file__}:paint"
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -90,14 +90,14 @@ def test_a_file_that_cannot_be_shipped_gets_its_usual_row(run, address):
 
 def test_a_worker_killed_in_mid_job_costs_nothing(run, address, monkeypatch):
     marker = run.root / "stalled"
-    monkeypatch.setattr(on_ray, "judge_packed_job", functools.partial(hazards.judge_after_a_stall, marker))
+    monkeypatch.setattr(on_ray, "judge_packed_job", functools.partial(ray_workloads.judge_after_a_stall, marker))
     with killing_whoever_stalls(marker):
         run.score(ray=address, workers=None)
     assert run.rows() == plain_rows(run)()
 
 
 def test_an_output_that_always_kills_its_worker_costs_only_its_own_row(run, address, monkeypatch, capfd):
-    monkeypatch.setattr(on_ray, "judge_packed_job", hazards.judge_unless_poison)
+    monkeypatch.setattr(on_ray, "judge_packed_job", ray_workloads.judge_unless_poison)
     run.put(0, run.right(0), model="poison")
     ((model, _, row),) = run.score(ray=address).errors
     assert (model, row.decision.explanation) == ("poison", "The worker died on this output, 3 times.")

@@ -1,23 +1,18 @@
-"""What is decided before anything reaches Ray."""
+"""A job that travels with its files."""
 
 import pickle
 import shutil
-import sys
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from babygen_eval.generate.on_ray import cluster_loader
-from babygen_eval.runtime.ray_replicas import plan_replicas
 from babygen_eval.scoring import packed_job
 from babygen_eval.scoring.jobs import run_job
 from babygen_eval.scoring.packed_job import PackedJob, judge_packed_job, split_by_size
 from babygen_eval.scoring.plan import plan_scoring
-from babygen_eval.scoring.versions import code_version
 from babygen_eval.store.layout import find_rounds
 from babygen_eval.store.results import open_results
-from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import load_dataset
 from tests.small_run import SmallRun
 
@@ -51,31 +46,3 @@ def test_large_jobs_are_split_and_lose_no_output(run, monkeypatch):
     for limit, counts in ((5 * size, [5]), (2 * size, [2, 2, 1]), (1, [1] * 5)):
         monkeypatch.setattr(packed_job, "_MAX_OUTPUT_BYTES", limit)
         assert [len(part.outputs) for part in split_by_size(job)] == counts
-
-
-@pytest.mark.parametrize(
-    ("nodes", "device", "asked", "expected"),
-    [
-        ([{"CPU": 8, "GPU": 4}, {"CPU": 8, "GPU": 2}, {}], "auto", None, (6, {"num_gpus": 1, "num_cpus": 0})),
-        ([{"CPU": 8}], "cuda", 4, (4, {"num_gpus": 1, "num_cpus": 0})),
-        ([{"CPU": 8}, {"CPU": 8}, {}], "auto", None, (2, {"num_cpus": 8})),
-        ([{"CPU": 8, "GPU": 1}, {"CPU": 8}], "cpu", 3, (3, {"num_cpus": 4})),
-        ([{"CPU": 2}], "auto", 5, (5, {"num_cpus": 1})),
-        ([{}], "auto", None, (1, {"num_cpus": 1})),
-    ],
-)
-def test_replicas_fit_the_cluster(nodes, device, asked, expected):
-    assert plan_replicas(nodes, device, asked) == expected
-
-
-def test_devices_that_a_cluster_cannot_give_are_refused():
-    with pytest.raises(InputError, match="the cluster has no GPU"):
-        plan_replicas([{"CPU": 8}], "cuda", None)
-    with pytest.raises(InputError, match="its own GPU"), cluster_loader("local", "cuda:1", None, code_version, print):
-        pass
-
-
-def test_without_ray_the_extra_is_named(run, monkeypatch):
-    monkeypatch.setitem(sys.modules, "ray", None)
-    with pytest.raises(InputError, match=r"\[ray\]"):
-        run.score(ray="local")

@@ -1,6 +1,7 @@
 """The command's own way onto a cluster."""
 
 import socket
+import sys
 import threading
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from babygen_eval.runtime import ray_cluster
 from babygen_eval.runtime.ray_cluster import connect
 from babygen_eval.tasks.errors import InputError
-from tests.app.runtime import hazards
+from tests.app import ray_workloads
 from tests.command import babygen
 from tests.small_run import SmallRun
 
@@ -23,7 +24,7 @@ def dead_port():
 
 def test_run_starts_a_private_cluster_and_keeps_its_logs_out_of_the_terminal(ray, tmp_path):
     run = SmallRun.write(tmp_path)
-    model = ["--model", f"python:{hazards.__file__}:paint", "--name", "painter", "--rounds", 1, "--limit", 1]
+    model = ["--model", f"python:{ray_workloads.__file__}:paint", "--name", "painter", "--rounds", 1, "--limit", 1]
     done = babygen("run", *model, "--data", run.data, "--out", run.results, "--ray", "local", "--no-report")
     assert done.returncode == 0, done.stderr
     assert [line.split()[0] for line in done.stderr.splitlines()] == ["Judging"]
@@ -32,7 +33,7 @@ def test_run_starts_a_private_cluster_and_keeps_its_logs_out_of_the_terminal(ray
 
 def test_an_unreachable_address_is_one_line_and_nothing_is_generated(ray, tmp_path, dead_port):
     run, address = SmallRun.write(tmp_path), f"127.0.0.1:{dead_port}"
-    model = f"python:{hazards.__file__}:paint"
+    model = f"python:{ray_workloads.__file__}:paint"
     done = babygen("run", "--model", model, "--data", run.data, "--out", run.results, "--ray", address)
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr == f"error: --ray {address}: no cluster can be reached there (Connection refused)\n"
@@ -69,3 +70,9 @@ def test_a_port_of_another_program_is_refused(ray, answer, complaint, monkeypatc
 def test_a_malformed_address_is_refused(ray, address):
     with pytest.raises(InputError, match="write local, auto, HOST:PORT"), connect(address):
         pass
+
+
+def test_without_ray_the_extra_is_named(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ray", None)
+    with pytest.raises(InputError, match=r"\[ray\]"):
+        run.score(ray="local")
