@@ -54,7 +54,7 @@ def analyse(folders: Mapping[str, Summary], notes: Sequence[str], published: boo
     runs = runs_of(folders)
     groups, renamed = common_groups(runs)
     ranked = rank(runs)
-    models = [aggregate(run.label, list(run.rounds.values()), run.summary.task_ids, groups[run]) for run in ranked]
+    models = [aggregate(run.label, run.rounds.values(), run.summary.task_ids, groups[run]) for run in ranked]
     conditions = {run.label: conditions_of(run) for run in ranked}
     judged_twice = {pair: found for pair in combinations(runs, 2) if (found := compare_judges(*pair, groups[pair[0]]))}
     pairs = pairs_to_test(ranked, judged_twice)

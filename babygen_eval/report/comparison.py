@@ -110,7 +110,8 @@ def _disputes(analysis: Analysis) -> Table:
         ]
         for each in analysis.disagreements
         for dispute in each.disputes
-    ][:_MOST_DISPUTES]
+    ]
+    del rows[_MOST_DISPUTES:]
     method = f"At most {_MOST_DISPUTES}; disputes.csv has all."
     return Table("Disputed outputs", header, rows, labels=len(header), name="disputes", method=method, fold="closed")
 

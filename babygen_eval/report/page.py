@@ -6,9 +6,9 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 from pathlib import Path
+from typing import Any
 
 from babygen_eval.report.formats.html import render
 from babygen_eval.report.tables import Document
@@ -20,15 +20,7 @@ from babygen_eval.tasks.io.files import write_atomically
 MOST_CARDS = 300
 PICTURE_BUDGET = 18_000_000  # Characters of base64, which keeps the page under 20 MB.
 _CARD_ZOOM = 1.2
-_OVERLAY = re.compile(r'data-overlay="(\w+)" src="data:image/jpeg;base64,([\w+/=]+)"')
-
-
-@dataclass(frozen=True)
-class Card:
-    located: LocatedRow
-    overlay_id: str
-    overlay: str  # In base64; empty if there is none.
-    problem: str  # Why it could not be drawn.
+_OVERLAY = re.compile(r'data-overlay="(\w+)" src="data:image/jpeg;base64,([^"]+)"')  # As in gallery.html.
 
 
 def write_page(
@@ -42,22 +34,19 @@ def write_page(
     """`charts` are SVG, by description. With `results`, the page ends with a sample of their overlays."""
     earlier = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
     # Drawing is the slow part, so the overlays of the page that is being replaced are used again.
-    cards = _cards(results, dict(_OVERLAY.findall(earlier)), workers, progress) if results else []
-    page = render(
-        "report.html",
-        document=document,
-        charts={description: base64.b64encode(svg).decode() for description, svg in charts.items()},
-        cards=cards,
-        total=len(results.rows()) if results else 0,
-    )
+    gallery = _gallery(results, dict(_OVERLAY.findall(earlier)), workers, progress) if results else {}
+    pictures = {description: base64.b64encode(svg).decode() for description, svg in charts.items()}
+    page = render("report.html", document=document, charts=pictures, **gallery)
     if page != earlier:
         write_atomically(path, page)
 
 
-def _cards(results: Results, overlays: dict[str, str], workers: int, progress: Progress) -> list[Card]:
+def _gallery(results: Results, overlays: dict[str, str], workers: int, progress: Progress) -> dict[str, Any]:
+    """What ``gallery.html`` shows. `overlays`, in base64 by `_overlay_id`, gains those that it lacks."""
     from babygen_eval.report.pictures import draw_overlays
 
-    sample = [(each, _overlay_id(each.row)) for each in _spread(results.rows())[:MOST_CARDS]]
+    rows = _spread(results.rows())
+    sample = [(each, _overlay_id(each.row)) for each in rows[:MOST_CARDS]]
     lacking = [each for each, overlay_id in sample if each.row.evidence and overlay_id not in overlays]
     problems = {}
     for done, (each, picture) in enumerate(draw_overlays(results, lacking, ".jpg", workers, _CARD_ZOOM), 1):
@@ -66,12 +55,9 @@ def _cards(results: Results, overlays: dict[str, str], workers: int, progress: P
         elif picture:
             problems[_overlay_id(each.row)] = picture
         progress("Drawing the report", done, len(lacking))
-    cards, size = [], 0
-    for each, overlay_id in sample:
-        if (size := size + len(overlays.get(overlay_id, ""))) > PICTURE_BUDGET:
-            break
-        cards.append(Card(each, overlay_id, overlays.get(overlay_id, ""), problems.get(overlay_id, "")))
-    return cards
+    sizes = accumulate(len(overlays.get(overlay_id, "")) for _, overlay_id in sample)
+    shown = sum(size <= PICTURE_BUDGET for size in sizes)
+    return {"sample": sample[:shown], "total": len(rows), "overlays": overlays, "problems": problems}
 
 
 def _spread(rows: Sequence[LocatedRow]) -> list[LocatedRow]:

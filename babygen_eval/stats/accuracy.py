@@ -1,13 +1,16 @@
 """The one count of accuracy, from which the summary, the statistics, every table and the viewer take their figures."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from statistics import stdev
+from typing import NamedTuple
 
 from babygen_eval.stats.estimates import clustered_interval, pass_at
 from babygen_eval.stats.intervals import Interval
 from babygen_eval.store.results import Rows
+from babygen_eval.store.rows import Row
 from babygen_eval.tasks.io.dataset import TaskId
 
 Group = tuple[str, str]  # Type and subtype.
@@ -58,64 +61,74 @@ class ModelAccuracy:
     published: bool = False
 
 
-def aggregate(model: str, rounds: Sequence[Rows], tasks: Sequence[TaskId], groups: Groups) -> ModelAccuracy:
+class _Outcome(NamedTuple):
+    """Of one task in one round. The default is that of a task without a row."""
+
+    verdict: str = "none"
+    reason: str = "not_scored"
+    by: str = ""
+    missing: bool = False
+
+
+def aggregate(model: str, rounds: Collection[Rows], tasks: Sequence[TaskId], groups: Groups) -> ModelAccuracy:
     """A model's accuracy in one round or several. `tasks` is the denominator: one without a row is not correct."""
+    outcomes = [[_outcome(rows.get(task)) for rows in rounds] for task in tasks]
     by_type, by_subtype = defaultdict(list), defaultdict(list)
-    for task in tasks:
+    for task, its_outcomes in zip(tasks, outcomes, strict=True):
         group = groups.get(task, _NOT_SCORED)
-        by_type[group[0]].append(task)
-        by_subtype[group].append(task)
-    overall = _accuracy(rounds, tasks)
-    decisions = (rows[task].decision for rows in rounds for task in tasks if task in rows)
-    failures = Counter((str(each.verdict), each.reason) for each in decisions if each.verdict != "correct")
-    failures += Counter({("none", "not_scored"): overall.unscored})
-    solved = list(count_rounds("correct", rounds, tasks).values())
+        by_type[group[0]].append(its_outcomes)
+        by_subtype[group].append(its_outcomes)
+    failures = Counter((each.verdict, each.reason) for each in chain(*outcomes) if each.verdict != "correct")
+    commonest_first = sorted(failures, key=lambda kind: (-failures[kind], kind))
+    solved, count = _solved(outcomes), len(rounds)
     return ModelAccuracy(
         model=model,
-        rounds=len(rounds),
-        overall=overall,
-        types=[_accuracy(rounds, members, name) for name, members in sorted(by_type.items())],
-        subtypes=[_accuracy(rounds, members, *group) for group, members in sorted(by_subtype.items())],
-        pass_at={k: pass_at(k, solved, len(rounds)) for k in range(1, len(rounds) + 1) if tasks},
-        solved_every_round=solved.count(len(rounds)) / len(tasks) if tasks else None,
-        failures=[
-            Failure(*kind, failures[kind]) for kind in sorted(failures, key=lambda kind: (-failures[kind], kind))
-        ],
+        rounds=count,
+        overall=_accuracy(outcomes, count),
+        types=[_accuracy(by_type[name], count, name) for name in sorted(by_type)],
+        subtypes=[_accuracy(by_subtype[group], count, *group) for group in sorted(by_subtype)],
+        pass_at={k: pass_at(k, solved, count) for k in range(1, count + 1)} if tasks else {},
+        solved_every_round=solved.count(count) / len(tasks) if tasks else None,
+        failures=[Failure(*kind, failures[kind]) for kind in commonest_first],
         incomplete=any(reason in ("not_scored", "generation_failed") for _, reason in failures),
     )
 
 
-def count_rounds(verdict: str, rounds: Sequence[Rows], tasks: Sequence[TaskId]) -> dict[TaskId, int]:
-    """In how many rounds each task has this verdict."""
-    return {task: sum(task in rows and rows[task].verdict == verdict for rows in rounds) for task in tasks}
-
-
-def groups_of(rounds: Sequence[Rows]) -> Groups:
+def groups_of(rows: Iterable[Row]) -> Groups:
     """Each task's type and subtype, as its last row names them."""
-    return {task: (row.type, row.subtype) for rows in rounds for task, row in rows.items()}
+    return {row.task_id: (row.type, row.subtype) for row in rows}
 
 
-def _accuracy(rounds: Sequence[Rows], tasks: Sequence[TaskId], type_name: str = "", subtype: str = "") -> Accuracy:
-    scored = [[rows[task] for task in tasks if task in rows] for rows in rounds]
-    decisions = [[row.decision for row in rows] for rows in scored]
-    by_round = [Counter(decision.verdict for decision in each) for each in decisions]
-    verdicts, deciders = sum(by_round, Counter()), Counter(decision.by for each in decisions for decision in each)
-    shares = [each["correct"] / max(len(tasks), 1) for each in by_round]
-    bounds = [(len(tasks) - each["incorrect"]) / max(len(tasks), 1) for each in by_round]
-    solved = list(count_rounds("correct", rounds, tasks).values())
+def _outcome(row: Row | None) -> _Outcome:
+    if row is None:
+        return _Outcome()
+    decision = row.decision
+    return _Outcome(decision.verdict, decision.reason, decision.by, row.missing)
+
+
+def _solved(outcomes: list[list[_Outcome]]) -> list[int]:
+    return [sum(each.verdict == "correct" for each in task) for task in outcomes]
+
+
+def _accuracy(outcomes: list[list[_Outcome]], rounds: int, type_name: str = "", subtype: str = "") -> Accuracy:
+    """`outcomes` are by task, then round."""
+    tasks = len(outcomes)
+    by_round = [Counter(task[index].verdict for task in outcomes) for index in range(rounds)]
+    verdicts, deciders = sum(by_round, Counter()), Counter(each.by for each in chain(*outcomes))
+    shares = [each["correct"] / max(tasks, 1) for each in by_round]
     return Accuracy(
-        tasks=len(tasks),
-        rounds=len(rounds),
-        mean=sum(shares) / len(rounds),
-        deviation=stdev(shares) if len(rounds) > 1 else None,
-        interval=clustered_interval(solved, len(rounds)) if tasks else None,
-        upper_bound=sum(bounds) / len(rounds),
+        tasks=tasks,
+        rounds=rounds,
+        mean=sum(shares) / rounds,
+        deviation=stdev(shares) if rounds > 1 else None,
+        interval=clustered_interval(_solved(outcomes), rounds) if tasks else None,
+        upper_bound=sum((tasks - each["incorrect"]) / max(tasks, 1) for each in by_round) / rounds,
         correct=verdicts["correct"],
         incorrect=verdicts["incorrect"],
         ambiguous=verdicts["ambiguous"],
         error=verdicts["error"],
-        missing=sum(row.missing for rows in scored for row in rows),
-        unscored=len(tasks) * len(rounds) - verdicts.total(),
+        missing=sum(each.missing for each in chain(*outcomes)),
+        unscored=verdicts["none"],
         overridden=deciders["human"],
         vlm_decided=deciders["vlm"],
         type=type_name,

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from pydantic import JsonValue
 
-from babygen_eval.stats.accuracy import Group, Groups, count_rounds, groups_of
+from babygen_eval.stats.accuracy import Group, Groups, groups_of
 from babygen_eval.stats.summary import Summary
 from babygen_eval.store.results import Rows
 from babygen_eval.store.rows import Row
@@ -32,7 +32,7 @@ class Run:
         """Its ``run.json``; empty unless ``babygen generate`` made the outputs."""
         manifest = self.summary.results.manifest
         entry = manifest.models.get(self.model) if manifest else None
-        return entry.run or {} if entry else {}
+        return entry.run if entry and entry.run else {}
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -43,15 +43,15 @@ class Run:
         return {row.task_id for row in self.rows}
 
     @cached_property
-    def solved(self) -> dict[TaskId, int]:
+    def solved(self) -> Counter[TaskId]:
         """Correct rounds of each task."""
-        return count_rounds("correct", list(self.rounds.values()), self.summary.task_ids)
+        return Counter(row.task_id for row in self.rows if row.verdict == "correct")
 
     @cached_property
     def solved_at_most(self) -> dict[TaskId, int]:
         """The same, were every ambiguous, error and unscored row correct."""
-        failed = count_rounds("incorrect", list(self.rounds.values()), self.summary.task_ids)
-        return {task: len(self.rounds) - count for task, count in failed.items()}
+        failed = Counter(row.task_id for row in self.rows if row.verdict == "incorrect")
+        return {task: len(self.rounds) - failed[task] for task in self.scored}
 
     @cached_property
     def judge_versions(self) -> set[str]:
@@ -98,7 +98,7 @@ def common_groups(runs: Sequence[Run]) -> tuple[dict[Run, Groups], dict[Group, G
     groups: dict[Run, Groups] = {}
     renamed: dict[Group, Group] = {}
     for run in runs:
-        own = groups_of(list(run.rounds.values()))
+        own = groups_of(run.rows)
         known: Groups = {}
         for earlier in reversed(groups):
             clashes = run.clashes(earlier)

@@ -20,6 +20,8 @@ _Json = dict[str, Any]
 
 
 class Summary:
+    """`models` holds each model's accuracy over all its rounds, and `rounds` its accuracy in each."""
+
     def __init__(self, results: Results, task_ids: Sequence[TaskId] | None = None) -> None:
         """Over `task_ids`, by default the results' own denominator."""
         self.results, self.time = results, datetime.now()
@@ -31,18 +33,17 @@ class Summary:
         self.rows: dict[str, dict[str, Rows]] = {}  # Those of the denominator, by model and round, in order.
         for model, name, each in results.rounds():
             self.rows.setdefault(model, {})[name] = {task: row for task, row in each.items() if task in wanted}
-        every_round = [each for rounds in self.rows.values() for each in rounds.values()]
-        known = groups_of(every_round)  # Names the tasks that only other rounds have a row for.
+        rows = [row for rounds in self.rows.values() for each in rounds.values() for row in each.values()]
+        known = groups_of(rows)  # Names the tasks that only other rounds have a row for.
 
         def accuracy(model: str, *rounds: Rows) -> ModelAccuracy:
-            return aggregate(model, rounds, self.task_ids, known | groups_of(rounds))
+            own = groups_of(row for each in rounds for row in each.values())
+            return aggregate(model, rounds, self.task_ids, known | own)
 
         self.models = {model: accuracy(model, *rounds.values()) for model, rounds in self.rows.items()}
         self.rounds = {
             model: {name: accuracy(model, each) for name, each in rounds.items()} for model, rounds in self.rows.items()
         }
-
-        rows = [row for each in every_round for row in each.values()]
         self.judge_versions = sorted({row.judge_version for row in rows if row.judge_version})
         self.key_sources = dict(Counter({row.task_id: row.key_source for row in rows if row.key_source}.values()))
         self.key_conflicts = {row.task_id: row.key_conflict for row in rows if row.key_conflict}
@@ -66,13 +67,12 @@ class Summary:
             "vlm_judges": self.vlm_judges,
             "vlm": self.vlm,
             "fidelity": self.fidelity,
-            "models": {
-                name: _stored_model(self.models[name], self.rounds[name], self.rows[name]) for name in self.rows
-            },
+            "models": {name: _stored_model(self, name) for name in self.models},
         }
 
 
-def _stored_model(model: ModelAccuracy, rounds: dict[str, ModelAccuracy], rows: dict[str, Rows]) -> _Json:
+def _stored_model(summary: Summary, model_name: str) -> _Json:
+    model, rounds, rows = summary.models[model_name], summary.rounds[model_name], summary.rows[model_name]
     return {
         "num_rounds": model.rounds,
         "mean_accuracy": model.overall.mean,

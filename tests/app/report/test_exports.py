@@ -73,6 +73,14 @@ def test_latex_escapes():
     assert latex.escape(r"a_b 5% \x{} --[") == r"a\_b 5\% \textbackslash{}x\{\} -{}-{[}"
 
 
+def test_latex_raises_footnote_marks_and_no_part_of_a_name(tmp_path):
+    known = {"model": "fal:x", "prompt": "built-in", "promptHash": "p1"}
+    plain = analysed(ours(tmp_path / "plain", {"m [1]": ["1"]}, runs={"m [1]": known}))
+    assert "\nm {[}1{]} & " in exported(plain, ".tex")["accuracy"]
+    marked = analysed(ours(tmp_path / "marked", {"m": ["1"]}))
+    assert "\nm\\textsuperscript{1,2} & " in exported(marked, ".tex")["accuracy"]
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
 def test_latex_compiles(awkward, tmp_path):
     body = "\n\\clearpage\n".join(exported(awkward, ".tex").values())

@@ -1,5 +1,7 @@
 import os
+import shutil
 
+from babygen_eval.pipeline.report import write_report
 from babygen_eval.report import page as report_page
 
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -36,3 +38,22 @@ def test_an_unchanged_page_is_not_drawn_again(run):
     run.put(3, run.right(3))
     run.score(report=True)
     assert "100.00%" in path.read_text(encoding="utf-8")
+
+
+def test_a_page_keeps_its_overlays_and_draws_only_new_ones(run):
+    run.score(report=True)
+    path, drawn = run.results / "report.html", []
+    run.put(3, run.right(3))
+    run.score(report=False)
+    write_report([run.results], charts=False, progress=lambda *stage: drawn.append(stage))
+    assert drawn == [("Drawing the report", 1, 1)]
+    reused = path.read_bytes()
+    path.unlink()
+    write_report([run.results], charts=False)
+    assert path.read_bytes() == reused
+    shutil.rmtree(run.generated)
+    write_report([run.results], charts=False)
+    assert path.read_bytes() == reused
+    path.unlink()
+    write_report([run.results], charts=False)
+    assert path.read_text(encoding="utf-8").count("No overlay: the output is not where it was") == 4
