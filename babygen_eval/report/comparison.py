@@ -111,9 +111,8 @@ def _disputes(analysis: Analysis) -> Table:
         for each in analysis.disagreements
         for dispute in each.disputes
     ]
-    del rows[_MOST_DISPUTES:]
-    method = f"At most {_MOST_DISPUTES}; disputes.csv has all."
-    return Table("Disputed outputs", header, rows, labels=len(header), name="disputes", method=method, fold="closed")
+    shown, method = rows[:_MOST_DISPUTES], f"At most {_MOST_DISPUTES}; disputes.csv has all."
+    return Table("Disputed outputs", header, shown, labels=len(header), name="disputes", method=method, fold="closed")
 
 
 def _types(analysis: Analysis) -> Table:
