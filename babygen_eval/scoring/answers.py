@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from babygen_eval.judges.dispatch import compile_key, derive_key, judge_by_probes, judge_by_reading
+from babygen_eval.judges.dispatch import LEAST_FIT, compile_key, derive_key, judge_by_probes, judge_by_reading
 from babygen_eval.judges.judgement import Judgement, UnusableAnswerError
 from babygen_eval.judges.probes.rule import CompiledKey
-from babygen_eval.judges.vision.observation import Observation, observe, register, restore
+from babygen_eval.judges.vision.observation import Observation, Registration, observe, restore
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.store.rows import KeySource
 from babygen_eval.tasks.errors import InputError, MediaError
@@ -41,11 +41,12 @@ class PreparedTask:
         return judge_by_probes(self.compiled, seen) or self._read(seen)
 
     def judge_picture(self, output: Picture) -> tuple[Observation, Judgement]:
-        """As `judge` on `observe`, but a page is restored only for a reader."""
-        seen = register(self.sheet, output)
-        if judgement := judge_by_probes(self.compiled, seen):
-            return seen, judgement
-        seen = restore(seen)
+        """By the steps that a device takes, where those decide. Only a reader needs a better fit or a restored page."""
+        registration = Registration(self.sheet, output)
+        is_measured = self.compiled and registration.first_fit.score >= LEAST_FIT
+        if is_measured and (judgement := judge_by_probes(self.compiled, registration.first)):
+            return registration.first, judgement
+        seen = restore(registration.best())
         return seen, self._read(seen)
 
     def _read(self, seen: Observation) -> Judgement:

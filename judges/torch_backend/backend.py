@@ -16,7 +16,7 @@ from babygen_eval.judges.torch_backend.measuring import Item, Measurer
 from babygen_eval.judges.vision.align import as_transform, reduction
 from babygen_eval.judges.vision.canvas import WORKING_SIDE
 from babygen_eval.judges.vision.fitting import Fit
-from babygen_eval.judges.vision.observation import register
+from babygen_eval.judges.vision.observation import Registration
 
 _GPU_BATCH = 64  # The launches cost the same for any batch.
 _CPU_BATCH = 4  # There are no launches to share, and larger tensors only leave the cache.
@@ -68,7 +68,7 @@ class TorchBackend:
         if judged and self._checks_left:
             key, output = item
             self._checks_left -= 1
-            exact = judge_by_probes(key, register(key.sheet, on_host(output)))
+            exact = judge_by_probes(key, Registration(key.sheet, on_host(output)).first)
             if exact and exact.verdict != judged.judgement.verdict:
                 self._trusted = False
                 self._warn("one of its first verdicts is not the same as OpenCV's")

@@ -81,9 +81,13 @@ class Alignment:
     features_found: float | None  # Share of the puzzle's features seen anywhere; measured only when the fit is poor.
 
 
-def align(sheet: Sheet, page: Page) -> Alignment:
-    """Try the usual framings, then ever rarer and costlier ideas, until the fit is convincing."""
-    best = _best_of(sheet, sheet.samples, page.pyramid, page.starts, Fit(page.starts[1]))
+def first_fit(sheet: Sheet, page: Page) -> Fit:
+    """The best of the usual framings. Most outputs need no other."""
+    return _best_of(sheet, sheet.samples, page.pyramid, page.starts, Fit(page.starts[1]))
+
+
+def improve_fit(sheet: Sheet, page: Page, best: Fit) -> Alignment:
+    """Try ever rarer and costlier ideas, until the fit is convincing."""
     if best.score < FAITHFUL and (exact := _in_place(sheet, page, best, _SAVED_AGAIN)):
         return Alignment(exact, None)
     found = masked = None

@@ -125,13 +125,13 @@ class Transform(BaseModel):
             )
             right, bottom = max(int(xs.max()), left) + 3, max(int(ys.max()), top) + 3
             output, xs, ys = output[top * factor : bottom * factor, left * factor : right * factor], xs - left, ys - top
-        return warp(shrink(output, factor), xs, ys, cv2.BORDER_CONSTANT)
+        return _warp(shrink(output, factor), xs, ys)
 
 
-def warp(picture: Picture, xs: Array, ys: Array, border: int) -> Picture:
-    """OpenCV remaps four channels in half the time of three. A constant border is white."""
+def _warp(picture: Picture, xs: Array, ys: Array) -> Picture:
+    """OpenCV remaps four channels in half the time of three."""
     padded = cv2.cvtColor(picture, cv2.COLOR_RGB2RGBA)
-    warped = cv2.remap(padded, xs, ys, cv2.INTER_LINEAR, borderMode=border, borderValue=(255, 255, 255, 255))
+    warped = cv2.remap(padded, xs, ys, cv2.INTER_LINEAR, borderValue=(255, 255, 255, 255))
     return cv2.cvtColor(warped, cv2.COLOR_RGBA2RGB)
 
 

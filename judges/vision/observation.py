@@ -6,9 +6,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from babygen_eval.judges.vision.align import Alignment, Page, align, align_around, as_transform
-from babygen_eval.judges.vision.bars import Window
-from babygen_eval.judges.vision.canvas import Canvas, Transform, warp
+from babygen_eval.judges.vision.align import Alignment, Page, align_around, as_transform, first_fit, improve_fit
+from babygen_eval.judges.vision.canvas import Canvas, Transform
 from babygen_eval.judges.vision.corner_labels import corner_labels
 from babygen_eval.judges.vision.faint import pale_marks
 from babygen_eval.judges.vision.ghosting import find_ghost, without_ghost
@@ -16,6 +15,7 @@ from babygen_eval.judges.vision.ink import STRONG_CHANGE, find_ink, measure_chan
 from babygen_eval.judges.vision.pens import Pen, find_pens
 from babygen_eval.judges.vision.restoration import explains, is_repainted, restore_print
 from babygen_eval.judges.vision.sheet import Sheet
+from babygen_eval.judges.vision.warping import warp_page
 from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 from babygen_eval.tasks.keys.geometry import Box
 
@@ -79,11 +79,29 @@ def restore(seen: Observation) -> Observation:
     return replace(seen, aligned=aligned, change=change, ink=find_ink(change, seen.canvas), unrestored=first)
 
 
+class Registration:
+    """Lay an output on its puzzle, first as a device does, and then with every effort."""
+
+    def __init__(self, sheet: Sheet, output: Picture) -> None:
+        self._sheet, self._output, self._page = sheet, output, Page(sheet, output)
+        self.first_fit = first_fit(sheet, self._page)
+
+    @cached_property
+    def first(self) -> Observation:
+        return _lay(self._sheet, self._output, self._page, Alignment(self.first_fit, None))
+
+    def best(self) -> Observation:
+        alignment = improve_fit(self._sheet, self._page, self.first_fit)
+        if alignment.fit is self.first_fit:
+            seen = replace(self.first, features_found=alignment.features_found)
+        else:
+            seen = _lay(self._sheet, self._output, self._page, alignment)
+        return _around_paint(seen, self._page, alignment)
+
+
 def register(sheet: Sheet, output: Picture) -> Observation:
     """The output laid on its puzzle, before any change to the whole page is undone."""
-    page = Page(sheet, output)
-    alignment = align(sheet, page)
-    return settle(_lay(sheet, output, page, alignment), page, alignment)
+    return Registration(sheet, output).best()
 
 
 def _without_ghost(seen: Observation) -> Observation:
@@ -102,16 +120,16 @@ def _without_ghost(seen: Observation) -> Observation:
     return best
 
 
-def settle(seen: Observation, page: Page, alignment: Alignment) -> Observation:
+def _around_paint(seen: Observation, page: Page, alignment: Alignment) -> Observation:
     """The observation itself, or a better one if solid paint has pulled its fit askew."""
-    if (paint := solid_paint(seen)) is None:
+    if (paint := _solid_paint(seen)) is None:
         return seen
     fit = align_around(seen.sheet, page, alignment.fit, paint)
     # The first score stands: with its differences left out, any similar puzzle would fit well.
     return _lay(seen.sheet, seen.output, page, replace(alignment, fit=replace(fit, score=seen.fit))) if fit else seen
 
 
-def solid_paint(seen: Observation) -> Mask | None:
+def _solid_paint(seen: Observation) -> Mask | None:
     """Ink wider than any pen, if there is enough to have pulled the fit."""
     if not _PAINTED_FITS[0] < seen.fit < _PAINTED_FITS[1]:
         return None
@@ -121,21 +139,10 @@ def solid_paint(seen: Observation) -> Mask | None:
 
 def _lay(sheet: Sheet, output: Picture, page: Page, alignment: Alignment) -> Observation:
     transform = as_transform(alignment.fit, page.factor, page.window)
-    height, width = page.reduced.shape[:2]
-    xs, ys = transform.shrunk(page.factor).grid(sheet.canvas)
-    warped = warp(page.reduced, xs, ys, cv2.BORDER_REPLICATE)
-    visible = _within(xs, ys, (0, 0, width, height))
-    if page.window != (0, 0, width, height):  # Bars hide the puzzle; beyond its frame they can still hold ink.
-        inside = sheet.canvas.inside
-        visible[inside] = _within(xs[inside], ys[inside], page.window)
+    warped, visible = warp_page(page.reduced, page.window, transform.shrunk(page.factor), sheet.canvas)
     aligned = sheet.swatches.correct(warped, visible)
     change = measure_change(sheet.envelope, aligned, visible, sheet.canvas)
     ink = find_ink(change, sheet.canvas)
     return Observation(
         sheet, output, transform, alignment.fit.score, alignment.features_found, aligned, visible, change, ink
     )
-
-
-def _within(xs: Array, ys: Array, window: Window) -> Mask:
-    left, top, right, bottom = window
-    return (xs > left - 1) & (xs < right) & (ys > top - 1) & (ys < bottom)
