@@ -22,9 +22,9 @@ from typing import Any, TypeVar
 
 import cv2
 
+from babygen_eval.judges.dispatch import judge_by_probes
 from babygen_eval.judges.evidence import Evidence
-from babygen_eval.judges.vision.align import Page, align
-from babygen_eval.judges.vision.observation import observe
+from babygen_eval.judges.vision.observation import Registration
 from babygen_eval.scoring.answers import prepare_task
 from babygen_eval.store.layout import find_rounds
 from babygen_eval.tasks.io.dataset import Task, load_dataset
@@ -96,12 +96,15 @@ def stages(outputs: Outputs) -> dict[str, Counter[str]]:
         spent[prepared.key.kind]["Prepare"] += preparing
         for path in paths:
             picture, decoding = timed(load_picture, path)
-            seen, observing = timed(observe, prepared.sheet, picture)
-            _, aligning = timed(lambda sheet, output: align(sheet, Page(sheet, output)), prepared.sheet, picture)
-            judgement, judging = timed(prepared.judge, seen)
+            registration, aligning = timed(Registration, prepared.sheet, picture)
+            _, warping = timed(getattr, registration, "first")
+            judgement, measuring = timed(judge_by_probes, prepared.compiled, registration.first)
+            seen, reading = registration.first, 0.0
+            if judgement is None:
+                (seen, judgement), reading = timed(prepared.read, registration)
             _, storing = timed(Evidence.of, seen, judgement)
-            seconds = {"Decode": decoding, "Align": aligning, "Warp and ink": observing - aligning}
-            spent[prepared.key.kind].update(seconds | {"Judge": judging, "Evidence": storing})
+            seconds = {"Decode": decoding, "Align": aligning, "Warp and ink": warping, "Probes": measuring}
+            spent[prepared.key.kind].update(seconds | {"Readers": reading, "Evidence": storing})
     return spent
 
 

@@ -38,7 +38,7 @@ class PreparedTask:
         return None if self.rival else compile_key(self.key, self.sheet)
 
     def judge(self, seen: Observation) -> Judgement:
-        return judge_by_probes(self.compiled, seen) or self._read(seen)
+        return judge_by_probes(self.compiled, seen) or self._by_reading(seen)
 
     def judge_picture(self, output: Picture) -> tuple[Observation, Judgement]:
         """By the steps that a device takes, where those decide. Only a reader needs a better fit or a restored page."""
@@ -46,10 +46,13 @@ class PreparedTask:
         is_measured = self.compiled and registration.first_fit.score >= LEAST_FIT
         if is_measured and (judgement := judge_by_probes(self.compiled, registration.first)):
             return registration.first, judgement
-        seen = restore(registration.best())
-        return seen, self._read(seen)
+        return self.read(registration)
 
-    def _read(self, seen: Observation) -> Judgement:
+    def read(self, registration: Registration) -> tuple[Observation, Judgement]:
+        seen = restore(registration.best())
+        return seen, self._by_reading(seen)
+
+    def _by_reading(self, seen: Observation) -> Judgement:
         ours = judge_by_reading(self.key, seen)
         if self.rival is None:
             return ours

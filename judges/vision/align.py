@@ -25,24 +25,24 @@ from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 
 KNOTS = 9  # Six spans over the canvas: follows a generator's drift, but is too stiff to explain ink away.
 _SUPPLE_KNOTS = 15  # Twelve spans, each about an option wide.
-FAITHFUL = 0.92  # Below this correlation, ink, a lost border or local drift may have spoilt the fit.
+_FAITHFUL = 0.92  # Below this correlation, ink, a lost border or local drift may have spoilt the fit.
 _LEFT_UNEXPLAINED = 0.55  # Of the stiff fit's shortfall. Bending round ink, or towards another puzzle, gains less.
 _CONVINCING = 0.8  # Below this correlation, other starts are worth their cost.
-_HOPELESS = 0.3  # At the coarse level. No refinement makes a good fit of less.
+_HOPELESS = 0.3  # No refinement or bend makes a good fit of less.
 _UNTOUCHED = 0.6  # Share of the print. A pixel out of place, or on a sibling puzzle, less than this is the same.
 _SAVED_AGAIN = 8  # Colour levels that saving a file may cost.
 _FLAWLESS = 0.93  # With the paint left out, a fit should reach this.
-UNBEATABLE = 0.99  # At the coarse level; a fit one cell off on a periodic grid stays below it.
+_UNBEATABLE = 0.99  # At the coarse level; a fit one cell off on a periodic grid stays below it.
 _ON_ITS_CELL = 0.988  # A slip by one cell of thirty costs more than this.
 _COARSE_PERIOD = 16  # Canvas pixels; a finer grid is a blur at a quarter of the size.
 _MOST_SLIPS = 3
 _LEAST_LEFT = 0.15  # Share of the samples that a fit round paint needs.
 RIGID = 0.97  # Above this, there is nothing for a local warp to gain.
-SAME_START = 3.0  # Canvas pixels within which two fits are one.
+_SAME_START = 3.0  # Canvas pixels within which two fits are one.
 MAX_SKEW = 0.25  # No generator turns or shears the page this far; a fit that does has found something else.
 LEAST_SCALE = 0.02  # A fit that shrinks the puzzle further has collapsed.
-FINE_STEPS = 3  # At full size, the coarser fit needs only a touch.
-AFFINE_DECIMALS, BEND_DECIMALS = 5, 2  # Stored to a hundredth of a pixel.
+_FINE_STEPS = 3  # At full size, the coarser fit needs only a touch.
+_AFFINE_DECIMALS, _BEND_DECIMALS = 5, 2  # Stored to a hundredth of a pixel.
 
 SamplesByLevel = Callable[[int], Samples]
 
@@ -71,8 +71,8 @@ def as_transform(fit: Fit, factor: int, window: Window) -> Transform:
     """A fit to a page's pyramid, as a map into the whole output."""
     matrix = fit.matrix * factor
     matrix[:, 2] += np.array(window[:2]) * factor + (factor - 1) / 2
-    bend = () if fit.offsets is None else tuple(fit.offsets.astype(float).round(BEND_DECIMALS).ravel().tolist())
-    return Transform(affine=tuple(matrix.round(AFFINE_DECIMALS).ravel()), bend=bend)
+    bend = () if fit.offsets is None else tuple(fit.offsets.astype(float).round(_BEND_DECIMALS).ravel().tolist())
+    return Transform(affine=tuple(matrix.round(_AFFINE_DECIMALS).ravel()), bend=bend)
 
 
 @dataclass(frozen=True)
@@ -88,12 +88,12 @@ def first_fit(sheet: Sheet, page: Page) -> Fit:
 
 def improve_fit(sheet: Sheet, page: Page, best: Fit) -> Alignment:
     """Try ever rarer and costlier ideas, until the fit is convincing."""
-    if best.score < FAITHFUL and (exact := _in_place(sheet, page, best, _SAVED_AGAIN)):
+    if best.score < _FAITHFUL and (exact := _in_place(sheet, page, best, _SAVED_AGAIN)):
         return Alignment(exact, None)
     found = masked = None
-    if may_have_slipped(sheet, best.score):
+    if _may_have_slipped(sheet, best.score):
         best = _on_lattice(sheet, page, best)
-    if best.score < FAITHFUL and (ink := foreign_pixels(page.picture, sheet.colour_shares)) is not None:
+    if best.score < _FAITHFUL and (ink := foreign_pixels(page.picture, sheet.colour_shares)) is not None:
         masked = masked_pyramid(page.picture, ink)
         best = _best_of(sheet, sheet.samples, masked, page.starts, best)
     if best.score < _CONVINCING:
@@ -105,7 +105,7 @@ def improve_fit(sheet: Sheet, page: Page, best: Fit) -> Alignment:
         starts = _distinct(sheet, [*starts, stretched_start(sheet.canvas, page.picture)])
         fits = (_refine(sheet.samples, page.pyramid, start, (1, 0)) for start in starts)
         best = max([best, *(fit for fit in fits if _is_upright(fit.matrix))], key=lambda fit: fit.score)
-    if _HOPELESS < best.score < FAITHFUL:
+    if _HOPELESS < best.score < _FAITHFUL:
         supple = _loosened(sheet, masked or page.pyramid, best)
         best = supple if supple and 1 - supple.score < _LEFT_UNEXPLAINED * (1 - best.score) else best
     if _HOPELESS < best.score < _CONVINCING:
@@ -125,7 +125,7 @@ def _in_place(sheet: Sheet, page: Page, rival: Fit, within: int) -> Fit | None:
             return None
     matrix = stretched_start(sheet.canvas, page.reduced)
     matrix[:, 2] -= page.window[:2]
-    return Fit(matrix, None, max(min(share, FAITHFUL), rival.score))
+    return Fit(matrix, None, max(min(share, _FAITHFUL), rival.score))
 
 
 def _loosened(sheet: Sheet, pyramid: list[Array], stiff: Fit) -> Fit | None:
@@ -136,7 +136,7 @@ def _loosened(sheet: Sheet, pyramid: list[Array], stiff: Fit) -> Fit | None:
     return None if any(sheet.periods) and fit.score < _FLAWLESS else fit  # It may have swallowed a whole row.
 
 
-def may_have_slipped(sheet: Sheet, score: float) -> bool:
+def _may_have_slipped(sheet: Sheet, score: float) -> bool:
     """Whether a fit with this score could be whole cells off, however convincing it is."""
     return score < _ON_ITS_CELL and any(sheet.periods)
 
@@ -162,7 +162,7 @@ def _on_lattice(sheet: Sheet, page: Page, best: Fit) -> Fit:
     steps = [sign * step for step in np.diag(sheet.periods) if step.any() for sign in (1, -1)]
     for _ in range(_MOST_SLIPS if best.score >= _CONVINCING / 2 else 0):
         moved = [np.column_stack([best.matrix[:, :2], best.matrix @ (*step, 1)]) for step in steps]
-        fits = [fit_affine(sheet.samples(1), pyramid, matrix, FINE_STEPS) for matrix in (best.matrix, *moved)]
+        fits = [fit_affine(sheet.samples(1), pyramid, matrix, _FINE_STEPS) for matrix in (best.matrix, *moved)]
         winner = max(fits, key=lambda fit: fit.score)
         if winner is fits[0] or (fit := _refine(sheet.samples, pyramid, winner.matrix, levels)).score <= best.score:
             break
@@ -197,7 +197,7 @@ def _best_of(
     coarse = []
     for start in _distinct(sheet, starts):
         coarse.append(fit_affine(samples(3), pyramid, start))
-        if coarse[-1].score > UNBEATABLE:
+        if coarse[-1].score > _UNBEATABLE:
             break
     coarse.sort(key=lambda fit: -fit.score)
     ranked = [fit.matrix for fit in coarse if fit.score > _HOPELESS and _is_upright(fit.matrix)]
@@ -212,8 +212,9 @@ def _best_of(
 
 def _refine(samples: SamplesByLevel, pyramid: list[Array], matrix: Array, levels: tuple[int, ...] = (2, 1, 0)) -> Fit:
     fit = fit_affine(samples(levels[0]), pyramid, matrix)
-    rigid = fit_affine(samples(0), pyramid, fit.matrix, steps=FINE_STEPS)
-    if rigid.score >= RIGID:
+    is_lost = fit.score < _HOPELESS
+    rigid = fit_affine(samples(0), pyramid, fit.matrix, steps=1 if is_lost else _FINE_STEPS)
+    if rigid.score >= RIGID or (is_lost and rigid.score < _HOPELESS):
         return rigid
     for level in levels:
         fit = fit_bend(samples(level), pyramid, fit, KNOTS)
@@ -225,7 +226,7 @@ def _distinct(sheet: Sheet, matrices: list[Array]) -> list[Array]:
     corners = np.array([[left, right, left], [top, top, bottom], [1, 1, 1]])
     kept: list[Array] = []
     for matrix in matrices:
-        if all(np.abs((matrix - other) @ corners).max() > SAME_START for other in kept):
+        if all(np.abs((matrix - other) @ corners).max() > _SAME_START for other in kept):
             kept.append(matrix)
     return kept
 

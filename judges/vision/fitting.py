@@ -17,10 +17,11 @@ from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 LEVELS = 5  # 512, 256, 128, 64 and 32 pixels.
 _RIMS = (4, 3, 2, 1, 1)  # Pixels at the edge of each level, which blend with whatever padding the output has.
 SAMPLES = (3000, 2400, 1600, 1200, 800)
-SETTLED = 0.04  # A step of less than this share of a level's pixel ends the iteration.
+_SETTLED = 0.04  # A step of less than this share of a level's pixel ends the iteration.
 OUTLIER = 0.6  # Residuals beyond this share of the puzzle's contrast are mostly ink, and lose their pull.
-AFFINE_STEPS, BEND_STEPS = 12, 8  # At most, on one level.
-DAMPING = 1e-3  # Of the mean pull; holds still what the edges leave open, such as a shift along stripes.
+_AFFINE_STEPS, _BEND_STEPS = 12, 8  # At most, on one level.
+_PATIENCE, _UNRELATED = 4, 0.1  # A fit that correlates less after so many steps has nothing to follow.
+_DAMPING = 1e-3  # Of the mean pull; holds still what the edges leave open, such as a shift along stripes.
 BEND_STRIDE = 1.3  # The unweighted normal matrix makes steps too short.
 _STIFFNESS = 0.02  # Resistance to bending, against the mean pull of the edges on one knot.
 _MOSTLY = 0.6  # A sample counts when this share of what it averages is not masked.
@@ -112,7 +113,7 @@ class Samples:
         basis = np.vstack([(self.points - centre[:, None]) / half, np.ones((1, len(self.values)), np.float32)])
         jacobian = np.vstack([basis * self.slopes[0], basis * self.slopes[1]])
         to_basis = np.array([[1 / half, 0, -centre[0] / half], [0, 1 / half, -centre[1] / half], [0, 0, 1]])
-        return jacobian, to_basis, np.eye(6) * (DAMPING * float((jacobian * jacobian).sum()) / 6 + 1e-9)
+        return jacobian, to_basis, np.eye(6) * (_DAMPING * float((jacobian * jacobian).sum()) / 6 + 1e-9)
 
     def bending(self, knots: int) -> Bending:
         if knots not in self._bends:
@@ -154,16 +155,18 @@ class Fit:
     score: float = 0.0  # Correlation of the samples, less the share that falls outside the output.
 
 
-def fit_affine(samples: Samples, pyramid: list[Array], matrix: Array, steps: int = AFFINE_STEPS) -> Fit:
+def fit_affine(samples: Samples, pyramid: list[Array], matrix: Array, steps: int = _AFFINE_STEPS) -> Fit:
     jacobian, to_basis, damping = samples.affine_terms
     score = 0.0
-    for _ in range(steps):
+    for taken in range(steps):
         residuals, weights, score = _compare(samples, pyramid, matrix, samples.points)
+        if taken >= _PATIENCE and score < _UNRELATED:
+            break
         weighted = jacobian * weights
         pull = (weighted @ residuals).astype(np.float64)[:, None]
         step: Array = cv2.solve(weighted @ jacobian.T + damping, pull)[1].reshape(2, 3)
         matrix = matrix - matrix[:, :2] @ step @ to_basis
-        if np.abs(step).max() < SETTLED * 2**samples.level:
+        if np.abs(step).max() < _SETTLED * 2**samples.level:
             break
     return Fit(matrix, None, score)
 
@@ -172,13 +175,13 @@ def fit_bend(samples: Samples, pyramid: list[Array], fit: Fit, knots: int) -> Fi
     across, down, inverse, stiffness = samples.bending(knots)
     offsets = np.zeros((2, knots**2), np.float32) if fit.offsets is None else fit.offsets
     score = 0.0
-    for _ in range(BEND_STEPS):
+    for _ in range(_BEND_STEPS):
         shifts = np.einsum("arn,rn->an", (offsets.reshape(-1, knots) @ across).reshape(2, knots, -1), down)
         residuals, weights, score = _compare(samples, pyramid, fit.matrix, samples.points + shifts)
         pull = ((samples.slopes * (residuals * weights))[:, None] * down).reshape(2 * knots, -1) @ across.T
         step = inverse @ (pull.ravel() + stiffness @ offsets.ravel())
         offsets = offsets - BEND_STRIDE * step.reshape(2, -1)
-        if np.abs(step).mean() < SETTLED * 2**samples.level:
+        if np.abs(step).mean() < _SETTLED * 2**samples.level:
             break
     return Fit(fit.matrix, offsets, score)
 
