@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from babygen_eval.pipeline.score import ScoreSettings, score_outputs
-from babygen_eval.tasks.io.dataset import load_dataset
+from babygen_eval.tasks.io.dataset import Dataset, load_dataset
 from babygen_eval.tasks.io.files import read_rows
 from benchmarks import simulation
 from benchmarks.cases import Case, list_misjudged, show
@@ -27,11 +27,16 @@ CASE_SETS = {
 }
 
 
-def judge_case_set(folder: Path, derive: bool, workers: int) -> list[Case]:
+def case_dataset(folder: Path, derive: bool) -> Dataset:
     """A set without data of its own answers some of the benchmark's puzzles."""
     dataset = load_dataset(folder / "data" if (folder / "data").is_dir() else folder.parents[1] / "babyvision-gen")
-    if not derive:
-        dataset = replace(dataset, tasks=tuple(replace(task, answer_image=None) for task in dataset.tasks))
+    if derive:
+        return dataset
+    return replace(dataset, tasks=tuple(replace(task, answer_image=None) for task in dataset.tasks))
+
+
+def judge_case_set(folder: Path, derive: bool, workers: int) -> list[Case]:
+    dataset = case_dataset(folder, derive)
     with tempfile.TemporaryDirectory() as out:
         settings = ScoreSettings(derive_keys=derive, workers=workers, report=False)
         models = score_outputs(folder / "generated", dataset, Path(out), settings).results.models

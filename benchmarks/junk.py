@@ -20,7 +20,6 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from babygen_eval.judges.evidence import Evidence
-from babygen_eval.judges.vision.observation import observe
 from babygen_eval.report.overlay import draw_overlay
 from babygen_eval.scoring.answers import PreparedTask, prepare_puzzle, prepare_task
 from babygen_eval.tasks.io.dataset import Task
@@ -29,10 +28,11 @@ from babygen_eval.tasks.io.pictures import encode_picture
 from babygen_eval.tasks.kinds import AnswerKind
 from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
 from babygen_eval.tasks.procedural.families import DIFFICULTIES
-from babygen_eval.tasks.simulator import JUNK, draw_junk
+from babygen_eval.tasks.simulator import JUNK, draw_junk, repaint
 from benchmarks.common import find_data, load_tasks, parser_for, print_table, run
 
 MOST_SCORE = 0.25
+_SLOWEST_NAMED = 5
 HEADER = ("", "Pages", "Correct", "Ambiguous", f"Above {MOST_SCORE}", "Highest score", "Median ms", "Slowest ms")
 
 
@@ -51,6 +51,7 @@ class Trial:
     reason: str
     score: float
     seconds: float
+    unmarked_seconds: float  # For the same puzzle, repainted and with nothing drawn on it.
 
     @property
     def rewarded(self) -> bool:
@@ -63,19 +64,28 @@ def search(
     """One page of each family on one puzzle, or of `each` families chosen at random."""
     name, prepared = _prepare(source)
     order = np.random.default_rng([seed, zlib.crc32(name.encode())]).permutation(families).tolist()
-    trials = []
+    trials, unmarked = [], _time_unmarked(prepared, seed)
     for family in order[: each or None]:
         rng = np.random.default_rng([seed, zlib.crc32(f"{name}/{family}".encode())])
         page = draw_junk(prepared.sheet.original, family, rng)
         started = time.process_time()
-        seen = observe(prepared.sheet, page)
-        said = prepared.judge(seen)
+        seen, said = prepared.judge_picture(page)
         seconds = time.process_time() - started
-        trials.append(Trial(name, prepared.key.kind, family, said.verdict, said.reason, said.score, seconds))
+        outcome = said.verdict, said.reason, said.score
+        trials.append(Trial(name, prepared.key.kind, family, *outcome, seconds, unmarked))
         if overlays and trials[-1].rewarded:
             overlay = draw_overlay(Evidence.of(seen, said), page)
             write_atomically(overlays / f"{name}-{family}.png", encode_picture(overlay))
     return trials
+
+
+def _time_unmarked(prepared: PreparedTask, seed: int) -> float:
+    """The second time, since the first prepares what all of a puzzle's outputs share."""
+    page = repaint(prepared.sheet.original, np.random.default_rng([seed, *prepared.sheet.size]))
+    prepared.judge_picture(page)
+    started = time.process_time()
+    prepared.judge_picture(page)
+    return time.process_time() - started
 
 
 def _prepare(source: Task | Recipe) -> tuple[str, PreparedTask]:
@@ -131,6 +141,10 @@ def main() -> int:
         trials += found
     _show("By kind", trials, lambda trial: trial.kind)
     _show("By family of junk", trials, lambda trial: trial.junk)
+    usual = statistics.median(trial.unmarked_seconds for trial in trials)
+    print(f"\nThe median unmarked puzzle takes {1000 * usual:.1f} ms. The slowest pages, as multiples of that:")
+    for trial in sorted(trials, key=lambda trial: -trial.seconds)[:_SLOWEST_NAMED]:
+        print(f"{trial.seconds / usual:.1f}x {trial.puzzle} ({trial.kind}) under {trial.junk}")
     rewarded = [trial for trial in trials if trial.rewarded]
     for trial in rewarded if options.list else []:
         print(f"{trial.puzzle} ({trial.kind}) under {trial.junk}: {trial.verdict}, {trial.reason}, {trial.score:.2f}")

@@ -14,7 +14,6 @@ from pathlib import Path
 import numpy as np
 
 from babygen_eval.judges.evidence import Evidence
-from babygen_eval.judges.vision.observation import observe
 from babygen_eval.report.overlay import draw_overlay
 from babygen_eval.scoring.answers import prepare_task
 from babygen_eval.tasks import simulator
@@ -39,9 +38,8 @@ def simulate(task: Task, seed: int, groups: tuple[str, ...], overlays: Path | No
     cases = []
     for group in _chosen(groups, task, seed):
         for drawing, right, output in _outputs(group, prepared.sheet.original, key, _rng(task, group, seed)):
-            seen, expect = observe(prepared.sheet, output), "correct" if right else "incorrect"
-            judgement = prepared.judge(seen)
-            labels = expect, "ambiguous" if group == "tampered" else None
+            seen, judgement = prepared.judge_picture(output)
+            labels = "correct" if right else "incorrect", "ambiguous" if group == "tampered" else None
             cases.append(Case(f"{task.id}-{drawing}", group, key.kind, judgement.verdict, judgement.reason, *labels))
             if overlays and not cases[-1].is_right:
                 overlay = draw_overlay(Evidence.of(seen, judgement), seen.output)

@@ -1,6 +1,5 @@
 """What is decided about replicas before anything reaches Ray."""
 
-
 import pytest
 
 from babygen_eval.generate.on_ray import cluster_loader
