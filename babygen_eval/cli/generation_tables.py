@@ -1,15 +1,13 @@
-"""What ``generate`` and ``presets`` print. Names and providers' words are always plain text, never markup."""
+"""What ``generate`` and ``presets`` print."""
 
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from rich.console import Console
-from rich.table import Column, Table
-from rich.text import Text
-
 from babygen_eval.generate.presets import Catalogue
 from babygen_eval.generate.status import RunSummary
+from babygen_eval.report.formats.text import print_table
+from babygen_eval.report.tables import Table
 from babygen_eval.runtime.secrets import redacted
 
 
@@ -17,14 +15,7 @@ def print_summaries(summaries: Sequence[RunSummary], dry_run: bool, as_json: boo
     if as_json:
         print(json.dumps({"dry_run": dry_run, "runs": [asdict(summary) for summary in summaries]}, indent=2))
         return
-    has_costs = any(each.cost is not None for each in summaries)
-    numbers = ["Done", "Refused", "Failed", "To request", "To collect"] + ["Cost"] * has_costs
-    table = Table(*_text_columns("Run", "Model"), *(Column(name, justify="right") for name in numbers), box=None)
-    for each in summaries:
-        cost = [] if not has_costs else ["" if each.cost is None else f"${each.cost:.2f}"]
-        cells = [each.name, each.model, each.done, each.refused, each.failed, each.to_request, each.to_collect, *cost]
-        table.add_row(*(Text(redacted(cell)) for cell in cells))
-    Console().print(table)
+    print_table(_summary_table(summaries))
     if dry_run:
         requests = sum(each.to_request for each in summaries)
         print(f"Dry run: {requests} requests would be sent, and more only if a reply holds no output.")
@@ -37,11 +28,16 @@ def print_presets(catalogue: Catalogue, as_json: bool) -> None:
     if as_json:
         print(json.dumps({name: preset.model_dump(exclude_none=True) for name, preset in presets.items()}, indent=2))
         return
-    table = Table(*_text_columns("Preset", "Model", "About"), box=None)
-    for name, preset in presets.items():
-        table.add_row(*(Text(redacted(cell)) for cell in (name, preset.model, preset.about)))
-    Console().print(table)
+    rows = [[redacted(cell) for cell in (name, preset.model, preset.about)] for name, preset in presets.items()]
+    print_table(Table("", ["Preset", "Model", "About"], rows, labels=3))
 
 
-def _text_columns(*names: str) -> list[Column]:
-    return [Column(name, overflow="fold") for name in names]
+def _summary_table(summaries: Sequence[RunSummary]) -> Table:
+    has_costs = any(each.cost is not None for each in summaries)
+    header = ["Run", "Model", "Done", "Refused", "Failed", "To request", "To collect"] + ["Cost"] * has_costs
+    rows = []
+    for each in summaries:
+        cost = ["" if each.cost is None else f"${each.cost:.2f}"] * has_costs
+        counts = each.done, each.refused, each.failed, each.to_request, each.to_collect
+        rows.append([redacted(each.name), redacted(each.model), *map(str, counts), *cost])
+    return Table("", header, rows, labels=2)

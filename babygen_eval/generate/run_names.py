@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 
 from babygen_eval.generate.interface import ModelSpec
-from babygen_eval.store.layout import RESULTS_FILES
+from babygen_eval.store.layout import RESULTS_FILES, ROUND_NAME
 from babygen_eval.tasks.errors import InputError
 
 _MAX_NAME_BYTES = 200  # File systems allow 255.
-_RESERVED_NAMES = re.compile(f"round[ _-]?[0-9]+|images|{RESULTS_FILES.pattern}", re.IGNORECASE)
+_RESERVED_NAMES = re.compile(f"{ROUND_NAME.pattern}|images|{RESULTS_FILES.pattern}", re.IGNORECASE)
 
 
 def default_name(spec: ModelSpec) -> str:

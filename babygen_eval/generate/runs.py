@@ -16,6 +16,7 @@ from babygen_eval.generate.prompts import PromptWrapper, load_wrapper
 from babygen_eval.generate.providers import HOSTED
 from babygen_eval.generate.run_names import check_name, default_name, folder_name
 from babygen_eval.generate.settings import ModelChoices
+from babygen_eval.runtime.http_clients import without_route
 from babygen_eval.runtime.secrets import is_secret_name
 from babygen_eval.store.generation import RunInfo
 from babygen_eval.tasks.errors import InputError
@@ -180,4 +181,4 @@ def _checked_url(url: str | None) -> str | None:
         is_usable = False
     if not is_usable:
         raise InputError("--base-url must look like https://HOST/PATH, with no query")
-    return url.rstrip("/").removesuffix("/chat/completions")  # The official toolkit's setting names the route too.
+    return without_route(url)

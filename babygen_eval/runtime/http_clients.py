@@ -30,6 +30,11 @@ def openai_client(key: str, base_url: str | None, timeout: float, default_url: s
     )
 
 
+def without_route(url: str) -> str:
+    """The base URL in what a user gave. The official toolkit's setting names the route too."""
+    return url.rstrip("/").removesuffix("/chat/completions")
+
+
 def png_data_url(png: bytes) -> str:
     """A picture inside the request: nothing is uploaded anywhere, and PNG keeps thin lines."""
     return "data:image/png;base64," + base64.b64encode(png).decode()

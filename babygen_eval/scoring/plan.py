@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from babygen_eval.judges.judgement import Judgement
+from babygen_eval.judges.judgement import Judgement, Reason
 from babygen_eval.scoring.versions import judge_version, key_hash
 from babygen_eval.store.generation import GenerationRecord, read_generation
 from babygen_eval.store.layout import RoundFolder
@@ -40,7 +40,7 @@ class Job:
         versions = {"output_hash": output.hash, "key_hash": self.key_hash, "judge_version": self.judge_version}
         return make_row(self.task, judgement, output=output.name, **versions, **fields)
 
-    def failed(self, reason: str, explanation: str) -> list[Row]:
+    def failed(self, reason: Reason, explanation: str) -> list[Row]:
         return [self.row(output, Judgement("error", reason, explanation)) for output in self.outputs]
 
 
@@ -74,13 +74,7 @@ def plan_scoring(results: Results, rounds: Sequence[RoundFolder], tasks: Sequenc
 
 
 def make_row(task: Task, judgement: Judgement, **fields: Any) -> Row:
-    opinion = Opinion(
-        by="cv",
-        verdict=judgement.verdict,
-        reason=judgement.reason,
-        explanation=judgement.explanation,
-        score=round(float(judgement.score), 4),
-    )
+    opinion = Opinion.of("cv", judgement)
     return Row(task_id=task.id, type=task.type, subtype=task.subtype, kind=task.kind, opinions=(opinion,), **fields)
 
 

@@ -16,7 +16,7 @@ VIDEO_SUFFIXES = (".mp4", ".webm", ".mov", ".gif", ".mkv", ".m4v")
 RESULTS_FILES = re.compile(
     r"summary\.(json|txt)|report\.html|(manifest|statistics|audit)\.json|(reviews|vlm-cache)\.jsonl", re.IGNORECASE
 )
-_ROUND = re.compile(r"round[ _-]?\d+", re.IGNORECASE)
+ROUND_NAME = re.compile(r"round[ _-]?\d+", re.IGNORECASE)
 _SYSTEM_FILES = ("__macosx", "thumbs.db", "desktop.ini")
 _RECORD_FILES = re.compile(r"(results|eval|requests.*)\.jsonl|run\.json")
 
@@ -58,8 +58,8 @@ def find_rounds(generated: Path, tasks: Sequence[Task]) -> list[RoundFolder]:
 def _round_folders(top: Path) -> Iterator[tuple[Path, Path]]:
     """(model's folder, round's folder) pairs; the two are one where there are no rounds."""
     if top.name.lower() == "images":
-        top = top.parent if _ROUND.fullmatch(top.parent.name) else top
-    if _ROUND.fullmatch(top.name):
+        top = top.parent if ROUND_NAME.fullmatch(top.parent.name) else top
+    if ROUND_NAME.fullmatch(top.name):
         yield top.parent, top
     elif rounds := _rounds_in(top):
         yield from ((top, folder) for folder in rounds)
@@ -72,7 +72,7 @@ def _round_folders(top: Path) -> Iterator[tuple[Path, Path]]:
 
 def _rounds_in(folder: Path) -> list[Path]:
     """Not those that hold verdicts alone: the results may lie among the outputs."""
-    rounds = (child for child in _children(folder) if _ROUND.fullmatch(child.name) and child.is_dir())
+    rounds = (child for child in _children(folder) if ROUND_NAME.fullmatch(child.name) and child.is_dir())
     return [each for each in rounds if [path.name for path in _children(each)] != ["eval.jsonl"]]
 
 

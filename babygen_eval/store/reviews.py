@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from babygen_eval.judges.judgement import Judgement
 from babygen_eval.store.rows import RESULTS_FORMAT, Opinion, Row
 from babygen_eval.store.versioned import Stored, read_log, timestamp
 from babygen_eval.tasks.io.dataset import TaskId
@@ -46,11 +47,6 @@ def reviewed(row: Row, reviews: Reviews) -> Row:
         return row  # A row that was copied without the log keeps the verdict that it holds.
     if review.verdict is None:
         return row.with_opinion("human", None)
-    opinion = Opinion(
-        by="human",
-        verdict=review.verdict,
-        reason="reviewed",
-        explanation=review.note or f"A person marked this {review.verdict}.",
-        score=float(review.verdict == "correct"),
-    )
-    return row.with_opinion("human", opinion)
+    explanation = review.note or f"A person marked this {review.verdict}."
+    said = Judgement(review.verdict, "reviewed", explanation, float(review.verdict == "correct"))
+    return row.with_opinion("human", Opinion.of("human", said))

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, NamedTuple, Self
 
-from babygen_eval.judges.judgement import Verdict
+from babygen_eval.judges.judgement import Judgement, Verdict
 from babygen_eval.store.versioned import Stored
 from babygen_eval.tasks.io.dataset import TaskId, normalise_id
 
@@ -16,11 +16,23 @@ _AUTHORITY: tuple[Decider, ...] = ("cv", "vlm", "human")
 class Opinion(Stored):
     by: Decider
     verdict: Verdict
-    reason: str
+    reason: str  # A `Reason`, or one that a later release has added.
     explanation: str
     score: float = 0.0
     binding: bool = True  # False for an opinion that is on record but decides nothing, as in an audit.
     source: str | None = None  # Which VLM.
+
+    @classmethod
+    def of(cls, by: Decider, said: Judgement, binding: bool = True, source: str | None = None) -> Self:
+        return cls(
+            by=by,
+            verdict=said.verdict,
+            reason=said.reason,
+            explanation=said.explanation,
+            score=round(float(said.score), 4),
+            binding=binding,
+            source=source,
+        )
 
 
 class Fidelity(Stored):
@@ -108,7 +120,7 @@ class Row(Stored):
                 task_id=normalise_id(fields.get("taskId")),
                 type=fields.get("type") or "Unknown",
                 subtype=fields.get("subtype") or "Unknown",
-                opinions=(_official_opinion(fields),),
+                opinions=(Opinion.of("vlm", _official_judgement(fields)),),
                 format_version=None,
             )
         return cls.model_validate({name: value for name, value in fields.items() if name not in _DERIVED_FIELDS})
@@ -128,16 +140,17 @@ _DERIVED_FIELDS = {
 }
 
 
-def _official_opinion(fields: dict[str, Any]) -> Opinion:
+def vlm_judgement(match: bool, explanation: str) -> Judgement:
+    """A VLM only says whether an output matches the right answer."""
+    return (
+        Judgement("correct", "match", explanation, 1) if match else Judgement("incorrect", "vlm_mismatch", explanation)
+    )
+
+
+def _official_judgement(fields: dict[str, Any]) -> Judgement:
     said, error = fields.get("autoEval"), str(fields.get("error") or "The official judge gave no verdict.")
     if fields.get("missing_generation"):
-        return Opinion(by="vlm", verdict="incorrect", reason="missing_output", explanation=error)
+        return Judgement("incorrect", "missing_output", error)
     if not isinstance(said, bool):
-        return Opinion(by="vlm", verdict="error", reason="vlm_failed", explanation=error)
-    return Opinion(
-        by="vlm",
-        verdict="correct" if said else "incorrect",
-        reason="match" if said else "vlm_mismatch",
-        explanation=f"The official judge said {said}.",
-        score=float(said),
-    )
+        return Judgement("error", "vlm_failed", error)
+    return vlm_judgement(said, f"The official judge said {said}.")

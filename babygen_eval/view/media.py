@@ -10,11 +10,10 @@ from babygen_eval.judges.evidence import Evidence
 from babygen_eval.judges.vision.canvas import Canvas
 from babygen_eval.report import overlay, pictures
 from babygen_eval.scoring.versions import key_hash
-from babygen_eval.store.outputs import judged_picture
+from babygen_eval.store.outputs import judged_picture, unchanged_output
 from babygen_eval.store.rows import Row
 from babygen_eval.tasks.errors import MediaError
 from babygen_eval.tasks.io.dataset import Task
-from babygen_eval.tasks.io.files import file_hash
 from babygen_eval.tasks.io.pictures import Picture, encode_picture, fit, load_picture, resize
 from babygen_eval.tasks.io.videos import is_video
 
@@ -47,9 +46,7 @@ class Media:
             raise MediaError("there is no output")
         if self.path is None or not self.path.is_file():
             raise MediaError("the output was not found; pass --generated if it has moved")
-        if self.row.format_version and file_hash(self.path) != self.row.output_hash:
-            raise MediaError("the output has changed since it was scored")
-        return self.path
+        return unchanged_output(self.row, self.path) if self.row.format_version else self.path
 
     def video_file(self) -> Path:
         if not self.is_video:

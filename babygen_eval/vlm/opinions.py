@@ -1,8 +1,9 @@
 """Which rows a mode sends, and what a VLM's reply then counts for."""
 
+from babygen_eval.judges.judgement import Judgement
 from babygen_eval.store.manifest import VlmMode
 from babygen_eval.store.results import Results
-from babygen_eval.store.rows import LocatedRow, Opinion, Row
+from babygen_eval.store.rows import LocatedRow, Opinion, Row, vlm_judgement
 from babygen_eval.vlm.cache import CachedReply
 
 _UNREADABLE = ("unreadable_output", "unreadable_puzzle")
@@ -18,19 +19,13 @@ def is_selected(row: Row, mode: VlmMode) -> bool:
 def with_reply(row: Row, reply: CachedReply | str, model: str, mode: VlmMode) -> Row:
     """`reply` is a verdict, or why there is none. It replaces this model's opinion, and goes before other models'."""
     if isinstance(reply, str):
-        said = f"The VLM gave no verdict: {reply.rstrip('.')}."
-        new = Opinion(by="vlm", verdict="error", reason="vlm_failed", explanation=said, binding=mode == "only")
+        said = Judgement("error", "vlm_failed", f"The VLM gave no verdict: {reply.rstrip('.')}.")
+        binding = mode == "only"
     else:
-        new = Opinion(
-            by="vlm",
-            verdict="correct" if reply.match else "incorrect",
-            reason="match" if reply.match else "vlm_mismatch",
-            explanation=reply.seen or f"The VLM said {reply.match}.",
-            score=float(reply.match),
-            binding=mode != "audit",
-        )
+        said = vlm_judgement(reply.match, reply.seen or f"The VLM said {reply.match}.")
+        binding = mode != "audit"
     others = [each for each in row.opinions if each.by == "vlm" and each.source != model]
-    return _with_vlm_opinions(row, [new.model_copy(update={"source": model}), *others])
+    return _with_vlm_opinions(row, [Opinion.of("vlm", said, binding, source=model), *others])
 
 
 def with_earlier_opinions(new: LocatedRow, stored: Results) -> LocatedRow:

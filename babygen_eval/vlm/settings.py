@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from babygen_eval.runtime.http_clients import OPENROUTER_URL
+from babygen_eval.runtime.http_clients import OPENROUTER_URL, without_route
 from babygen_eval.runtime.secrets import read_key
 from babygen_eval.store.manifest import VlmMode
 from babygen_eval.tasks.errors import InputError
@@ -79,4 +79,4 @@ def _base_of(url: str) -> str:
         _ = urlsplit(url).port
     except ValueError as error:
         raise InputError(f"--vlm-url: {error}") from error
-    return url.rstrip("/").removesuffix("/chat/completions")
+    return without_route(url)
