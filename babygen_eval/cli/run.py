@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from collections.abc import Container
 from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
@@ -12,10 +13,10 @@ import typer
 from babygen_eval.cli.generate import generate_and_print
 from babygen_eval.cli.score import score
 
-_GENERATE = inspect.signature(generate_and_print).parameters
-_SCORE = inspect.signature(score).parameters
-_VLM = ("vlm", "vlm_url", "vlm_mode", "vlm_concurrency", "vlm_timeout")
-_OWN = ("out", "generated", "results", "only_model", "device")
+_GENERATE_OPTIONS = inspect.signature(generate_and_print).parameters
+_SCORE_OPTIONS = inspect.signature(score).parameters
+_VLM_OPTIONS = ("vlm", "vlm_url", "vlm_mode", "vlm_concurrency", "vlm_timeout")
+_NOT_INHERITED = ("out", "generated", "only_model", "device")
 
 
 def _own_options(
@@ -36,22 +37,27 @@ def run(*, out: Path, generated: Path | None, **options: Any) -> None:
     from babygen_eval.vlm.settings import choose_vlm
 
     generated = generated or out / "generated"
-    scoring = ScoreSettings(overwrite=options["overwrite"], vlm=choose_vlm(*(options[name] for name in _VLM)))
-    if not options["dry_run"]:  # A dry run may be made on a machine without the GPU or the extras.
+    scoring = ScoreSettings(overwrite=options["overwrite"], vlm=choose_vlm(*(options[name] for name in _VLM_OPTIONS)))
+    if not options["dry_run"]:  # A dry run may be runs on a machine without the GPU or the extras.
         lpips = choose_lpips(options["lpips"], options["lpips_net"], options["lpips_weights"])
         scoring = replace(scoring, lpips=lpips, device=options["device"], ray=options["ray"])
     check_before_generating(out, scoring)
-    asked = {name: value for name, value in options.items() if name in _GENERATE}
-    asked["device"] = options["device"].removeprefix("torch-")
+    generating = _only(options, _GENERATE_OPTIONS)
+    generating["device"] = options["device"].removeprefix("torch-")
     with redirect_stdout(sys.stderr if options["as_json"] and not options["dry_run"] else sys.stdout):
-        made = generate_and_print(**asked, out=generated)
+        runs = generate_and_print(**generating, out=generated)
     if not options["dry_run"]:
-        score(generated, out=out, only_model=made.names, **{name: options[name] for name in options if name in _SCORE})
+        score(generated, out=out, only_model=runs.names, **_only(options, _SCORE_OPTIONS))
 
 
+def _only(options: dict[str, Any], names: Container[str]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name in names}
+
+
+# Typer reads a command's options from its signature, so an option added to `generate` or `score` is `run`'s too.
 _parameters = [
     *inspect.signature(_own_options).parameters.values(),
-    *(each for name, each in {**_SCORE, **_GENERATE}.items() if name not in _OWN),
+    *(each for name, each in {**_SCORE_OPTIONS, **_GENERATE_OPTIONS}.items() if name not in _NOT_INHERITED),
 ]
 run.__signature__ = inspect.Signature([each.replace(kind=each.KEYWORD_ONLY) for each in _parameters])  # type: ignore[attr-defined]
 run.__annotations__ = {each.name: each.annotation for each in _parameters}

@@ -77,11 +77,7 @@ def _base_runs(model: str, choices: ModelChoices) -> Iterator[Run]:
     preset = catalogue.resolve(model)
     provider, _, given_id = preset.model.partition(":")
     options = merged(preset.options, choices.options)
-    for name, _ in flattened(options):
-        if is_secret_name(name.rpartition(".")[2]):
-            raise InputError(f"--option {name}: options are recorded with the outputs; keep keys in the environment")
-        if name in ("seed", "prompt", "model"):
-            raise InputError(f"--option {name}: set this with --{name.replace('prompt', 'prompt-template')}")
+    _check_option_names(options)
     is_local = provider == "diffusers"
     if is_local:
         options = merged(options, {"num_inference_steps": choices.steps, "guidance_scale": choices.guidance})
@@ -151,6 +147,14 @@ def _canvases(asked: Sequence[str], defaults: Sequence[str], options: dict[str, 
             if not sizes:
                 raise InputError(f"--option {name}={value}: give a --size of that shape, so that nothing is cropped")
     return tuple(sizes)
+
+
+def _check_option_names(options: dict[str, Any]) -> None:
+    for name, _ in flattened(options):
+        if is_secret_name(name.rpartition(".")[2]):
+            raise InputError(f"--option {name}: options are recorded with the outputs; keep keys in the environment")
+        if name in ("seed", "prompt", "model"):
+            raise InputError(f"--option {name}: set this with --{name.replace('prompt', 'prompt-template')}")
 
 
 def _check_flags_apply(choices: ModelChoices, providers: set[str]) -> None:

@@ -1,1 +1,1 @@
-"""From a folder of outputs to a folder of results."""
+"""The judging step: decide which outputs need a verdict, choose their keys, and make their rows."""

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -50,23 +50,24 @@ def judge_on_cluster(
                 if time.monotonic() - checked_at > _POLL_SECONDS:
                     cpus, checked_at = int(ray.cluster_resources().get("CPU", 0)), time.monotonic()
                     max_running = workers or _JOBS_PER_CPU * max(cpus, 1)
-                while (
-                    waiting and len(running) < max_running and sum(s.size for s in running.values()) < _BYTES_IN_FLIGHT
-                ):
+                while waiting and _has_room(running.values(), max_running):
                     job, deaths = waiting.popleft()
                     try:
                         packed = PackedJob.pack(job, device)
                     except (InputError, OSError):  # Judged here, it gets the row that it would get without Ray.
                         yield job, run_job(job)
                     else:
-                        running[remote.remote(serialise_call(code_version, judge_packed_job, packed))] = _InFlight(
-                            job, deaths, packed.size
-                        )
+                        reference = remote.remote(serialise_call(code_version, judge_packed_job, packed))
+                        running[reference] = _InFlight(job, deaths, packed.size)
                 for reference in ray.wait(list(running), timeout=_POLL_SECONDS)[0] if running else ():
                     yield from _receive(reference, running.pop(reference), waiting)
         finally:
             for reference in running:
                 ray.cancel(reference)
+
+
+def _has_room(running: Collection[_InFlight], max_running: int) -> bool:
+    return len(running) < max_running and sum(each.size for each in running) < _BYTES_IN_FLIGHT
 
 
 def _receive(reference: Any, sent: _InFlight, waiting: deque[tuple[Job, int]]) -> Iterator[tuple[Job, list[Row]]]:

@@ -48,7 +48,7 @@ class Viewer:
         app = Flask(__name__)
         app.config["MAX_CONTENT_LENGTH"] = _MAX_BODY
         app.jinja_loader = FileSystemLoader([Path(__file__).parent / "templates", TEMPLATES])
-        app.before_request(guard.reject_foreign_requests)
+        app.before_request(guard.reject_cross_site_requests)
         app.after_request(guard.add_headers)
         for kind in (HTTPException, InputError, OSError, ValidationError):
             app.register_error_handler(kind, _error_response)

@@ -14,7 +14,7 @@ _HEADERS = {
 }
 
 
-def reject_foreign_requests() -> None:
+def reject_cross_site_requests() -> None:
     host = request.headers.get("Host", "")
     if not _LOOPBACK.fullmatch(host):
         abort(403, "The viewer answers only at 127.0.0.1 or localhost.")
