@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
@@ -27,6 +27,7 @@ KNOTS = 9  # Six spans over the canvas: follows a generator's drift, but is too 
 _SUPPLE_KNOTS = 15  # Twelve spans, each about an option wide.
 _FAITHFUL = 0.92  # Below this correlation, ink, a lost border or local drift may have spoilt the fit.
 _LEFT_UNEXPLAINED = 0.55  # Of the stiff fit's shortfall. Bending round ink, or towards another puzzle, gains less.
+_GAIN_BY_LEVEL = 0.03  # A finer level seldom correlates better than a coarser, and then by less than this.
 _CONVINCING = 0.8  # Below this correlation, other starts are worth their cost.
 _HOPELESS = 0.3  # No refinement or bend makes a good fit of less.
 _UNTOUCHED = 0.6  # Share of the print. A pixel out of place, or on a sibling puzzle, less than this is the same.
@@ -36,6 +37,7 @@ _UNBEATABLE = 0.99  # At the coarse level; a fit one cell off on a periodic grid
 _ON_ITS_CELL = 0.988  # A slip by one cell of thirty costs more than this.
 _COARSE_PERIOD = 16  # Canvas pixels; a finer grid is a blur at a quarter of the size.
 _MOST_SLIPS = 3
+_MOST_REFINED = 3  # Starts of one search.
 _LEAST_LEFT = 0.15  # Share of the samples that a fit round paint needs.
 RIGID = 0.97  # Above this, there is nothing for a local warp to gain.
 _SAME_START = 3.0  # Canvas pixels within which two fits are one.
@@ -59,6 +61,12 @@ class Page:
         self.picture = self.reduced[top:bottom, left:right]  # Without any black bars.
         self.pyramid = grey_pyramid(self.picture)
         self.starts = usual_starts(sheet.canvas, sheet.content_boxes, self.pyramid[0])
+        self._canvas = sheet.canvas
+
+    @cached_property
+    def stretched(self) -> Picture:
+        """Over the puzzle's frame, as an output lies that was drawn on the puzzle's own pixels."""
+        return self._canvas.padded(self.reduced)
 
 
 def reduction(sheet: Sheet, shape: tuple[int, ...]) -> int:
@@ -97,26 +105,30 @@ def improve_fit(sheet: Sheet, page: Page, best: Fit) -> Alignment:
         masked = masked_pyramid(page.picture, ink)
         best = _best_of(sheet, sheet.samples, masked, page.starts, best)
     if best.score < _CONVINCING:
+        best = _from_close_by(sheet, page, stretched_start(sheet.canvas, page.picture), best)
+    if best.score < _CONVINCING:
         starts = unusual_starts(sheet.canvas, sheet.content_boxes, sheet.pyramid, page.pyramid)
         best = _best_of(sheet, sheet.samples, page.pyramid, starts, best)
     if best.score < _CONVINCING:
-        starts, found = match_features(sheet.canvas, sheet.features, page.pyramid)
-        # Without the coarse levels, where fine print is blank and a cropped frame would drag a close start off again.
-        starts = _distinct(sheet, [*starts, stretched_start(sheet.canvas, page.picture)])
-        fits = (_refine(sheet.samples, page.pyramid, start, (1, 0)) for start in starts)
-        best = max([best, *(fit for fit in fits if _is_upright(fit.matrix))], key=lambda fit: fit.score)
+        start, found = match_features(sheet.canvas, sheet.features, page.pyramid)
+        best = best if start is None else _from_close_by(sheet, page, start, best)
     if _HOPELESS < best.score < _FAITHFUL:
-        supple = _loosened(sheet, masked or page.pyramid, best)
-        best = supple if supple and 1 - supple.score < _LEFT_UNEXPLAINED * (1 - best.score) else best
+        best = _loosened(sheet, masked or page.pyramid, best) or best
     if _HOPELESS < best.score < _CONVINCING:
         best = _in_place(sheet, page, best, STRONG_CHANGE) or best
     return Alignment(best, found)
 
 
+def _from_close_by(sheet: Sheet, page: Page, start: Array, rival: Fit) -> Fit:
+    """Without the coarse levels, where fine print is blank and a cropped frame would drag the start off again."""
+    fit = _refine(sheet.samples, page.pyramid, start, (1, 0))
+    return fit if fit.score > rival.score and _is_upright(fit.matrix) else rival
+
+
 def _in_place(sheet: Sheet, page: Page, rival: Fit, within: int) -> Fit | None:
     """The output as it lies, if more of the print is untouched that way. Paint sways a correlation, but not this."""
     sample, canvas = sheet.print_sample, sheet.canvas
-    if (share := sample.untouched(canvas.padded(page.reduced), within)) < _UNTOUCHED:
+    if (share := sample.untouched(page.stretched, within)) < _UNTOUCHED:
         return None
     fitted = as_transform(rival, 1, page.window)
     if rival.score > _HOPELESS:
@@ -129,10 +141,13 @@ def _in_place(sheet: Sheet, page: Page, rival: Fit, within: int) -> Fit | None:
 
 
 def _loosened(sheet: Sheet, pyramid: list[Array], stiff: Fit) -> Fit | None:
-    """Follow parts that have drifted each its own way."""
+    """Follow parts that have drifted each its own way, if that explains enough."""
+    needed = 1 - _LEFT_UNEXPLAINED * (1 - stiff.score)
     fit = Fit(stiff.matrix, None if stiff.offsets is None else with_knots(stiff.offsets, _SUPPLE_KNOTS))
     for level in (2, 1, 0):
         fit = fit_bend(sheet.samples(level), pyramid, fit, _SUPPLE_KNOTS)
+        if fit.score <= needed - level * _GAIN_BY_LEVEL:
+            return None
     return None if any(sheet.periods) and fit.score < _FLAWLESS else fit  # It may have swallowed a whole row.
 
 
@@ -201,7 +216,7 @@ def _best_of(
             break
     coarse.sort(key=lambda fit: -fit.score)
     ranked = [fit.matrix for fit in coarse if fit.score > _HOPELESS and _is_upright(fit.matrix)]
-    for matrix in _distinct(sheet, ranked)[:3]:
+    for matrix in _distinct(sheet, ranked)[:_MOST_REFINED]:
         fit = _refine(samples, pyramid, matrix)
         if fit.score > best.score and _is_upright(fit.matrix):
             best = fit

@@ -13,13 +13,14 @@ from babygen_eval.judges.vision.faint import pale_marks
 from babygen_eval.judges.vision.ghosting import find_ghost, without_ghost
 from babygen_eval.judges.vision.ink import STRONG_CHANGE, find_ink, measure_change
 from babygen_eval.judges.vision.pens import Pen, find_pens
-from babygen_eval.judges.vision.restoration import explains, is_repainted, restore_print
+from babygen_eval.judges.vision.restoration import explains, is_painted_over, is_repainted, restore_print
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.judges.vision.warping import warp_page
 from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 from babygen_eval.tasks.keys.geometry import Box
 
 _PAINTED_FITS = (0.45, 0.97)  # A worse fit is another puzzle, and a better one has not been pulled.
+_GHOSTED_FIT = 0.55  # The strongest double image leaves more.
 _SOLID = np.ones((11, 11), np.uint8)  # Wider than a pen.
 _AROUND_INK = np.ones((5, 5), np.uint8)
 _LEAST_PAINT = 0.008  # Share of the puzzle.
@@ -68,7 +69,7 @@ def restore(seen: Observation) -> Observation:
         return seen
     first, aligned, change = seen, seen.aligned, seen.change
     if is_repainted(change, seen.canvas):
-        seen = _without_ghost(seen)
+        seen = seen if seen.fit < _GHOSTED_FIT or is_painted_over(change, seen.canvas) else _without_ghost(seen)
         aligned, change = restore_print(seen.sheet, seen.aligned, seen.visible, seen.change)
     if (labels := corner_labels(aligned, seen.puzzle, change, seen.transform.covered(seen.output))) is not None:
         aligned, change = cv2.copyTo(seen.puzzle, labels.view(np.uint8), aligned.copy()), change * ~labels
@@ -88,15 +89,32 @@ class Registration:
 
     @cached_property
     def first(self) -> Observation:
-        return _lay(self._sheet, self._output, self._page, Alignment(self.first_fit, None))
+        return self._observed(Alignment(self.first_fit, None))
 
     def best(self) -> Observation:
         alignment = improve_fit(self._sheet, self._page, self.first_fit)
         if alignment.fit is self.first_fit:
             seen = replace(self.first, features_found=alignment.features_found)
         else:
-            seen = _lay(self._sheet, self._output, self._page, alignment)
-        return _around_paint(seen, self._page, alignment)
+            seen = self._observed(alignment)
+        paint = _solid_paint(seen)
+        if paint is None or not (fit := align_around(self._sheet, self._page, alignment.fit, paint)):
+            return seen
+        # The first score stands: with its differences left out, any similar puzzle would fit well.
+        return self._observed(replace(alignment, fit=replace(fit, score=seen.fit)))
+
+    def laid_by(self, transform: Transform) -> tuple[Picture, Mask, Array]:
+        """The aligned picture, where it is visible, and its change."""
+        sheet, page = self._sheet, self._page
+        warped, visible = warp_page(page.reduced, page.window, transform.shrunk(page.factor), sheet.canvas)
+        aligned = sheet.swatches.correct(warped, visible)
+        return aligned, visible, measure_change(sheet.envelope, aligned, visible, sheet.canvas)
+
+    def _observed(self, alignment: Alignment) -> Observation:
+        transform = as_transform(alignment.fit, self._page.factor, self._page.window)
+        aligned, visible, change = self.laid_by(transform)
+        score, found, ink = alignment.fit.score, alignment.features_found, find_ink(change, self._sheet.canvas)
+        return Observation(self._sheet, self._output, transform, score, found, aligned, visible, change, ink)
 
 
 def register(sheet: Sheet, output: Picture) -> Observation:
@@ -113,20 +131,13 @@ def _without_ghost(seen: Observation) -> Observation:
         if (ghost := find_ghost(seen.puzzle[inside], warped, inked)) is None:
             break
         shift = best.transform.matrix[:, :2] @ ghost.shift
-        single = register(seen.sheet, without_ghost(seen.output, shift, ghost.share))
-        if not explains(single.change, best.change, seen.canvas):
+        registration = Registration(seen.sheet, without_ghost(seen.output, shift, ghost.share))
+        if not explains(registration.laid_by(best.transform)[2], seen.change, seen.canvas):
+            break  # Not worth a search for the best fit.
+        if not explains((single := registration.best()).change, best.change, seen.canvas):
             break
         best = single
     return best
-
-
-def _around_paint(seen: Observation, page: Page, alignment: Alignment) -> Observation:
-    """The observation itself, or a better one if solid paint has pulled its fit askew."""
-    if (paint := _solid_paint(seen)) is None:
-        return seen
-    fit = align_around(seen.sheet, page, alignment.fit, paint)
-    # The first score stands: with its differences left out, any similar puzzle would fit well.
-    return _lay(seen.sheet, seen.output, page, replace(alignment, fit=replace(fit, score=seen.fit))) if fit else seen
 
 
 def _solid_paint(seen: Observation) -> Mask | None:
@@ -135,14 +146,3 @@ def _solid_paint(seen: Observation) -> Mask | None:
         return None
     paint = cv2.morphologyEx(seen.ink.view(np.uint8), cv2.MORPH_OPEN, _SOLID)
     return None if cv2.countNonZero(paint) < _LEAST_PAINT * np.prod(seen.canvas.inner) else paint.view(bool)
-
-
-def _lay(sheet: Sheet, output: Picture, page: Page, alignment: Alignment) -> Observation:
-    transform = as_transform(alignment.fit, page.factor, page.window)
-    warped, visible = warp_page(page.reduced, page.window, transform.shrunk(page.factor), sheet.canvas)
-    aligned = sheet.swatches.correct(warped, visible)
-    change = measure_change(sheet.envelope, aligned, visible, sheet.canvas)
-    ink = find_ink(change, sheet.canvas)
-    return Observation(
-        sheet, output, transform, alignment.fit.score, alignment.features_found, aligned, visible, change, ink
-    )

@@ -12,6 +12,7 @@ _SAME_PEN = 80.0  # Colour distance, with brightness halved: a stroke's edge is 
 _MAX_PENS = 8
 _MIN_PIXELS = 8
 _SAMPLE = 1500
+_AT_ONCE = 4096  # Pixels whose distances from all pens stay in the cache.
 _TO_OPPONENT = np.array([[0.2, 1, 0.5], [0.2, -1, 0.5], [0.2, 0, -1]], np.float32)
 
 
@@ -33,33 +34,48 @@ def find_pens(aligned: Picture, puzzle: Picture, change: Array, ink: Mask, envel
     places = np.flatnonzero(ink)
     if not len(places):
         return []
-    colours, strength = aligned.reshape(-1, 3)[places], change.ravel()[places]
-    opponent = colours.astype(np.float32) @ _TO_OPPONENT
-    beneath = puzzle.reshape(-1, 3)[places].astype(np.float32) @ _TO_OPPONENT
-    left = np.flatnonzero(strength > STRONG_CHANGE)
-    stride = len(left) // _SAMPLE + 1
-    left = left[::stride]
-    found: list[Array] = []
-    while len(left) and (not found or (len(left) * stride >= _MIN_PIXELS and len(found) < _MAX_PENS)):
-        bins = (colours[left] // 48).astype(int) @ np.array([36, 6, 1])
-        mode = np.bincount(bins, weights=strength[left].astype(float) ** 2).argmax()
-        found.append(colours[left[bins == mode]].mean(axis=0).astype(np.float32))
-        left = left[(_distances(opponent[left], beneath[left], found[-1]) > _SAME_PEN) & (bins != mode)]
-    nearest = np.argmin([_distances(opponent, beneath, colour) for colour in found], axis=0)
+    strong = places[change.take(places) > STRONG_CHANGE]
+    stride = len(strong) // _SAMPLE + 1
+    found = _modes(*(_at(each, strong[::stride]) for each in (aligned, puzzle, change[..., None])), stride)
+    numbers = np.zeros(ink.shape, np.uint8)
+    for part in np.split(places, range(_AT_ONCE, len(places), _AT_ONCE)):
+        nearest = (
+            _squared_distances(_at(aligned, part), _at(puzzle, part), found).argmin(axis=0) if found[1:].size else 0
+        )
+        numbers.ravel()[part] = nearest + 1
     pens = []
-    for index, colour in enumerate(found):
-        mask = np.zeros(ink.size, bool)
-        mask[places[nearest == index]] = True
-        red, green, blue = (round(float(value)) for value in colour)
-        pens.append(Pen((red, green, blue), mask.reshape(ink.shape), int((nearest == index).sum()), envelope))
+    for number, (red, green, blue) in enumerate(found.round().astype(int).tolist(), 1):
+        mask = numbers == number
+        pens.append(Pen((red, green, blue), mask, int(np.count_nonzero(mask)), envelope))
     return sorted((pen for pen in pens if pen.area), key=lambda pen: -pen.area)
 
 
-def _distances(opponent: Array, beneath: Array, colour: Array) -> Array:
-    """From the pen's colour, or from that colour mixed with up to half of the print beneath, as at an edge."""
-    pure = colour @ _TO_OPPONENT
-    away, thinning = opponent - pure, beneath - pure
-    share = np.einsum("ij,ij->i", away, thinning) / (np.einsum("ij,ij->i", thinning, thinning) + 1)
-    away -= share.clip(0, 0.5)[:, None] * thinning
-    distances: Array = np.sqrt(np.einsum("ij,ij->i", away, away))
-    return distances
+def _modes(colours: Array, beneath: Array, strength: Array, stride: int) -> Array:
+    """(pens, 3), from every `stride`-th pixel."""
+    all_bins, weights = (colours // 48).astype(int) @ np.array([36, 6, 1]), strength[:, 0].astype(float) ** 2
+    left, found = np.arange(len(colours)), list[Array]()
+    while len(left) and (not found or (len(left) * stride >= _MIN_PIXELS and len(found) < _MAX_PENS)):
+        bins = all_bins[left]
+        mode = np.bincount(bins, weights=weights[left]).argmax()
+        found.append(colours[left[bins == mode]].mean(axis=0))
+        is_other = _squared_distances(colours[left], beneath[left], found[-1][None])[0] > _SAME_PEN**2
+        left = left[is_other & (bins != mode)]
+    return np.array(found)
+
+
+def _at(picture: Picture, places: Array) -> Array:
+    return picture.reshape(-1, picture.shape[2]).take(places, axis=0)
+
+
+def _squared_distances(colours: Array, beneath: Array, pens: Array) -> Array:
+    """(pens, pixels): from each pen's colour, or from that mixed with up to half of the print, as at an edge."""
+    seen, printed = (_TO_OPPONENT.T @ each.T.astype(np.float32) for each in (colours, beneath))
+    pure = pens.astype(np.float32) @ _TO_OPPONENT
+    # The products of (seen - pure) and (printed - pure), multiplied out so that all pens share one matrix product.
+    half = (pure * pure).sum(axis=1, keepdims=True) / 2
+    with_seen, with_printed = pure @ seen - half, pure @ printed - half
+    away = (seen * seen).sum(axis=0) - 2 * with_seen
+    along = (seen * printed).sum(axis=0) - with_seen - with_printed
+    thinning = (printed * printed).sum(axis=0) - 2 * with_printed
+    share = (along / (thinning + 1)).clip(0, 0.5)
+    return np.asarray(away + share * (share * thinning - 2 * along))

@@ -19,6 +19,7 @@ Correction = Callable[[Sheet, Picture, Mask, Array], Picture | None]
 
 _LEFT_OVER = 0.9  # A correction that leaves more of the change than this has found nothing.
 _LEAST_REPAINTED = 0.0025  # Share of the puzzle. Most faithful outputs stay below it, and are spared the search.
+_PAINTED_OVER = 0.15  # Share of the puzzle. The boldest route through a maze takes less.
 _STROKE_EDGE = np.ones((5, 5), np.uint8)
 _CRISP = 0.4  # Share of the thin print that is deepened; a faithful output stays under 0.2, ink included.
 _SOFTENED = 0.5  # What blurring must bring that share down to, of its own size.
@@ -32,10 +33,16 @@ def is_repainted(change: Array, canvas: Canvas) -> bool:
     return bool(np.count_nonzero(other) > _LEAST_REPAINTED * other.size)
 
 
+def is_painted_over(change: Array, canvas: Canvas) -> bool:
+    """Whether so much has changed so deeply that only another palette could explain it."""
+    inner = change[canvas.inside]
+    return bool(np.count_nonzero(inner > 2 * STRONG_CHANGE) > _PAINTED_OVER * inner.size)
+
+
 def restore_print(sheet: Sheet, aligned: Picture, visible: Mask, change: Array) -> tuple[Picture, Array]:
     """The aligned output and its change, with the print as the puzzle has it."""
     corrections: tuple[Correction, ...] = (merge_fringes, _soften, even_light, clear_background, restore_palette)
-    for correct in corrections:
+    for correct in (restore_palette,) if is_painted_over(change, sheet.canvas) else corrections:
         if (corrected := correct(sheet, aligned, visible, change)) is not None:
             left = measure_change(sheet.envelope, corrected, visible, sheet.canvas)
             if explains(left, change, sheet.canvas):

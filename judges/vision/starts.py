@@ -17,6 +17,7 @@ INSET = 2  # Pixels inside a border that are blurred with it.
 _SPANS = np.geomspace(0.4, 1.3, 160)  # Of the output, on one axis. A step moves no row of forty off its place.
 _SEARCH_LEVEL = 3
 _MIN_FEATURE_MATCHES = 8
+_RANSAC_TRIES = 300  # Enough when a quarter of the matches agree.
 _ENOUGH_FEATURES = 40
 
 
@@ -103,20 +104,20 @@ def puzzle_features(pyramid: list[Array]) -> Features:
     return coarse if len(coarse.points) >= _ENOUGH_FEATURES else Features.of(pyramid, 0)
 
 
-def match_features(canvas: Canvas, ours: Features, output: list[Array]) -> tuple[list[Array], float]:
+def match_features(canvas: Canvas, ours: Features, output: list[Array]) -> tuple[Array | None, float]:
     """A start from SIFT matches if they agree on one, and the share of the puzzle's features found anywhere."""
     theirs = Features.of(output, ours.level)
     if min(len(ours.points), len(theirs.points)) < _MIN_FEATURE_MATCHES:
-        return [], 0.0
+        return None, 0.0
     nearest = cv2.BFMatcher().knnMatch(ours.codes, theirs.codes, k=2)
     found = sum(best.distance < 130 for best, _ in nearest) / len(nearest)  # Descriptors have length 512.
     distinct = [best for best, second in nearest if best.distance < 0.8 * second.distance]
     if len(distinct) < _MIN_FEATURE_MATCHES:
-        return [], found
+        return None, found
     sources = ours.points[[match.queryIdx for match in distinct]] + canvas.margin
     targets = theirs.points[[match.trainIdx for match in distinct]]
-    matrix, agreeing = cv2.estimateAffine2D(sources, targets, ransacReprojThreshold=5)
-    return [matrix] if matrix is not None and agreeing.sum() >= _MIN_FEATURE_MATCHES else [], found
+    matrix, agreeing = cv2.estimateAffine2D(sources, targets, ransacReprojThreshold=5, maxIters=_RANSAC_TRIES)
+    return matrix if matrix is not None and agreeing.sum() >= _MIN_FEATURE_MATCHES else None, found
 
 
 def _search(canvas: Canvas, puzzle: Array, output: Array) -> list[Box]:
