@@ -11,8 +11,8 @@ from babygen_eval.judges.torch_backend.puzzles import Puzzle
 from babygen_eval.judges.torch_backend.starts import usual_starts
 from babygen_eval.judges.vision.align import KNOTS, LEAST_SCALE, MAX_SKEW, RIGID
 
-_COARSE_STEPS, _MIDDLE_STEPS, _FINE_STEPS = 7, 4, 2
-_BEND_STEPS = {2: 5, 1: 4, 0: 3}  # By level.
+_COARSE_STEPS, _MIDDLE_STEPS, _FINE_STEPS = 6, 5, 1
+_BEND_STEPS = {2: 4, 1: 3, 0: 2}  # By level.
 _NO_FIT = -1.0
 
 

@@ -92,8 +92,8 @@ def _shrink(stack: Tensor, factor: int) -> Tensor:
     if factor == 1:
         return stack
     sums = stack.unfold(1, factor, factor).sum(-1, dtype=torch.int16 if factor < _WIDE_BLOCK else torch.int32)
-    sums = sum(sums.unfold(2, factor, factor).unbind(-1), start=factor**2 // 2)
-    return (sums // factor**2).to(torch.uint8)
+    first, *others = sums.unfold(2, factor, factor).unbind(-1)
+    return (sum(others, first + factor**2 // 2) // factor**2).to(torch.uint8)
 
 
 def _cropped(grey: Tensor, windows: Tensor, side: int) -> Tensor:

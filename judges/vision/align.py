@@ -30,6 +30,7 @@ _LEFT_UNEXPLAINED = 0.55  # Of the stiff fit's shortfall. Bending round ink, or 
 _GAIN_BY_LEVEL = 0.03  # A finer level seldom correlates better than a coarser, and then by less than this.
 _CONVINCING = 0.8  # Below this correlation, other starts are worth their cost.
 _HOPELESS = 0.3  # No refinement or bend makes a good fit of less.
+_UNRELATED = 0.1  # A coarse fit that stays below this has nothing to follow.
 _UNTOUCHED = 0.6  # Share of the print. A pixel out of place, or on a sibling puzzle, less than this is the same.
 _SAVED_AGAIN = 8  # Colour levels that saving a file may cost.
 _FLAWLESS = 0.93  # With the paint left out, a fit should reach this.
@@ -121,7 +122,7 @@ def improve_fit(sheet: Sheet, page: Page, best: Fit) -> Alignment:
 
 def _from_close_by(sheet: Sheet, page: Page, start: Array, rival: Fit) -> Fit:
     """Without the coarse levels, where fine print is blank and a cropped frame would drag the start off again."""
-    fit = _refine(sheet.samples, page.pyramid, start, (1, 0))
+    fit = _refine(sheet.samples, page.pyramid, start, (1, 0), -1 if any(sheet.periods) else _HOPELESS)
     return fit if fit.score > rival.score and _is_upright(fit.matrix) else rival
 
 
@@ -211,13 +212,13 @@ def _best_of(
 ) -> Fit:
     coarse = []
     for start in _distinct(sheet, starts):
-        coarse.append(fit_affine(samples(3), pyramid, start))
+        coarse.append(fit_affine(samples(3), pyramid, start, least=_UNRELATED))
         if coarse[-1].score > _UNBEATABLE:
             break
     coarse.sort(key=lambda fit: -fit.score)
     ranked = [fit.matrix for fit in coarse if fit.score > _HOPELESS and _is_upright(fit.matrix)]
     for matrix in _distinct(sheet, ranked)[:_MOST_REFINED]:
-        fit = _refine(samples, pyramid, matrix)
+        fit = _refine(samples, pyramid, matrix, least=_HOPELESS)
         if fit.score > best.score and _is_upright(fit.matrix):
             best = fit
         if best.score >= enough:
@@ -225,11 +226,14 @@ def _best_of(
     return best
 
 
-def _refine(samples: SamplesByLevel, pyramid: list[Array], matrix: Array, levels: tuple[int, ...] = (2, 1, 0)) -> Fit:
+def _refine(
+    samples: SamplesByLevel, pyramid: list[Array], matrix: Array, levels: tuple[int, ...] = (2, 1, 0), least: float = -1
+) -> Fit:
+    """An affine fit under `least` is not worth bending. On a grid any is, since it may lie between two cells."""
     fit = fit_affine(samples(levels[0]), pyramid, matrix)
-    is_lost = fit.score < _HOPELESS
+    is_lost = fit.score < least
     rigid = fit_affine(samples(0), pyramid, fit.matrix, steps=1 if is_lost else _FINE_STEPS)
-    if rigid.score >= RIGID or (is_lost and rigid.score < _HOPELESS):
+    if rigid.score >= RIGID or (is_lost and rigid.score < least):
         return rigid
     for level in levels:
         fit = fit_bend(samples(level), pyramid, fit, KNOTS)

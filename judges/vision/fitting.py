@@ -20,7 +20,7 @@ SAMPLES = (3000, 2400, 1600, 1200, 800)
 _SETTLED = 0.04  # A step of less than this share of a level's pixel ends the iteration.
 OUTLIER = 0.6  # Residuals beyond this share of the puzzle's contrast are mostly ink, and lose their pull.
 _AFFINE_STEPS, _BEND_STEPS = 12, 8  # At most, on one level.
-_PATIENCE, _UNRELATED = 4, 0.1  # A fit that correlates less after so many steps has nothing to follow.
+_PATIENCE = 4  # Steps in which a start that can converge shows it.
 _DAMPING = 1e-3  # Of the mean pull; holds still what the edges leave open, such as a shift along stripes.
 BEND_STRIDE = 1.3  # The unweighted normal matrix makes steps too short.
 _STIFFNESS = 0.02  # Resistance to bending, against the mean pull of the edges on one knot.
@@ -155,12 +155,15 @@ class Fit:
     score: float = 0.0  # Correlation of the samples, less the share that falls outside the output.
 
 
-def fit_affine(samples: Samples, pyramid: list[Array], matrix: Array, steps: int = _AFFINE_STEPS) -> Fit:
+def fit_affine(
+    samples: Samples, pyramid: list[Array], matrix: Array, steps: int = _AFFINE_STEPS, least: float = -1
+) -> Fit:
+    """Gives up if the score is still under `least` after a few steps."""
     jacobian, to_basis, damping = samples.affine_terms
     score = 0.0
     for taken in range(steps):
         residuals, weights, score = _compare(samples, pyramid, matrix, samples.points)
-        if taken >= _PATIENCE and score < _UNRELATED:
+        if taken >= _PATIENCE and score < least:
             break
         weighted = jacobian * weights
         pull = (weighted @ residuals).astype(np.float64)[:, None]
