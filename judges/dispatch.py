@@ -31,7 +31,7 @@ class KindJudge:
 
 
 JUDGES: dict[AnswerKind, KindJudge] = {
-    "select": KindJudge(select.judge, select.derive),
+    "select": KindJudge(select.judge, select.derive, select.RULE),
     "path": KindJudge(path.judge, path.derive),
     "region": KindJudge(region.judge, region.derive),
     "links": KindJudge(links.judge, links.derive),

@@ -1,12 +1,13 @@
 """Say which option each mark is on."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from babygen_eval.judges.select.layout import Layout, Target
 from babygen_eval.judges.select.mark import AREAS, SIGNS, Mark
-from babygen_eval.judges.vision.geometry import area_of, centre_of, distance_to, overlap
+from babygen_eval.judges.vision.geometry import distance_to, overlap
 from babygen_eval.tasks.io.pictures import Array
 
 _ENCLOSED = 0.45  # Share of a part inside a mark, or of a mark inside a part, that puts the one on the other.
@@ -28,14 +29,21 @@ class Placement:
     rivals: tuple[Target, ...] = ()  # Others that the mark may be meant for.
 
     @property
+    def candidates(self) -> tuple[Target, ...]:
+        return self.targets + self.rivals
+
+    @property
+    def is_on_example(self) -> bool:
+        return len(self.targets) == 1 and self.targets[0].is_example
+
+    @property
     def encloses(self) -> bool:
         """Whether the mark takes in the whole of a figure, label or tick box."""
-        parts = [part for target in self.targets for part in target.parts if self.mark.form in SIGNS]
-        return any(overlap(self.mark.outline, part) > _STRADDLED * area_of(part) for part in parts)
+        return self.mark.form in SIGNS and any(max(_covers(self.mark, each)) > _STRADDLED for each in self.targets)
 
 
 def place(mark: Mark, layout: Layout) -> Placement:
-    side = mark.seen.canvas.side
+    side = mark.sheet.canvas.side
     if mark.form == "blot" and not mark.is_small and mark.sides[1] > _STRAIGHT * mark.sides[0]:
         return Placement(mark)
     near = layout.touching(mark.box.grown(_reach(mark, side)))
@@ -46,20 +54,25 @@ def _reach(mark: Mark, side: float) -> float:
     return {"arrow": _ARROW_REACH * side, "tick": min(mark.size, _ARROW_REACH * side / 2)}.get(mark.form, 0)
 
 
+def _covers(mark: Mark, target: Target) -> list[float]:
+    """The share of each part that lies in the mark."""
+    return [overlap(mark.outline, part) / area for part, area in zip(target.parts, target.areas, strict=True)]
+
+
 def _place(mark: Mark, near: list[Target]) -> Placement:
-    covers = {target: [overlap(mark.outline, part) / area_of(part) for part in target.parts] for target in near}
+    covers = {target: _covers(mark, target) for target in near}
     if mark.form in AREAS and len(group := _enclosed_together(mark, covers)) > 1:
         return Placement(mark, tuple(group))
     if mark.form not in AREAS:  # Construction lines make large ticks and blots round whatever they happen to pass.
-        near = [target for target in near if mark.area < _SWEEPING * area_of(target.parts[0])]
+        near = [target for target in near if mark.area < _SWEEPING * target.areas[0]]
     fits: dict[Target, float] = {}
     grazed = []
     for target in near:
-        for index, (part, cover) in enumerate(zip(target.parts, covers[target], strict=True)):
-            common = cover * area_of(part)
+        for index, (part, area, cover) in enumerate(zip(target.parts, target.areas, covers[target], strict=True)):
+            common = cover * area
             share = max(cover, common / mark.area)
             if share >= _ENCLOSED:
-                fit = common / (area_of(part) + mark.area - common)
+                fit = common / (area + mark.area - common)
                 # A small ring centred on a label means that label, even where it lies within another's figure.
                 centred = index > 0 and distance_to(part, mark.centre) < 0 and fit > _GRAZED / 2
                 fits[target] = max(fits.get(target, 0.0), fit + 0.25 * centred)
@@ -79,9 +92,11 @@ def _enclosed_together(mark: Mark, covers: dict[Target, list[float]]) -> list[Ta
     if not figures:
         labelled = [target for target, shares in covers.items() if max(shares[1:], default=0) >= _WHOLE]
         return labelled if all(shares[0] < _ENCLOSED for shares in covers.values()) else []
-    largest = max(area_of(target.parts[0]) * covers[target][0] for target in figures)
-    figures = [target for target in figures if area_of(target.parts[0]) > _PEER * largest]
-    away = {target: float(np.hypot(*(centre_of(target.parts[0]) - mark.centre))) for target in figures}
+    if len(figures) == 1:
+        return figures
+    largest = max(target.areas[0] * covers[target][0] for target in figures)
+    figures = [target for target in figures if target.areas[0] > _PEER * largest]
+    away = {target: math.dist(target.centre, mark.centre) for target in figures}
     nearest = min(away.values())
     return [each for each in figures if covers[each][0] >= _WHOLE or nearest >= _OFF_CENTRE * away[each]]
 

@@ -76,7 +76,7 @@ def derive(answer: Observation, prompt: str) -> SelectKey:
 def _answer_marks(answer: Observation) -> list[Mark]:
     """Its red marks, or else those of a new colour, or else its large rings; without their numbers."""
     found = [each for each in find_marks(answer) if each.form in SIGNS]
-    found = [each for each in found if not is_repainting(each)]
+    found = [each for each in found if not is_repainting(each, answer)]
     large = [each for each in found if each.form == "ring" and each.size > LETTER / 2 * answer.canvas.side]
     new = [each for each in found if each.is_foreign or each.form == "tint"]
     marks = [each for each in found if each.is_red] or new or large

@@ -6,7 +6,6 @@ import numpy as np
 from babygen_eval.judges.select.layout import Layout
 from babygen_eval.judges.select.mark import LETTER, Mark, ink_besides, usual_mark
 from babygen_eval.judges.vision.components import Component, grown, split
-from babygen_eval.judges.vision.foreign import is_printed
 from babygen_eval.judges.vision.geometry import window_around
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Mask
@@ -73,7 +72,7 @@ def is_flooded(marks: list[Mark], layout: Layout, seen: Observation) -> bool:
 def _not_repainting(ink: Mask, seen: Observation) -> Mask:
     """The part that lies on bare paper, or has a colour that the puzzle lacks."""
     rest = ink & ~(seen.sheet.flat & seen.sheet.paper)
-    rest[rest] = is_printed(seen.aligned[rest], seen.sheet.colour_shares)
+    rest[rest] = seen.sheet.printed_colours[*(seen.aligned[rest] >> 5).T]
     return ink & ~rest
 
 

@@ -1,14 +1,20 @@
 """What one connected piece of ink looks like: a loop, paint, a tick, a cross, an arrow or a line."""
 
+import math
+
 import cv2
 import numpy as np
 
 from babygen_eval.judges.select.mark import BOXY
 from babygen_eval.judges.strokes import resample, values_at
 from babygen_eval.judges.vision.components import Component, split
-from babygen_eval.judges.vision.geometry import area_of, centre_of, convex, distance_to, plumpness, sides_of
+from babygen_eval.judges.vision.geometry import area_of, box_of, centre_of, convex, distance_to, plumpness, sides_of
 from babygen_eval.tasks.io.pictures import Array, Mask
 
+Arm = tuple[Array, Array]  # The ends of a straight stroke.
+
+ARM_WOBBLE = 0.07  # Of a tick's or cross's size: how far its strokes stray from straight.
+NOTCH = 0.1  # Of its size: the depth of a bay between two arms.
 SMALLEST_MARK = 6  # Pixels across. Less cannot be told from a speck.
 _PLUMP = 0.66  # Between a triangle, which construction lines and arrowheads make, and a lopsided ellipse.
 _SQUARE = 0.93  # Share of the rectangle round it that a box with rounded corners fills.
@@ -46,7 +52,8 @@ def as_loop(patch: Component) -> Array | None:
     sectors = (np.arctan2(ys, xs) * (_SECTORS / 2 / np.pi) + _SECTORS).astype(int) % _SECTORS
     if np.count_nonzero(np.bincount(sectors)) < _CLOSED * _SECTORS + 1:
         return None
-    strays = _depths(hull, points) > patch.width + max(_WOBBLE * sides_of(hull)[0] / 2, 1.5)
+    short = sides_of(hull)[0]
+    strays = depths(hull, points) > patch.width + max(_WOBBLE * short / 2, 1.5)
     holes = sorted((area for area in map(area_of, patch.contours) if area > _SLIVER), reverse=True)[1:]
     if (gaps := len(holes)) > 1 and holes[1] > _CHAINED * holes[0]:
         return None
@@ -54,7 +61,7 @@ def as_loop(patch: Component) -> Array | None:
         return None  # Two small rings that nearly coincide leave a crescent on either side.
     if any(_is_a_second_ring(contour, centre) for contour in patch.contours):
         return None
-    return _centre_line(patch)
+    return centre_line(hull, patch.width, short)
 
 
 def as_numbered_ring(patch: Component) -> Array | None:
@@ -62,12 +69,14 @@ def as_numbered_ring(patch: Component) -> Array | None:
     (short, long), outer = sides_of(patch.hull), max(map(area_of, patch.contours))
     if long > min(_ROUND * short, _NUMBERED) or plumpness(patch.hull) > BOXY:
         return None
-    return _centre_line(patch) if patch.area < _CONVEX * outer and outer > _WHOLE * area_of(patch.hull) else None
+    is_closed = patch.area < _CONVEX * outer and outer > _WHOLE * area_of(patch.hull)
+    return centre_line(patch.hull, patch.width, short) if is_closed else None
 
 
-def _centre_line(patch: Component) -> Array:
-    outward, inset = patch.hull - centre_of(patch.hull), min(patch.width / 2, sides_of(patch.hull)[0] / 6)
-    return convex(patch.hull - outward / np.hypot(*outward.T)[:, None] * inset)
+def centre_line(hull: Array, width: float, short: float) -> Array:
+    """Of a ring with this outer edge, stroke and short side."""
+    outward = hull - centre_of(hull)
+    return convex(hull - outward * (min(width / 2, short / 6) / np.hypot(*outward.T))[:, None])
 
 
 def _is_a_second_ring(contour: Array, centre: Array) -> bool:
@@ -142,24 +151,31 @@ def as_fills(patch: Component) -> list[Array]:
 
 
 def is_tick(patch: Component) -> bool:
-    """Two strokes that meet at the bottom, the right one rising higher."""
-    points = patch.points.astype(np.float32)
+    arms = tick_arms(patch.points.astype(np.float32), patch.width, patch.size)
+    return arms is not None and notches(patch.hull, patch.points) == 1 and _lies_along(patch, *arms)
+
+
+def tick_arms(points: Array, width: float, size: float) -> tuple[Arm, Arm] | None:
+    """Two strokes that meet at the bottom, the right one rising higher, if the extreme points are placed like that."""
+    if size <= SMALLEST_MARK or width >= 0.22 * size + 2:
+        return None
     xs, ys = points.T
     left, corner, right = points[(xs + 0.2 * ys).argmin()], points[ys.argmax()], points[(xs - ys).argmax()]
-    short_arm, long_arm = np.hypot(*(left - corner)), np.hypot(*(right - corner))
-    rises = corner[1] - left[1] > 0.15 * short_arm + patch.width / 2 and right[1] < left[1] + patch.width / 2
-    if not (rises and left[0] < corner[0] < right[0] and 0.2 * long_arm < short_arm < 1.1 * long_arm):
-        return False
-    notched = _notches(patch) == 1 and patch.width < 0.22 * patch.size + 2
-    return notched and patch.size > SMALLEST_MARK and _lies_along(patch, (left, corner), (corner, right))
+    short_arm, long_arm = math.dist(left, corner), math.dist(right, corner)
+    rises = corner[1] - left[1] > 0.15 * short_arm + width / 2 and right[1] < left[1] + width / 2
+    if rises and left[0] < corner[0] < right[0] and 0.2 * long_arm < short_arm < 1.1 * long_arm:
+        return (left, corner), (corner, right)
+    return None
 
 
 def is_cross(patch: Component) -> bool:
+    if patch.size <= max(2 * SMALLEST_MARK, 4.5 * patch.width):
+        return False
     points = patch.points.astype(np.float32)
     xs, ys = ((points - points.min(axis=0)) / patch.mask.shape[::-1]).T
     falling, rising = xs + ys, xs - ys
     arms = (points[falling.argmin()], points[falling.argmax()]), (points[rising.argmin()], points[rising.argmax()])
-    return patch.size > max(2 * SMALLEST_MARK, 4.5 * patch.width) and _notches(patch) == 4 and _lies_along(patch, *arms)
+    return notches(patch.hull, patch.points) == 4 and _lies_along(patch, *arms)
 
 
 def is_line(patch: Component) -> bool:
@@ -193,11 +209,12 @@ def circle(centre: Array, radius: float) -> Array:
     return convex(centre + radius * np.stack((np.cos(turn), np.sin(turn)), axis=1))
 
 
-def _notches(patch: Component) -> int:
-    """How many sides of the hull span a deep bay."""
-    spans = np.roll(patch.hull, -1, axis=0) - patch.hull
-    middles = (patch.hull + spans / 2)[np.hypot(*spans.T) > 0.25 * patch.size]
-    return int((np.linalg.norm(middles[:, None] - patch.points, axis=2).min(axis=1) > 0.1 * patch.size).sum())
+def notches(hull: Array, points: Array) -> int:
+    """How many sides of the points' hull span a deep bay."""
+    spans, size = np.concatenate((hull[1:], hull[:1])) - hull, box_of(hull).size + 1
+    middles = (hull + spans / 2)[np.hypot(*spans.T) > 0.25 * size]
+    gaps = np.hypot(points[:, 0] - middles[:, :1], points[:, 1] - middles[:, 1:])
+    return int(np.count_nonzero(gaps.min(axis=1) > NOTCH * size))
 
 
 def _unit_frame(hull: Array) -> Array:
@@ -208,20 +225,26 @@ def _unit_frame(hull: Array) -> Array:
     return np.asarray(axes / (2 * np.sqrt(np.maximum(variances, 0.25))))
 
 
-def _depths(hull: Array, points: Array) -> Array:
+def depths(hull: Array, points: Array) -> Array:
     """How far each point lies inside a convex polygon."""
-    edges = np.roll(hull, -1, axis=0) - hull
-    normals = edges[:, ::-1] * (-1, 1) / np.hypot(*edges.T)[:, None]
-    return np.asarray(np.abs(points @ normals.T - (hull * normals).sum(axis=1)).min(axis=1))
+    corners, places = (np.ascontiguousarray(each, np.float32).view(np.complex64) for each in (hull, points))
+    edges = np.concatenate((corners[1:], corners[:1])) - corners
+    return np.asarray(np.abs(((places.T - corners) * (np.abs(edges) / edges)).imag).min(axis=0))
 
 
-def _lies_along(patch: Component, *arms: tuple[Array, Array]) -> bool:
-    near, tolerance = np.zeros(patch.area, bool), patch.width + 0.07 * patch.size
-    for start, end in arms:
-        step = end - start
-        shares = ((patch.points - start) @ step / max(step @ step, 1)).clip(0, 1)
-        on_arm = np.hypot(*(patch.points - start - shares[:, None] * step).T) < tolerance
-        if not np.histogram(shares[on_arm], 4, (0, 1))[0].all():
+def along_arm(points: Array, arm: Arm) -> tuple[Array, Array]:
+    """How far along the arm each point lies, from 0 to 1, and how far from it."""
+    offsets, step = points - arm[0], arm[1] - arm[0]
+    shares = (offsets @ step / max(step @ step, 1)).clip(0, 1)
+    return shares, np.hypot(*(offsets - shares[:, None] * step).T)
+
+
+def _lies_along(patch: Component, *arms: Arm) -> bool:
+    near = np.zeros(patch.area, bool)
+    for arm in arms:
+        shares, gaps = along_arm(patch.points, arm)
+        on_arm = gaps < patch.width + ARM_WOBBLE * patch.size
+        if not np.bincount((shares[on_arm] * 3.999).astype(int), minlength=4).all():
             return False
         near |= on_arm
     return bool(near.mean() > _ALONG_ARMS)

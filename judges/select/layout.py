@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from babygen_eval.judges.vision.geometry import convex, sides_of
+from babygen_eval.judges.vision.geometry import area_of, centre_of, convex, sides_of
 from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys.geometry import Box, Shape, bounds, outline
-from babygen_eval.tasks.keys.select import SelectKey
+from babygen_eval.tasks.keys.select import Option, SelectKey
 
 _SLENDER = 4.0  # Length over width from which a figure is a stick.
 _THICKEST_STICK = 28  # Pixels. The bars of a chart are wider.
@@ -33,6 +33,15 @@ class Target:
         """The shapes as convex polygons."""
         return [convex(outline(shape)) for shape in self.shapes]
 
+    @cached_property
+    def areas(self) -> list[float]:
+        return [area_of(part) for part in self.parts]
+
+    @cached_property
+    def centre(self) -> Array:
+        """Of the figure."""
+        return centre_of(self.parts[0])
+
 
 @dataclass(frozen=True, eq=False)
 class Layout:
@@ -42,10 +51,10 @@ class Layout:
     derived: bool
 
     @classmethod
-    def of(cls, key: SelectKey) -> Self:
+    def of(cls, key: SelectKey, options: list[Option]) -> Self:
         targets = (
             Target(each.name, tuple(filter(None, (each.figure, each.label, each.tick))), each.role == "neutral")
-            for each in key.all_options()
+            for each in options
         )
         return cls(tuple(targets), key.hole, key.unsure, key.derived)
 
@@ -61,10 +70,11 @@ class Layout:
     def touching(self, box: Box) -> list[Target]:
         """The targets with a part whose bounds meet the box."""
         owners, extents = self._extents
-        met = (extents[:, :2] <= box[2:]).all(axis=1) & (extents[:, 2:] >= box[:2]).all(axis=1)
-        return list(dict.fromkeys(owners[index] for index in np.flatnonzero(met)))
+        met = (extents <= np.array([[box.right], [box.bottom], [-box.left], [-box.top]])).all(axis=0)
+        return list(dict.fromkeys(owners[index] for index in met.nonzero()[0].tolist()))
 
     @cached_property
     def _extents(self) -> tuple[list[Target], Array]:
         owners = [target for target in self.targets for _ in target.shapes]
-        return owners, np.array([bounds(shape)[:] for target in self.targets for shape in target.shapes])
+        boxes = np.array([bounds(shape)[:] for target in self.targets for shape in target.shapes])
+        return owners, np.ascontiguousarray((boxes * (1, 1, -1, -1)).T)  # So that all four sides compare alike.

@@ -1,16 +1,18 @@
 """One shape in the ink that may be a mark."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from itertools import accumulate
+from typing import Literal, Self
 
 import numpy as np
 
 from babygen_eval.judges.select.colours import Colour, colours_at, is_neutral, is_red, same_pen
-from babygen_eval.judges.vision.foreign import is_printed
-from babygen_eval.judges.vision.geometry import area_of, box_of, centre_of, plumpness, sides_of
+from babygen_eval.judges.vision.geometry import area_of, box_of, centre_of, sides_of
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.io.pictures import Array, Mask
 from babygen_eval.tasks.keys.geometry import Box
 
@@ -31,9 +33,14 @@ _SECTORS = 36
 class Mark:
     form: Form
     outline: Array  # Convex, (n, 2) float32. An arrow's is its tail and its tip.
-    ink: Array  # (n, 2) pixels.
-    seen: Observation = field(repr=False)
+    ink: Array  # (n, 2) pixels: all of them, or a sample from all round it.
+    colours: tuple[Colour, Colour]  # As it shows, and as it would show if it were opaque.
+    sheet: Sheet = field(repr=False)
     is_loose: bool = False  # Whether it is a ring that touches no other ink.
+
+    @classmethod
+    def on(cls, seen: Observation, form: Form, outline: Array, ink: Array, is_loose: bool = False) -> Self:
+        return cls(form, outline, ink, colours_at(seen, ink), seen.sheet, is_loose)
 
     @cached_property
     def centre(self) -> Array:
@@ -63,17 +70,12 @@ class Mark:
 
     @cached_property
     def is_circle(self) -> bool:
-        return self.sides[1] < OVAL * self.sides[0] and plumpness(self.outline) < BOXY
+        return self.sides[1] < OVAL * self.sides[0] and self.area < BOXY * self.sides[0] * self.sides[1]
 
     @property
     def is_small(self) -> bool:
         """Whether it is no larger than a letter."""
-        return self.size < LETTER * self.seen.canvas.side
-
-    @cached_property
-    def colours(self) -> tuple[Colour, Colour]:
-        """As it shows, and as it would show if it were opaque."""
-        return colours_at(self.seen, self.ink)
+        return self.size < LETTER * self.sheet.canvas.side
 
     @property
     def colour(self) -> Colour:
@@ -86,7 +88,8 @@ class Mark:
     @cached_property
     def is_foreign(self) -> bool:
         """Whether the puzzle lacks its colour. Every puzzle has some black or grey."""
-        return not (is_neutral(self.colour) or is_printed(np.array([self.colour]), self.seen.sheet.colour_shares)[0])
+        red, green, blue = self.colour
+        return not (is_neutral(self.colour) or self.sheet.printed_colours[red >> 5, green >> 5, blue >> 5])
 
     def is_like(self, other: "Mark") -> bool:
         """In form and size."""
@@ -104,8 +107,8 @@ class Mark:
 def usual_mark(marks: list[Mark]) -> Mark:
     """The one of median width, each counting by its size, so that digits do not outvote the rings they number."""
     ordered = sorted(marks, key=lambda mark: mark.sides[0])
-    weights = np.cumsum([mark.size**2 for mark in ordered])
-    return ordered[int(np.searchsorted(weights, weights[-1] / 2))]
+    weights = list(accumulate(mark.size**2 for mark in ordered))
+    return ordered[bisect_left(weights, weights[-1] / 2)]
 
 
 def ink_besides(seen: Observation, marks: Iterable[Mark]) -> Mask:

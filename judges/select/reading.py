@@ -41,12 +41,24 @@ def read(layout: Layout, seen: Observation) -> Reading:
     if is_noise(layout, seen) or (layout.sticks and is_traced(seen)):
         return Reading(flooded=True)
     marks = find_marks(seen, layout.sticks)
-    placed = [(place_on_stick if layout.sticks else place)(mark, layout) for mark in marks if not is_repainting(mark)]
+    placed = [placed_on(layout, mark) for mark in marks if not is_repainting(mark, seen)]
     placed = without_writing(placed, seen)
-    sure, doubts = _by_certainty([each for each in placed if not _is_on_example(each)], layout, seen)
+    sure, doubts = _by_certainty([each for each in placed if not each.is_on_example], layout, seen)
     if is_flooded([each.mark for each in sure], layout, seen):
         return Reading(flooded=True)
-    sure = match_sticks(sure) if layout.sticks else sure
+    reading = interpret(sure, doubts, layout)
+    if reading.choices:
+        return replace(reading, explained=_share_of_ink(reading.choices, seen))
+    return replace(reading, piece=_painted_piece(marks, layout, seen))
+
+
+def placed_on(layout: Layout, mark: Mark) -> Placement:
+    return place_on_stick(mark, layout) if layout.sticks else place(mark, layout)
+
+
+def interpret(sure: list[Placement], unsure: list[Placement], layout: Layout) -> Reading:
+    """Which of the marks that are surely drawn choose an option, which stray, and which only comment."""
+    sure, doubts = match_sticks(sure) if layout.sticks else sure, list(unsure)
     choices, strays = [each for each in sure if each.targets], []
     if layout.derived and len(choices) < HABIT:
         choices = [replace(each, rivals=(_UNKNOWN,)) if _is_lopsided(each) else each for each in choices]
@@ -59,8 +71,7 @@ def read(layout: Layout, seen: Observation) -> Reading:
             doubts.append(each)
         else:
             strays.append(each.mark)
-    piece = None if choices else _painted_piece(marks, layout, seen)
-    return Reading(choices, strays, doubts, piece, explained=_share_of_ink(choices, seen))
+    return Reading(choices, strays, doubts)
 
 
 def _share_of_ink(choices: list[Placement], seen: Observation) -> float:
@@ -103,10 +114,6 @@ def _may_be_drawn(mark: Mark) -> bool:
     return mark.is_foreign or ((mark.form != "blot" or is_red(mark.colour)) and not follows_print(mark))
 
 
-def _is_on_example(placement: Placement) -> bool:
-    return len(placement.targets) == 1 and placement.targets[0].is_example
-
-
 def _is_lopsided(placement: Placement) -> bool:
     """A mark with its option off to one side may be meant for something there, as well or instead."""
     if len(placement.targets) != 1 or placement.mark.form not in AREAS:
@@ -122,7 +129,7 @@ def _may_be_a_choice(stray: Mark, choices: list[Placement], layout: Layout) -> b
         return stray.form == "ring" or (layout.derived and stray.form in AREAS)
     if stray.form == "ring" and not (stray.is_loose or layout.sticks) and stray.sides[1] > 2 * stray.sides[0]:
         return False  # The space between two construction lines.
-    aside = not _lies_in(stray, stray.seen.canvas.frame) or (layout.hole and _lies_in(stray, layout.hole))
+    aside = not _lies_in(stray, stray.sheet.canvas.frame) or (layout.hole and _lies_in(stray, layout.hole))
     # Bold letters run together into fills. Only a derived key may have missed an option under one.
     forms = {"ring", *(AREAS if layout.derived else ()), *(each.mark.form for each in choices)}
     return not aside and stray.form in forms
@@ -132,7 +139,7 @@ def _may_be_harmless(stray: Mark, choices: list[Placement], layout: Layout) -> b
     """It may be on a label that a derived key missed, or point out the clue for a single choice."""
     if stray.form == "arrow" or any(_lies_in(stray, shape) for shape in layout.unsure):
         return True
-    inside = stray.seen.puzzle[window_around((stray.outline + stray.centre) / 2)]
+    inside = stray.sheet.picture[window_around((stray.outline + stray.centre) / 2)]
     return len(choices) == 1 and not layout.derived and inside.size > 0 and cv2.meanStdDev(inside)[1].max() > _BUSY
 
 

@@ -1,6 +1,7 @@
 """Tell a pen's work from the shapes that a generator leaves when it repaints the print."""
 
 from functools import cache
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -10,35 +11,89 @@ from babygen_eval.judges.select.colours import HUE_FIRST, SAME_PRINT, Colour, is
 from babygen_eval.judges.select.layout import Layout
 from babygen_eval.judges.select.mark import SIGNS, Mark, ink_besides
 from babygen_eval.judges.strokes import values_at
+from babygen_eval.judges.vision.colour import median_colour
 from babygen_eval.judges.vision.components import grown
 from babygen_eval.judges.vision.geometry import Window, distance_to, window_around
+from babygen_eval.judges.vision.ink import FAINT_CHANGE
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.io.pictures import Array, Picture
 from babygen_eval.tasks.keys.geometry import outline
 
-_DRIFT = 7  # Pixels that repainted print may have moved.
+DRIFT = 7  # Pixels that repainted print may have moved.
 _UNIFORM = 0.75  # Share of an area in one colour, when it is one printed shape or the paper round one.
 _SAME_HUE = 0.95  # Cosine between two colours, seen from their ground. Red and orange on white reach 0.94.
 _ADDED = 0.4  # Of a stroke's colour, that must be a net gain round it: 1 for a new stroke, 0 for a moved one.
 _UNBROKEN = 0.7  # Share of a ring that shows. Shifted print lines up into shorter arcs.
 _ALONE = 0.7  # Share of the new ink on the figures that one pen's marks make up, unless the figures were repainted.
 _OUTSIDE = 0.2  # Share of a mark's ink that lies beyond its figure, where no detail of the figure could.
+ON_PAPER = 0.15  # Share of a tint that is paper. A figure that comes back in another shade has less.
 _SAMPLE = 200
 
 
-def is_repainting(mark: Mark) -> bool:
+class Underlay(NamedTuple):
+    """(n, 3) samples of the print's colours."""
+
+    under: Array  # The mark's ink,
+    beside: Array  # and a few pixels from it.
+
+    @classmethod
+    def of(cls, mark: Mark) -> "Underlay":
+        window, stroke = _surroundings(mark)
+        band = cv2.findNonZero((grown(stroke, DRIFT - 1) & ~grown(stroke, DRIFT // 2)).view(np.uint8))
+        beside = mark.ink if band is None else band.reshape(-1, 2) + np.array((window[1].start, window[0].start))
+        return cls.at(mark.sheet, mark.ink, beside)
+
+    @classmethod
+    def at(cls, sheet: Sheet, under: Array, beside: Array) -> "Underlay":
+        """From (n, 2) places."""
+        samples = (places[:: len(places) // _SAMPLE + 1] for places in (under, beside))
+        return cls(*(values_at(sheet.picture, places).astype(int) for places in samples))
+
+    def is_followed(self) -> bool:
+        """Whether the mark is a printed shape in another colour: it fills one, or ends where the figure ends."""
+        under, beside = self
+        own, ground = median_colour(under), median_colour(beside)
+        fills = _share_like(under, own) > _UNIFORM and _share_like(beside, own) < 1 - _UNIFORM
+        return fills or (_share_like(beside, ground) > _UNIFORM and _share_like(under, ground) < 0.5)
+
+    def is_erased(self, mark: Mark) -> bool:
+        """Whether the mark has the colour of the ground or of the paper."""
+        paper = mark.sheet.picture[::32, ::32][mark.sheet.paper[::32, ::32]]
+        grounds = np.vstack([median_colour(self.beside), paper])
+        return bool((np.abs(grounds - mark.colour) < SAME_PRINT / 2).all(axis=1).any())
+
+    def is_shaded(self, mark: Mark) -> bool:
+        """Whether the mark is print in another shade of its own colour."""
+        ground = median_colour(self.beside)
+        printed, pen = (self.under - ground) @ HUE_FIRST, (mark.colour - ground) @ HUE_FIRST
+        same_hue = printed @ pen > _SAME_HUE * np.linalg.norm(printed, axis=1) * np.linalg.norm(pen)
+        return bool((same_hue & (np.abs(self.under - ground).max(axis=1) > SAME_PRINT)).mean() > _UNIFORM)
+
+
+def is_repainting(mark: Mark, seen: Observation) -> bool:
     """Whether it is plainly print that was erased, given another shade, or moved."""
-    sample = values_at(mark.seen.puzzle, mark.ink[:: len(mark.ink) // _SAMPLE + 1])
-    if mark.form == "tint" or (mark.is_foreign and (np.ptp(sample, axis=1) < SAME_PRINT / 2).mean() > 1 - _UNIFORM):
-        return False  # A new colour on white, grey or black is none of these.
-    sheet, (under, beside) = mark.seen.sheet, _print_under_and_beside(mark)
-    ground, paper = np.median(beside, axis=0), sheet.picture[::32, ::32][sheet.paper[::32, ::32]]
-    if (np.abs(np.vstack([ground, paper]) - mark.colour).max(axis=1) < SAME_PRINT / 2).any():
+    if mark.form == "tint" or is_new_colour_on_grey(mark):
+        return False
+    underlay = Underlay.of(mark)
+    if underlay.is_erased(mark):
         return not is_red(mark.colour)
-    printed, pen = (under - ground) @ HUE_FIRST, (mark.colour - ground) @ HUE_FIRST
-    same_hue = printed @ pen > _SAME_HUE * np.linalg.norm(printed, axis=1) * np.linalg.norm(pen)
-    shaded = (same_hue & (np.abs(under - ground).max(axis=1) > SAME_PRINT)).mean() > _UNIFORM
-    return bool(shaded) or (not mark.is_foreign and _is_moved(mark))
+    return underlay.is_shaded(mark) or (not mark.is_foreign and _is_moved(mark, seen))
+
+
+def is_new_colour_on_grey(mark: Mark) -> bool:
+    """No repainting puts a new colour on white, grey or black."""
+    if not mark.is_foreign:
+        return False
+    sample = values_at(mark.sheet.picture, mark.ink[:: len(mark.ink) // _SAMPLE + 1])
+    return bool(np.count_nonzero(np.ptp(sample, axis=1) < SAME_PRINT / 2) > (1 - _UNIFORM) * len(sample))
+
+
+def is_grown_figure(tint: Mark) -> bool:
+    """Whether the puzzle has enough of its colour for it to be a figure that has come back larger."""
+    shown = np.array(tint.colour)
+    printed = cv2.inRange(tint.sheet.picture, shown - FAINT_CHANGE, shown + FAINT_CHANGE)
+    return cv2.countNonZero(printed) >= ON_PAPER * tint.area
 
 
 def surely_drawn(placements: list[Placement], layout: Layout, seen: Observation) -> list[Placement]:
@@ -48,7 +103,7 @@ def surely_drawn(placements: list[Placement], layout: Layout, seen: Observation)
     plain form, cut across the print, and stand out from what else has changed; or be just like one that does.
     """
     marks = [each for each in placements if each.mark.form in (*SIGNS, "arrow")]
-    if not (suspects := {each for each in marks if not _is_plainly_drawn(each)}):
+    if not (suspects := {each for each in marks if not is_plainly_drawn(each)}):
         return marks
     figures = np.zeros(seen.ink.shape, bool)
     for target in layout.targets:
@@ -65,7 +120,7 @@ def surely_drawn(placements: list[Placement], layout: Layout, seen: Observation)
         if not (plain or mark.is_foreign) or follows_print(mark):
             return False
         alone = mark.is_loose or len(mark.ink) > _ALONE * cv2.countNonZero(
-            details.view(np.uint8)[window_around(mark.outline, _DRIFT)]
+            details.view(np.uint8)[window_around(mark.outline, DRIFT)]
         )
         return mark.is_foreign or (alone and ((mark.is_red and mark.form == "ring") or share_of(mark.is_red) > _ALONE))
 
@@ -80,51 +135,38 @@ def surely_drawn(placements: list[Placement], layout: Layout, seen: Observation)
 
 
 def follows_print(mark: Mark) -> bool:
-    """Whether it is a printed shape in another colour: it fills one, or ends where the figure ends."""
-    under, beside = _print_under_and_beside(mark)
-    fills = _share_like(under, under) > _UNIFORM and _share_like(beside, under) < 1 - _UNIFORM
-    ends = _share_like(beside, beside) > _UNIFORM and _share_like(under, beside) < 0.5
-    return fills or ends
+    return Underlay.of(mark).is_followed()
 
 
-def _is_plainly_drawn(placement: Placement) -> bool:
+def is_plainly_drawn(placement: Placement) -> bool:
     mark, figures = placement.mark, [target.parts[0] for target in placement.targets]
     if mark.form == "tint" or (mark.is_foreign and (mark.is_red or is_vivid(mark.colour))):
         return True
     ring = mark.form == "ring" and (mark.is_foreign or is_red(mark.colour) or mark.drawn > _UNBROKEN)
     if not (ring or (mark.form == "fill" and mark.is_red and placement.encloses)):
         return False
-    sample = mark.ink[:: len(mark.ink) // 24 + 1]
-    return all(np.mean([distance_to(figure, each) > 0 for each in sample]) > _OUTSIDE for figure in figures)
+    sample = mark.ink[:: len(mark.ink) // 24 + 1].tolist()
+    return all(sum(distance_to(figure, each) > 0 for each in sample) > _OUTSIDE * len(sample) for figure in figures)
 
 
-def _is_moved(mark: Mark) -> bool:
+def _is_moved(mark: Mark, seen: Observation) -> bool:
     """Whether the colour that the mark's pixels gained was lost just beside them."""
-    seen, (window, stroke) = mark.seen, _surroundings(mark)
-    gain = _distance(seen.puzzle[window], mark.colour) - _distance(seen.aligned[window], mark.colour)
-    band = grown(stroke, _DRIFT) & seen.visible[window]
-    return bool(gain[band].sum() < _ADDED * gain[stroke].sum() > 0)
-
-
-def _print_under_and_beside(mark: Mark) -> tuple[Array, Array]:
-    """Samples of its colours, each (n, 3)."""
     window, stroke = _surroundings(mark)
-    band = cv2.findNonZero((grown(stroke, _DRIFT - 1) & ~grown(stroke, _DRIFT // 2)).view(np.uint8))
-    beside = mark.ink if band is None else band.reshape(-1, 2) + np.array((window[1].start, window[0].start))
-    under, outside = (values_at(mark.seen.puzzle, each[:: len(each) // _SAMPLE + 1]) for each in (mark.ink, beside))
-    return under.astype(int), outside.astype(int)
+    gain = _distance(seen.puzzle[window], mark.colour) - _distance(seen.aligned[window], mark.colour)
+    band = grown(stroke, DRIFT) & seen.visible[window]
+    return bool(gain[band].sum() < _ADDED * gain[stroke].sum() > 0)
 
 
 def _surroundings(mark: Mark) -> tuple[Window, Array]:
     """A window round the mark, and its ink in that window."""
-    rows, columns = window = window_around(mark.ink, _DRIFT)
-    stroke = np.zeros(mark.seen.ink[window].shape, bool)
+    rows, columns = window = window_around(mark.ink, DRIFT)
+    stroke = np.zeros(mark.sheet.picture[window].shape[:2], bool)
     stroke[mark.ink[:, 1] - rows.start, mark.ink[:, 0] - columns.start] = True
     return window, stroke
 
 
-def _share_like(colours: Array, others: Array) -> float:
-    return float((np.abs(colours - np.median(others, axis=0)).max(axis=1) < SAME_PRINT).mean())
+def _share_like(colours: Array, colour: Array) -> float:
+    return float((np.abs(colours - colour).max(axis=1) < SAME_PRINT).mean())
 
 
 def _distance(picture: Picture, colour: Colour) -> Array:

@@ -9,13 +9,14 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.select import forms
-from babygen_eval.judges.select.colours import is_red, is_vivid, same_pen
+from babygen_eval.judges.select.colours import is_red, is_translucent, is_vivid, same_pen
 from babygen_eval.judges.select.ellipses import fit_rings
 from babygen_eval.judges.select.mark import LETTER, Form, Mark
+from babygen_eval.judges.select.repainting import ON_PAPER, is_grown_figure
 from babygen_eval.judges.strokes import resample, values_at
 from babygen_eval.judges.vision.components import Component, grown, split
 from babygen_eval.judges.vision.geometry import centre_of, overlap, pixel_box, sides_of, window_around, window_of
-from babygen_eval.judges.vision.ink import FAINT_CHANGE, STRONG_CHANGE, WEAK_CHANGE
+from babygen_eval.judges.vision.ink import FAINT_CHANGE, WEAK_CHANGE
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.judges.vision.pens import Pen
 from babygen_eval.tasks.io.pictures import Array, Mask
@@ -30,7 +31,6 @@ _HIDDEN = 9  # Pixels of a stroke that a printed line of its colour hides.
 _SHOWING = 5  # Pixels of a fill that a printed letter shows through.
 _AROUND = np.array([(0, 0), (4, 0), (0, 4), (-4, 0), (0, -4)])  # Pixels that an outline stands off the shape it hugs.
 _NEARLY_ALL = 0.88  # Of an outline that hugs print, or of the paper within a tint.
-_ON_PAPER = 0.15  # Share of a tint that is paper. A figure that comes back in another shade has less.
 _FRINGE = 0.7  # Share of a colour that touches another pen, when it is only the blurred edge of that pen.
 _SAME_RING = 0.55  # Share of the outer turn of a doubled ring that the inner turn takes in.
 _SAME_CENTRE = 0.14  # Of its size: how far apart their centres are. Rings on two adjacent match heads differ more.
@@ -84,14 +84,11 @@ def _take_tints(seen: Observation, unread: Mask) -> list[Mark]:
         return []
     tints = []
     for patch in split(_mended(changed, ~seen.sheet.flat, _HIDDEN), _LEAST_TINT, most=_MOST_PIECES):
-        tint = Mark("tint", patch.hull, patch.points, seen)
-        shown, opaque = np.array(tint.colours)
-        translucent = is_vivid(tint.colours[1]) and np.abs(opaque - shown).max() > STRONG_CHANGE
-        if translucent and not forms.is_line(patch) and _covers_paper(patch, seen):
-            printed = cv2.inRange(seen.puzzle, shown - FAINT_CHANGE, shown + FAINT_CHANGE)
-            if cv2.countNonZero(printed) < _ON_PAPER * tint.area:  # Else a figure has grown, in its own colour.
-                tints.append(tint)
-                cv2.fillPoly(unread.view(np.uint8), [patch.hull.round().astype(np.int32)], 0)
+        tint = Mark.on(seen, "tint", patch.hull, patch.points)
+        highlight = is_translucent(tint.colours) and not forms.is_line(patch) and _covers_paper(patch, seen)
+        if highlight and not is_grown_figure(tint):
+            tints.append(tint)
+            cv2.fillPoly(unread.view(np.uint8), [patch.hull.round().astype(np.int32)], 0)
     return tints
 
 
@@ -101,7 +98,7 @@ def _covers_paper(patch: Component, seen: Observation) -> bool:
     paper = np.median(values_at(seen.puzzle, rim + outward), axis=0)
     hull = seen.canvas.fill(polyline(patch.hull))[patch.window]
     within = hull & (cv2.inRange(seen.puzzle[patch.window], paper - FAINT_CHANGE, paper + FAINT_CHANGE) > 0)
-    return bool((within & patch.mask).sum() > max(_NEARLY_ALL * within.sum(), _ON_PAPER * hull.sum()))
+    return bool((within & patch.mask).sum() > max(_NEARLY_ALL * within.sum(), ON_PAPER * hull.sum()))
 
 
 def _take_loops(seen: Observation, unread: Mask, layer: Mask, any_shape: bool) -> list[Mark]:
@@ -115,7 +112,7 @@ def _take_loops(seen: Observation, unread: Mask, layer: Mask, any_shape: bool) -
             hugging = ~values_at(seen.sheet.flat, hole[:, None] + _AROUND).all(axis=1)
             loop = patch.hull if hugging.mean() > _NEARLY_ALL else None
         if loop is not None:
-            marks.append(Mark("ring", loop, patch.points, seen, is_loose=True))
+            marks.append(Mark.on(seen, "ring", loop, patch.points, is_loose=True))
             patch.erase(unread)
     return marks
 
@@ -146,7 +143,7 @@ def _take_tangled_rings(
     closed = [each for each in closed if len(_ink_along(unread, each, width)) > width * cv2.arcLength(each, True) / 2]
     _erase_strokes(unread, closed, 3 * width + 2)
     strokes = ((outline, _ink_along(layer, outline, width)) for outline in outlines + closed)
-    return [Mark("ring", outline, stroke, seen) for outline, stroke in strokes if len(stroke)]
+    return [Mark.on(seen, "ring", outline, stroke) for outline, stroke in strokes if len(stroke)]
 
 
 def _showing(seen: Observation, pen: Pen) -> Mask:
@@ -176,7 +173,7 @@ def _take_signs(seen: Observation, unread: Mask, layer: Mask, pen: Pen) -> list[
     for piece in split(mended, _LEAST_INK, most=_MOST_PIECES):
         for form, outline, points in _shapes_in(piece, seen.canvas.side):
             if (form != "blot" or layer is seen.ink) and len(own := points[values_at(ink, points)]):
-                marks.append(Mark(form, outline, own, seen))
+                marks.append(Mark.on(seen, form, outline, own))
                 piece.erase(unread)
     return marks
 

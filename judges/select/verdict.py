@@ -2,18 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from babygen_eval.judges.judgement import Figure, Judgement, Layer, Verdict, area, line
+from babygen_eval.judges.judgement import Figure, Judgement, Layer, Reason, Verdict, area, line
 from babygen_eval.judges.select.assignment import Placement
 from babygen_eval.judges.select.layout import Layout, Target
 from babygen_eval.judges.select.mark import Mark
 from babygen_eval.judges.select.piece import Piece
 from babygen_eval.judges.select.reading import Reading, read
 from babygen_eval.judges.vision.observation import Observation
-from babygen_eval.tasks.keys.geometry import Shape, polyline
+from babygen_eval.tasks.keys.geometry import Shape
 from babygen_eval.tasks.keys.select import SelectKey
 
 _UNCLEAR_SCORE = 0.25  # Above a wrong answer, below an honest half, so that a vague mark never pays.
@@ -25,31 +26,43 @@ _MOST_NAMED = 3
 _MOST_DRAWN = 120  # Figures in each layer of the evidence.
 _VERBS = {"ring": "Ringed", "tick": "Ticked", "arrow": "Pointed at"}
 
-Outcome = tuple[Verdict, str, str, float]  # With the reason, the explanation and the score.
+Outcome = tuple[Verdict, Reason, str, float]  # With the reason, the explanation and the score.
+
+
+class Solution(NamedTuple):
+    right: list[Target]
+    figures: tuple[Figure, ...]  # As evidence.
 
 
 def judge(key: SelectKey, seen: Observation) -> Judgement:
-    """Correct when exactly the key's options are marked."""
-    layout, right = _parted(key)
-    reading = read(layout, seen)
-    expected = tuple(area("expected", each.shapes[0], each.name if len(right) <= _MOST_NAMED else "") for each in right)
-    if reading.flooded:
-        return Judgement("incorrect", "flooded", "The puzzle is scribbled or painted over.", 0, expected)
-    if reading.piece and key.hole:
-        return _judge_piece(reading.piece, key.hole, right, expected)
-    return Judgement(*_compare(reading, right, layout), expected + _evidence(reading, right))
+    layout, solution = parted(key)
+    return compare(read(layout, seen), layout, solution)
 
 
 @lru_cache(maxsize=8)
-def _parted(key: SelectKey) -> tuple[Layout, list[Target]]:
-    """What reading may see, and the right options, which it may not."""
-    layout, options = Layout.of(key), key.all_options()
-    return layout, [target for target, option in zip(layout.targets, options, strict=True) if option.role == "right"]
+def parted(key: SelectKey) -> tuple[Layout, Solution]:
+    """What reading may see, and what it may not."""
+    options = key.all_options()
+    layout = Layout.of(key, options)
+    right = [target for target, option in zip(layout.targets, options, strict=True) if option.role == "right"]
+    named = len(right) <= _MOST_NAMED
+    figures = tuple(area("expected", each.shapes[0], each.name if named else "") for each in right)
+    return layout, Solution(right, figures)
 
 
-def _compare(reading: Reading, right: list[Target], layout: Layout) -> Outcome:
+def compare(reading: Reading, layout: Layout, solution: Solution) -> Judgement:
+    """Correct when exactly the key's options are marked."""
+    right, expected = solution
+    if reading.flooded:
+        return Judgement("incorrect", "flooded", "The puzzle is scribbled or painted over.", 0, expected)
+    if reading.piece and layout.hole:
+        return _judge_piece(reading.piece, layout.hole, right, expected)
+    return Judgement(*_outcome(reading, right, layout), expected + _evidence(reading, right))
+
+
+def _outcome(reading: Reading, right: list[Target], layout: Layout) -> Outcome:
     # A mark between a right option and a wrong one may be meant for either.
-    split = [each for each in reading.choices if each.rivals and len({t in right for t in _candidates(each)}) > 1]
+    split = [each for each in reading.choices if each.rivals and len({t in right for t in each.candidates}) > 1]
     choices = [each for each in reading.choices if each not in split]
     chosen = list(dict.fromkeys(target for each in choices for target in each.targets))
     wrong = [target for target in chosen if target not in right and not target.is_example]
@@ -89,16 +102,12 @@ def _compare(reading: Reading, right: list[Target], layout: Layout) -> Outcome:
 
 def _doubt(doubts: list[Placement], split: list[Placement], missing: list[Target], right: list[Target]) -> str:
     """What the verdict turns on, if some reading of the doubtful marks makes the answer right and another wrong."""
-    meanings = [set(_candidates(each)) for each in doubts + split]
+    meanings = [set(each.candidates) for each in doubts + split]
     if not missing:
         return "a further choice" if any(not each or each.difference(right) for each in meanings) else ""
     saving = [each for each in meanings if not each or each.intersection(missing)]
     scattered = len(missing) == len(right) and any(each and each.isdisjoint(right) for each in meanings)
     return f"meant for {_names(missing)}" if len(saving) >= len(missing) and not scattered else ""
-
-
-def _candidates(placement: Placement) -> tuple[Target, ...]:
-    return placement.targets + placement.rivals
 
 
 def _judge_piece(piece: Piece, hole: Shape, right: list[Target], expected: tuple[Figure, ...]) -> Judgement:
@@ -134,4 +143,5 @@ def _draw(layer: Layer, marks: list[tuple[Mark, str]]) -> Iterable[Figure]:
             yield line(layer, mark.outline, text)
         else:
             corners = cv2.approxPolyDP(mark.outline, 0.015 * mark.size + 0.3, True)
-            yield Figure(layer=layer, form="area", points=polyline(np.round(corners)), text=text)
+            points = np.rint(corners[:, 0]).tolist()
+            yield Figure.model_validate({"layer": layer, "form": "area", "points": points, "text": text})

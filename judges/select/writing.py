@@ -1,5 +1,7 @@
 """Set aside writing, whose O, 6, V and full stop would pass for rings, a tick and a disc."""
 
+from functools import cache
+
 import numpy as np
 
 from babygen_eval.judges.select.assignment import Placement
@@ -36,14 +38,14 @@ def without_writing(placements: list[Placement], seen: Observation) -> list[Plac
     if not (small := [each for each in small if not (usual and marks) or _could_join(each, usual, marks)]):
         return [each for each in placements if each in plain]
     pieces = split(ink_besides(seen, marks), most=_MOST_LETTERS)
-    letters = [Mark("blot", outline(each.box), each.points, seen) for each in pieces]
-    letters = [letter for letter in letters if letter.box.height < LETTER * seen.canvas.side]
+    letters = [letter for letter in pieces if letter.box.height < LETTER * seen.canvas.side]
+    as_mark = cache(lambda letter: Mark.on(seen, "blot", outline(letter.box), letter.points))
     boxes = np.reshape([letter.box for letter in letters], (-1, 4))
     for each in small:
         mark, reach = each.mark, each.mark.box.grown(_SPACING * each.mark.size)
         near = (boxes[:, :2] <= reach[2:]).all(axis=1) & (boxes[:, 2:] >= reach[:2]).all(axis=1)
         near &= boxes[:, 3] - boxes[:, 1] < _TALLER * mark.size
-        if _crowding(mark, [letters[index] for index in np.flatnonzero(near)]) < (
+        if _crowding(mark, [as_mark(letters[index]) for index in np.flatnonzero(near)]) < (
             1 if _may_be_numbered(each, usual if habit else None) else _CROWDED
         ):
             plain.add(each)
@@ -53,7 +55,7 @@ def without_writing(placements: list[Placement], seen: Observation) -> list[Plac
 def _could_join(placement: Placement, usual: Mark, plain: list[Mark]) -> bool:
     """Whether it is large enough to be another mark, is not written in or against one, and on no option is a ring."""
     mark = placement.mark
-    least = (_LEAST_RING if mark.form == "ring" else _LEAST_SIGN) * mark.seen.canvas.side
+    least = (_LEAST_RING if mark.form == "ring" else _LEAST_SIGN) * mark.sheet.canvas.side
     if mark.size < (LIKE * usual.size if mark.form == "blot" else min(COMPARABLE * usual.size, least)):
         return False
     clearance = 0 if mark.is_loose else mark.size / 2
@@ -79,5 +81,5 @@ def _crowding(mark: Mark, letters: list[Mark]) -> float:
         return 0
     points, reach = np.concatenate(inks), mark.box.grown(_SPACING * mark.size)
     points = points[((points >= reach[:2]) & (points <= reach[2:])).all(axis=1)]
-    as_number = (1, mark.seen.ink.shape[1])
+    as_number = (1, mark.sheet.canvas.shape[1])
     return np.count_nonzero(~np.isin(points @ as_number, mark.ink @ as_number)) / len(mark.ink)

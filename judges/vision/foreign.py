@@ -28,9 +28,9 @@ def foreign_pixels(output: Picture, puzzle_shares: Array) -> Mask | None:
     return cv2.dilate(foreign.view(np.uint8).take(_bins(output)), np.ones((3, 3), np.uint8)).view(bool)
 
 
-def is_printed(colours: Array, puzzle_shares: Array) -> Mask:
-    """Which of these (n, 3) colours the puzzle has more than a trace of."""
-    return np.asarray(_with_neighbours(puzzle_shares)[*(colours >> 5).T] > _FOREIGN_RANGE[0])
+def printed_colours(puzzle_shares: Array) -> Mask:
+    """(8, 8, 8) whether the puzzle has more than a trace of each colour, by the top three bits of its channels."""
+    return np.asarray(_with_neighbours(puzzle_shares) > _FOREIGN_RANGE[0])
 
 
 def _with_neighbours(shares: Array) -> Array:

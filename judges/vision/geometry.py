@@ -1,5 +1,7 @@
 """Boxes on arrays, and convex polygons. Points and polygons are (n, 2) arrays of x and y."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -11,8 +13,8 @@ Window = tuple[slice, slice]  # Rows and columns.
 
 def box_of(points: Array) -> Box:
     """The smallest box that holds the points."""
-    across = np.ascontiguousarray(points.T)  # Reducing along rows is several times faster.
-    return Box(*across.min(axis=1).tolist(), *across.max(axis=1).tolist())
+    (left, top), (right, bottom) = points.argmin(axis=0).tolist(), points.argmax(axis=0).tolist()  # Quicker than min.
+    return Box(points.item(left, 0), points.item(top, 1), points.item(right, 0), points.item(bottom, 1))
 
 
 def pixel_box(pixels: Array) -> Box:
@@ -38,7 +40,7 @@ def window_around(points: Array, margin: float = 0) -> Window:
 
 
 def convex(points: Array) -> Array:
-    return cv2.convexHull(points.astype(np.float32)).reshape(-1, 2)
+    return cv2.convexHull(points.astype(np.float32, copy=False)).reshape(-1, 2)
 
 
 def area_of(polygon: Array) -> float:
@@ -70,6 +72,6 @@ def overlap(first: Array, second: Array) -> float:
     return max(float(cv2.intersectConvexConvex(first, second)[0]), 0.0)
 
 
-def distance_to(polygon: Array, point: Array) -> float:
+def distance_to(polygon: Array, point: Array | Sequence[float]) -> float:
     """Negative inside."""
     return -cv2.pointPolygonTest(polygon, (float(point[0]), float(point[1])), True)

@@ -9,7 +9,7 @@ from babygen_eval.judges.vision.bars import has_bars
 from babygen_eval.judges.vision.canvas import Canvas
 from babygen_eval.judges.vision.crispness import Ridges
 from babygen_eval.judges.vision.fitting import Samples, grey_pyramid
-from babygen_eval.judges.vision.foreign import colour_shares
+from babygen_eval.judges.vision.foreign import colour_shares, printed_colours
 from babygen_eval.judges.vision.ink import FAINT_CHANGE, Envelope
 from babygen_eval.judges.vision.lattice import find_periods, textured_box
 from babygen_eval.judges.vision.likeness import PrintSample
@@ -50,6 +50,10 @@ class Sheet:
     @cached_property
     def colour_shares(self) -> Array:
         return colour_shares(self._inner)
+
+    @cached_property
+    def printed_colours(self) -> Mask:
+        return printed_colours(self.colour_shares)
 
     @cached_property
     def print_sample(self) -> PrintSample:

@@ -1,0 +1,102 @@
+"""Decide from the measures, where every piece of ink is a plain mark or surely harmless."""
+
+from dataclasses import dataclass, replace
+
+from babygen_eval.judges.judgement import Judgement
+from babygen_eval.judges.probes.rule import ProbeRule
+from babygen_eval.judges.select.assignment import Placement
+from babygen_eval.judges.select.authenticity import is_print_kept, is_surely_drawn
+from babygen_eval.judges.select.colours import is_red
+from babygen_eval.judges.select.harmless import Leftovers, holds
+from babygen_eval.judges.select.layout import Layout
+from babygen_eval.judges.select.mark import usual_mark
+from babygen_eval.judges.select.probes import MOST_OPTIONS, Measures, Probes, compile_probes, measure
+from babygen_eval.judges.select.profile import Profile, profiles_of
+from babygen_eval.judges.select.reading import Reading, interpret, placed_on
+from babygen_eval.judges.select.recognition import Shape, recognise
+from babygen_eval.judges.select.verdict import Solution, compare, parted
+from babygen_eval.judges.select.writing import HABIT
+from babygen_eval.judges.vision.sheet import Sheet
+from babygen_eval.tasks.keys.geometry import bounds
+from babygen_eval.tasks.keys.select import SelectKey
+
+_SPECKS = 40  # Pixels of ink that may go unexplained: too few for a third of the smallest broken ring.
+_MOST_WRITING = 0.02  # Of the puzzle's side, squared. Harmless pieces with more ink than this may flood the page.
+_CLEAR = 0.2  # Other ink within its own size of a small mark, over its own, from which it may be a letter.
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    sheet: Sheet
+    layout: Layout
+    solution: Solution
+
+
+def compile_key(key: SelectKey, sheet: Sheet) -> tuple[Plan, Probes] | None:
+    layout, solution = parted(key)
+    if len(layout.targets) > MOST_OPTIONS:
+        return None
+    return Plan(sheet, layout, solution), compile_probes(layout, sheet)
+
+
+def decide(plan: Plan, measures: Measures) -> Judgement | None:
+    if not (reading := _read(plan.layout, plan.sheet, measures)):
+        return None
+    judgement = compare(reading, plan.layout, plan.solution)
+    if judgement.verdict == "correct" and not is_print_kept(measures.edges, reading.choices, plan.layout):
+        return None
+    return judgement
+
+
+RULE = ProbeRule(compile_key, measure, decide)
+
+
+def _read(layout: Layout, sheet: Sheet, measures: Measures) -> Reading | None:
+    """What the reader would find, if that is beyond doubt."""
+    if not (recognised := recognise(profiles_of(measures), sheet)):
+        return None
+    shapes, rest = recognised
+    marks = _without_letters({shape: placed_on(layout, shape.mark) for shape in shapes}, rest)
+    rest += [piece for shape in shapes if shape not in marks for piece in shape.pieces]
+    sure = [each for each in marks.values() if not each.is_on_example]
+    leftovers = Leftovers(rest, [each.mark for each in sure if each.targets], layout, sheet)
+    unexplained = measures.pixels[-1].sum() + sum(piece.area for piece in rest if not leftovers.is_harmless(piece))
+    if unexplained > _SPECKS or sum(piece.area for piece in rest) > _MOST_WRITING * sheet.canvas.side**2:
+        return None
+    if any(piece.is_cut for piece in rest) or not all(each.mark.shares_pen(sure[0].mark) for each in sure):
+        return None
+    if not all(is_surely_drawn(shape, placement, layout) for shape, placement in marks.items()):
+        return None
+    reading = interpret(sure, [], layout)
+    if not reading.choices and any(_may_be_painted_in(shape, layout) for shape in marks):
+        return None
+    chosen = {each.mark for each in reading.choices}
+    within = sum(shape.area for shape in marks if shape.mark in chosen)
+    within += sum(piece.area for piece in rest if any(holds(mark, piece) for mark in chosen))
+    return replace(reading, explained=within / max(float(measures.pixels.sum()), 1))
+
+
+def _without_letters(placed: dict[Shape, Placement], rest: list[Profile]) -> dict[Shape, Placement]:
+    """A mark is no letter if it is larger, is round an option, or is one of many; or is like the others and alone."""
+    if not (small := [shape for shape, each in placed.items() if shape.mark.is_small and not each.encloses]):
+        return placed
+    on_options = [each for each in placed.values() if each.targets]
+    usual = usual_mark([each.mark for each in on_options]) if on_options else None
+    alike = {each for each in placed.values() if not usual or each.mark.is_like(usual)}
+    habit = len({each.targets for each in alike if each.targets}) >= HABIT
+
+    def is_mark(shape: Shape) -> bool:
+        mark, placement = shape.mark, placed[shape]
+        if placement not in alike or not (placement.targets or mark.form == "ring"):
+            return False
+        near = sum(piece.area for piece in rest if piece.box.gap(mark.box) < mark.size)
+        return (habit and bool(placement.targets)) or near < _CLEAR * shape.area
+
+    letters = {shape for shape in small if not is_mark(shape)}
+    return {shape: each for shape, each in placed.items() if shape not in letters}
+
+
+def _may_be_painted_in(shape: Shape, layout: Layout) -> bool:
+    """Where nothing is marked, anything in the gap but a red ring may be a piece."""
+    in_gap = layout.hole is not None and shape.mark.box.gap(bounds(layout.hole)) == 0
+    return in_gap and not (shape.mark.form == "ring" and is_red(shape.mark.colour))

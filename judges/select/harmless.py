@@ -1,0 +1,101 @@
+"""Which of the measured pieces that are no mark can surely be ignored: writing, and slivers of print that drifted."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from babygen_eval.judges.select.layout import Layout
+from babygen_eval.judges.select.mark import LETTER, Mark, usual_mark
+from babygen_eval.judges.select.profile import SPECK, Profile
+from babygen_eval.judges.select.recognition import colours_of
+from babygen_eval.judges.select.writing import COMPARABLE
+from babygen_eval.judges.strokes import values_at
+from babygen_eval.judges.vision.geometry import distance_to
+from babygen_eval.judges.vision.sheet import Sheet
+from babygen_eval.tasks.keys.geometry import bounds
+
+_RIM = 4  # Pixels round the gap, or round a mark's outline, that count as within it.
+_NUMBER = 0.04  # Of the puzzle's side: the tallest number by a mark.
+_NUMBER_TO_MARK = 0.55  # Of the mark's size. Anything larger could be another mark.
+_TALL = 1.15  # Height over width of a digit. A dot or a small ring is rounder.
+_WORD = 2  # Width over height of letters that have run together.
+_SPACING = 0.7  # Of a letter's size: how far along the line its neighbours are looked for,
+_TALLER = 2.2  # how much taller they may be,
+_IN_A_WORD = 0.4  # and how much ink they have there, over its own.
+_ARC = (0.45, 1.6)  # Solidity, and length over size, below both of which a piece may be an arc of a broken ring.
+_BOLD = 0.7  # Of a disc's size. Bold writing that is taller has bowls that could pass for discs.
+_SLIVER = 4  # Pixels across.
+_ON_EDGES = 0.8  # Share of a sliver.
+
+
+@dataclass(frozen=True)
+class Leftovers:
+    pieces: list[Profile]
+    chosen: list[Mark]  # The marks that are on options.
+    layout: Layout
+    sheet: Sheet
+
+    def is_harmless(self, piece: Profile) -> bool:
+        if self.layout.hole and piece.box.gap(gap := bounds(self.layout.hole).grown(_RIM)) == 0:
+            if not self.chosen:
+                return False  # It may be a painted piece.
+            if piece.box.share_in(gap) > 0.99:
+                return True
+        return self._is_sliver(piece) or self._is_number(piece) or self._is_caption(piece)
+
+    @cached_property
+    def _usual(self) -> Mark | None:
+        return usual_mark(self.chosen) if self.chosen else None
+
+    def _as_mark(self, piece: Profile) -> Mark:
+        return Mark("blot", piece.hull, piece.points, colours_of(piece), self.sheet)
+
+    def _is_sliver(self, piece: Profile) -> bool:
+        """A thin, straight strip along a printed edge, in a colour of the print and not of the pen."""
+        if piece.sides[0] > _SLIVER or piece.sides[1] < 2 * _SLIVER:
+            return False
+        strip = self._as_mark(piece)
+        if strip.is_foreign or strip.is_red or (self._usual and strip.shares_pen(self._usual)):
+            return False
+        return bool(np.count_nonzero(values_at(self.sheet.flat, piece.points)) < (1 - _ON_EDGES) * len(piece.points))
+
+    def _is_number(self, piece: Profile) -> bool:
+        """Or a crumb of the stroke: small, by a mark, and on no other option unless it is plainly a digit."""
+        box, tallest = piece.box, _NUMBER * self.sheet.canvas.side
+        if not self._usual or box.height > min(tallest, _NUMBER_TO_MARK * self._usual.size) or box.width > 2 * tallest:
+            return False
+        if not self._as_mark(piece).shares_pen(self._usual):
+            return False
+        near = [mark for mark in self.chosen if mark.box.gap(box) < 2 * box.size]
+        if any(holds(mark, piece) for mark in near):
+            return True
+        options = self.layout.touching(box)
+        own = all(any(option.figure.contains(mark.box.centre) for mark in near) for option in options)
+        return bool(near) and piece.area >= SPECK and (own or (box.height > _TALL * box.width and len(self.chosen) > 1))
+
+    def _is_caption(self, piece: Profile) -> bool:
+        """Clear of the options, and either in a word or too small to be another mark."""
+        box, usual = piece.box, self._usual
+        if box.height > LETTER * self.sheet.canvas.side or self.layout.touching(box):
+            return False
+        if piece.solidity < _ARC[0] and piece.length < _ARC[1] * box.size and box.width > box.height:
+            return False
+        if usual and usual.form == "fill" and box.height > _BOLD * usual.size and piece.solidity > _ARC[0]:
+            return False
+        if box.width > _WORD * box.height or self._crowding(piece) > _IN_A_WORD:
+            return piece.area >= SPECK or self._has_letter_beside(piece)
+        return bool(usual and piece.area >= SPECK and min(box.width, box.height) < 0.9 * COMPARABLE * usual.sides[0])
+
+    def _crowding(self, piece: Profile) -> float:
+        reach = piece.box.grown(_SPACING * piece.size, 0)
+        beside = (each for each in self.pieces if each is not piece and each.box.height < _TALLER * piece.size)
+        return sum(each.area * each.box.share_in(reach) for each in beside) / piece.area
+
+    def _has_letter_beside(self, piece: Profile) -> bool:
+        return any(each.area >= SPECK and each.box.gap(piece.box) < each.box.height for each in self.pieces)
+
+
+def holds(mark: Mark, piece: Profile) -> bool:
+    centre = piece.box.centre
+    return mark.box.grown(_RIM).contains(centre) and distance_to(mark.outline, centre) < _RIM
