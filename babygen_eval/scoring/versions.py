@@ -19,6 +19,8 @@ JUDGING_MODULES = (
     "babygen_eval.tasks.io.pictures",
     "babygen_eval.tasks.io.videos",
     "babygen_eval.scoring.answers",
+    "babygen_eval.scoring.batch",
+    "babygen_eval.scoring.decoding",
     "babygen_eval.scoring.video",
 )
 
