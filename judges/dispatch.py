@@ -32,7 +32,7 @@ class KindJudge:
 
 JUDGES: dict[AnswerKind, KindJudge] = {
     "select": KindJudge(select.judge, select.derive, select.RULE),
-    "path": KindJudge(path.judge, path.derive),
+    "path": KindJudge(path.judge, path.derive, path.PROBES),
     "region": KindJudge(region.judge, region.derive),
     "links": KindJudge(links.judge, links.derive),
     "text": KindJudge(text.judge, text.derive),

@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 
 from babygen_eval.tasks.io.pictures import Array, Mask
+from babygen_eval.tasks.keys.geometry import Box
 
 # The eight neighbours, clockwise from north. Neighbour i is bit i of a pixel's code.
 _AROUND = ((0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1))
@@ -196,6 +197,17 @@ def nearest(points: Array, others: Array) -> tuple[Array, Array]:
     for row in range(0, len(points), rows):
         index[row : row + rows] = (left[row : row + rows] @ right).argmin(axis=1)
     return np.hypot(*(points - others[index]).T), index
+
+
+def within(points: Array, box: Box) -> Mask:
+    xs, ys = points.T
+    return np.asarray((xs >= box.left) & (xs <= box.right) & (ys >= box.top) & (ys <= box.bottom))
+
+
+def runs(flags: Mask) -> list[list[int]]:
+    """For each run of true flags, its first index and the one after its last."""
+    padded = np.concatenate([[False], flags, [False]])
+    return list(np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2).tolist())
 
 
 def distances_along(points: Array) -> Array:

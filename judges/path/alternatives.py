@@ -3,12 +3,14 @@
 import numpy as np
 
 from babygen_eval.judges.path.derivation import read_line, with_route
-from babygen_eval.judges.path.probes import STEP, in_pixels
+from babygen_eval.judges.path.drawing import Drawing
+from babygen_eval.judges.path.network import STEP, in_pixels
 from babygen_eval.judges.path.route import Break, Match
 from babygen_eval.judges.path.terrain import printed_edges, same_pictures
-from babygen_eval.judges.path.walls import wall_crossings
+from babygen_eval.judges.path.walls import crosses_a_wall
 from babygen_eval.judges.strokes import length, nearest, resample, simplify, values_at
 from babygen_eval.judges.vision.components import grown
+from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys import PathKey
 
@@ -22,51 +24,55 @@ _RUN_ON_SHARE = 0.12  # Of the route, at most.
 _INTO_A_FIGURE = (8, 90)  # How far from the end of the answer's line the middle of a large figure may be.
 
 
-def other_route(match: Match) -> PathKey | None:
+def other_route(match: Match, seen: Observation, drawing: Drawing) -> PathKey | None:
     """The key with the drawn line as its route, if that joins both ends by a way that the puzzle allows."""
-    key, ends = match.key, match.route[match.along >= 0][[0, -1]]
+    key, ends = match.key, match.route.points[match.route.along >= 0][[0, -1]]
     close = in_pixels(_NEAR_AN_END, key)
-    if key.terrain == "line" or nearest(ends, match.drawing.tips)[0].max() > close:
+    if key.terrain == "line" or nearest(ends, match.hits)[0].max() > close:
         return None
-    if len(match.drawing.graph.branches) > _MOST_BRANCHES:
+    if len(drawing.graph.branches) > _MOST_BRANCHES:
         return None
-    if (line := read_line(match.seen, match.drawing, key.terrain)) is None:
+    if (line := read_line(seen, drawing, key.terrain)) is None:
         return None
     line = resample(simplify(line, 2), STEP)
     missed_by, (first, last) = nearest(ends, line)
     line = line[first : last + 1] if first < last else line[last : first + 1][::-1]
     line = resample(np.vstack([ends[0], line, ends[1]]), STEP)
-    aside = nearest(line, match.route)[0] > match.probes.tolerance
+    aside = nearest(line, match.route.points)[0] > match.tolerance
     if missed_by.max() > close or not aside.any() or not _is_allowed(match, line, aside):
         return None
-    excess = length(line) / length(simplify(match.route[match.along >= 0], 2)) - 1
+    excess = length(line) / length(simplify(match.route.points[match.route.along >= 0], 2)) - 1
     # A line that rounds its corners is shorter than the route that it follows.
     if key.shortest and not -2 <= excess / _ABOUT_EQUAL[key.terrain] <= 1:
         return None
-    return with_route(key, np.vstack([match.route[match.along < 0], line]))
+    return with_route(key, np.vstack([match.route.points[match.route.along < 0], line]))
 
 
 def _is_allowed(match: Match, line: Array, aside: Array) -> bool:
-    seen, reach = match.seen, match.key.reach
+    puzzle, reach = match.network.sheet.picture, match.key.reach
     if match.key.terrain == "cells":
-        return same_pictures(seen.puzzle, line[aside], match.route, reach)
+        return same_pictures(puzzle, line[aside], match.route.points, reach)
     if match.key.terrain == "maze":
-        if wall_crossings(match.walls, resample(line, 0.5), match.route, reach):
+        if crosses_a_wall(match.network.walls, resample(line, 0.5), match.route.points, reach):
             return False
-        bare = ~values_at(match.maze, line)
+        bare = ~values_at(match.network.maze, line)
     else:
-        bare = ~values_at(grown(printed_edges(seen), reach / 2), line)
+        bare = ~values_at(grown(printed_edges(puzzle), reach / 2), line)
     return bool(np.convolve(bare & aside, np.ones(_BARE), "same").max() < _BARE)
 
 
 def differs_only_at_the_ends(match: Match, breaks: list[Break], strays: list[Array]) -> bool:
     """Whether every fault is a short piece at an end, which either line may have drawn on into a figure."""
-    key, ends = match.key, match.route[match.along >= 0][[0, -1]]
+    key, ends = match.key, match.route.points[match.route.along >= 0][[0, -1]]
     if key.terrain in ("maze", "metro"):  # These end at a mouth, a marker or a station.
         return False
-    longest = min(in_pixels(_RUN_ON, key), _RUN_ON_SHARE * match.along[-1])
-    short = all(nearest(match.route[first : last + 1], ends)[0].max() <= longest for first, last, _ in breaks)
-    close, far = match.probes.tolerance + 2 * STEP, in_pixels(_INTO_A_FIGURE, key)
-    distances = [nearest(stray, ends)[0] for stray in strays]
-    run_on = all(each.min() < close and each.max() < far and len(each) < np.ptp(each) for each in distances)
-    return short and not strays if breaks else bool(strays) and run_on
+    longest = min(in_pixels(_RUN_ON, key), _RUN_ON_SHARE * match.route.along[-1])
+    short = all(nearest(match.route.points[first : last + 1], ends)[0].max() <= longest for first, last, _ in breaks)
+    return short and not strays if breaks else bool(strays) and all(_runs_on(match, each, ends) for each in strays)
+
+
+def _runs_on(match: Match, stray: Array, ends: Array) -> bool:
+    """Whether a stroke leads straight away from an end, and not far."""
+    distances, drawn = nearest(match.hits[stray], ends)[0], match.areas[stray].sum() / (2 * match.measures.radius)
+    beyond = match.on_line[stray].any() and (distances - match.offsets[stray]).min() < match.tolerance / 2
+    return bool(beyond and drawn / 1.5 < distances.max() < in_pixels(_INTO_A_FIGURE, match.key))

@@ -8,11 +8,12 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.judgement import UnusableAnswerError
-from babygen_eval.judges.path.drawing import Drawing, is_writing, read_drawing
+from babygen_eval.judges.path.drawing import Drawing, is_a_row, read_drawing
 from babygen_eval.judges.path.ordering import bridged, direct_line, farthest_ends, whole_line, without_arrowheads
 from babygen_eval.judges.path.terrain import pitch
 from babygen_eval.judges.path.walls import find_walls, inside_the_maze, into_a_marker, survey_corridors
 from babygen_eval.judges.strokes import length, nearest, resample, simplify, stroke_graph, thin, values_at
+from babygen_eval.judges.vision.geometry import window_around
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.judges.vision.pens import Pen
 from babygen_eval.tasks.io.pictures import Array
@@ -26,6 +27,7 @@ _MOST_BRANCHES = 1500
 _SHORTEST_ROUTE = 40.0  # Pixels. Less is a tick or a dot.
 _LONGEST_GAP = 26.0  # Pixels between dashes, or under a label of the pen's colour.
 _WORD_SPACE = np.ones((1, 9), np.uint8)  # Joins the letters of a caption.
+_STEMS = 0.8  # Pixels of ink by which each column of a word differs from the next.
 _BARB = 16.0  # Pixels: the spurs that an arrowhead leaves.
 _VIVID = 100  # Colour levels between a pen's channels, for it to be no grey.
 _SAME_COLOUR = 75  # Colour levels. A printed red is duller than a pen's; brown and orange are farther off.
@@ -106,7 +108,7 @@ def read_line(seen: Observation, drawing: Drawing, terrain: Terrain) -> Array | 
     """The drawing as one line from end to end, if it is one."""
     line = _line(_without_captions(seen, drawing), terrain)
     # A broad pen covers thin walls and joins its own line in the next corridor.
-    if terrain == "maze" and (off_walls := read_drawing(seen, find_walls(seen.puzzle, drawing.tips))):
+    if terrain == "maze" and (off_walls := read_drawing(seen, find_walls(seen.puzzle, drawing.centres))):
         parted = _line(_without_captions(seen, off_walls), terrain)
         if parted is not None and (line is None or length(parted) > length(line) + _BARB):
             return parted
@@ -115,11 +117,17 @@ def read_line(seen: Observation, drawing: Drawing, terrain: Terrain) -> Array | 
 
 def _without_captions(seen: Observation, drawing: Drawing) -> Drawing:
     words = cv2.connectedComponents(cv2.dilate(drawing.ink.view(np.uint8), _WORD_SPACE))[1]
-    owners = values_at(words, drawing.tips)
-    written = [word for word in np.unique(owners) if is_writing(seen, drawing, drawing.tips[owners == word])]
-    rest = drawing.pieces[~np.isin(owners, written)]
+    owners = values_at(words, drawing.centres)
+    written = [word for word in np.unique(owners) if _is_writing(seen, drawing, drawing.centres[owners == word])]
+    rest = values_at(cv2.connectedComponents(drawing.ink.view(np.uint8))[1], drawing.centres[~np.isin(owners, written)])
     solid = 2 * np.bincount(rest, minlength=1).max() > len(rest)  # Else the words may be rows of dots.
     return replace(drawing, ink=drawing.ink & ~np.isin(words, written)) if written and solid else drawing
+
+
+def _is_writing(seen: Observation, drawing: Drawing, points: Array) -> bool:
+    """Whether the points span a row whose ink, unlike a stroke's, comes and goes."""
+    change = seen.change[band := window_around(points, 3)] * drawing.ink[band]
+    return is_a_row(points) and np.abs(np.diff(change.sum(axis=0, dtype=int))).mean() > _STEMS * int(change.max())
 
 
 def _line(drawing: Drawing, terrain: Terrain) -> Array | None:

@@ -75,7 +75,11 @@ def farthest_ends(graph: StrokeGraph, free_only: bool) -> tuple[int, int]:
 
 
 def direct_line(graph: StrokeGraph, start: int, end: int) -> Array:
-    return _joined(graph, start, graph.shortest_walk(start, end))
+    node, parts = start, [graph.place(start)[None]]
+    for branch in graph.shortest_walk(start, end):
+        parts.append(branch.leaving(node).points)
+        node = branch.a + branch.b - node
+    return np.vstack(parts)
 
 
 def whole_line(graph: StrokeGraph, start: int, end: int) -> Array:
@@ -96,14 +100,6 @@ def whole_line(graph: StrokeGraph, start: int, end: int) -> Array:
             trail.append(stack.pop())
             node = trail[-1].a
     return np.vstack([branch.points for branch in reversed(trail)])
-
-
-def _joined(graph: StrokeGraph, node: int, walk: list[Branch]) -> Array:
-    parts = [graph.place(node)[None]]
-    for branch in walk:
-        parts.append(branch.leaving(node).points)
-        node = branch.a + branch.b - node
-    return np.vstack(parts)
 
 
 def _without_dead_ends(graph: StrokeGraph, kept: tuple[int, int]) -> StrokeGraph:

@@ -1,21 +1,26 @@
-"""The verdict on a drawn route."""
+"""The verdict on a drawn route. One rule serves the ink as it lies, and the ink that the reader has cleaned."""
 
 from dataclasses import replace
 
-from babygen_eval.judges.judgement import Judgement, Verdict, line
+import numpy as np
+
+from babygen_eval.judges.judgement import Judgement
 from babygen_eval.judges.path.alternatives import differs_only_at_the_ends, other_route
-from babygen_eval.judges.path.drawing import read_drawing
-from babygen_eval.judges.path.explanation import Finding, centre_lines, explain_breaks, explain_extras
-from babygen_eval.judges.path.probes import in_pixels
+from babygen_eval.judges.path.drawing import LEAST_INK, read_drawing
+from babygen_eval.judges.path.explanation import Finding, explain_breaks, explain_extras, to_judgement
+from babygen_eval.judges.path.network import STEP, Network, in_pixels
+from babygen_eval.judges.path.probes import MOST_HITS, Measures, compile_probes, measure
 from babygen_eval.judges.path.route import Match
 from babygen_eval.judges.path.strays import find_shortcut, find_strays
-from babygen_eval.judges.path.terrain import is_heavier
-from babygen_eval.judges.strokes import simplify
+from babygen_eval.judges.probes.batch import Aligned
+from babygen_eval.judges.probes.rule import ProbeRule, measure_one
+from babygen_eval.judges.strokes import nearest, values_at
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys import PathKey
 
+_STRICT, _LENIENT = 0.92, 1.08  # Times every limit. A verdict that holds for both does not depend on the device.
+_SPECKS = 100  # Pixels of ink that may be print, which restoring the page would put back.
 _BROADEST = (1.6, 13)  # A pen's radius. Beyond it, ink is a wash, not a line.
-_MOST_TIPS = 8000  # A line of thirty times the page's side, which no route needs. This also bounds the work.
 _SCRIBBLE = 3  # Times the route's length: more than a line drawn twice.
 _CLUTTERED = 0.4  # With ink at this share of the other probes, specks or tinted print can pass for a line.
 _LEAST_SEEN, _SURELY_SEEN = 0.4, 0.6  # Shares of the route that must show, however well print could hide the rest.
@@ -23,65 +28,82 @@ _BEST_WRONG = 0.9  # The score of a line that fails at the very end.
 _UNSURE = 0.5  # The most that a line earns when it may be right.
 _HEDGED = 0.2  # The most that a whole route earns with more besides.
 
+_NO_LINE = Finding("no_mark", "No line was drawn.")
 _FLOODED = Finding("flooded", "Ink is spread over the puzzle instead of along one route.")
 _HIDDEN = Finding("unclear", "The pen is too faint or too like the print to show whether the whole route is drawn.")
 
 
+def decide(network: Network, measures: Measures) -> Judgement | None:
+    """From the ink as it lies, if that is all one pen's and no limit is near."""
+    match = Match(network, measures)
+    if (finding := _find(match, True, _STRICT)).reason != "match":
+        strict, finding = finding, _find(match, False, _LENIENT)
+        unsure = network.key.derived or (finding.reason != "no_mark" and match.areas.sum() < _SPECKS)
+        if unsure or finding.reason != strict.reason or finding.reason in ("unclear", "flooded"):
+            return None
+    other = np.flatnonzero(~match.in_pen)
+    if match.areas[other].sum() > _SPECKS:  # It may be the pen's halo, or a watermark in the margin.
+        apart = nearest(match.hits[other], match.hits[match.in_pen])[0] > 2 * STEP + measures.radius
+        if match.areas[other[apart & values_at(network.playing_field, match.hits[other])]].sum() > _SPECKS:
+            return None
+    return to_judgement(match, finding)
+
+
+PROBES = ProbeRule(compile_probes, measure, decide)
+
+
 def judge(key: PathKey, seen: Observation) -> Judgement:
-    """Correct when one line runs the whole of a valid route, and nowhere else."""
+    """From the pen's ink alone, mended where print of its colour hid it."""
     drawing = read_drawing(seen)
-    if drawing and drawing.radius <= in_pixels(_BROADEST, key) and len(drawing.tips) <= _MOST_TIPS:
-        judgement = _with_other_routes(Match(key, seen, drawing))
-        judgement = replace(judgement, figures=(*centre_lines(drawing), *judgement.figures))
-    else:
-        reason, sentence, _ = _FLOODED if drawing else Finding("no_mark", "No line was drawn.")
-        judgement = Judgement("incorrect", reason, sentence, figures=(line("expected", key.routes()[0].points),))
-    unseen = judgement.reason in ("no_mark", "incomplete") and (not drawing or drawing.printlike)
-    if unseen and key.terrain == "line" and is_heavier(seen, key):
-        return replace(judgement, verdict="ambiguous", reason=_HIDDEN.reason, explanation=_HIDDEN.sentence)
-    return judgement
+    aligned = Aligned.of(replace(seen, ink=drawing.ink if drawing else np.zeros_like(seen.ink)))
+
+    def read(key: PathKey) -> tuple[Match, Finding]:
+        network, probes = compile_probes(key, seen.sheet)
+        match = Match(network, measure_one(measure, aligned, probes))
+        return match, _find(match, not drawing or drawing.printlike, 1) if aligned.is_listed else _FLOODED
+
+    match, finding = read(key)
+    # A derived key knows one route, so a line that fails it is tried as a route of its own.
+    if drawing and key.derived and finding.reason != "match" and (other := other_route(match, seen, drawing)):
+        if not other.shortest:
+            return max(to_judgement(match, finding), to_judgement(*read(other)), key=lambda each: each.score)
+        if read(other)[1].reason == "match":
+            sentence = "The line takes another route than the answer image, which may be equally short."
+            finding = Finding("unclear", sentence, score=finding.score)
+    return to_judgement(match, finding)
 
 
-def _with_other_routes(match: Match) -> Judgement:
-    """A derived key knows one route, so a line that fails it is tried as a route of its own."""
-    judgement = _decide(match)
-    if judgement.verdict == "correct" or not (match.key.derived and (other := other_route(match))):
-        return judgement
-    second = _decide(Match(other, match.seen, match.drawing))
-    if not other.shortest:
-        return max(judgement, second, key=lambda each: each.score)
-    doubt = Finding("unclear", "The line takes another route than the answer image, which may be equally short.")
-    return _judgement(match, "ambiguous", doubt, judgement.score) if second.verdict == "correct" else judgement
+def _find(match: Match, printlike: bool, leniency: float) -> Finding:
+    """`leniency` scales every limit. The ink is `printlike` if it may be print that was moved, erased or tinted."""
+    finding = _follow(match, printlike, leniency) if leniency * match.areas.sum() >= LEAST_INK else _NO_LINE
+    unseen = finding.reason in ("no_mark", "incomplete") and printlike and match.is_heavier(leniency)
+    return _HIDDEN._replace(score=finding.score) if unseen else finding
 
 
-def _decide(match: Match) -> Judgement:
-    if not match.is_solid and match.clutter > _CLUTTERED:
-        return _judgement(match, "incorrect", Finding("no_mark", "No line stands out from the page's other changes."))
-    strays = find_strays(match)
-    if 2 * sum(map(len, strays)) > _SCRIBBLE * max(match.along[-1], match.seen.canvas.side):
-        return _judgement(match, "incorrect", _FLOODED)
-    visible = float(match.followed[match.along >= 0].mean())
-    breaks = [each for each in match.breaks if not each.hidden or visible < _LEAST_SEEN]
+def _follow(match: Match, printlike: bool, leniency: float) -> Finding:
+    """A match when one line runs the whole of a valid route, and nowhere else."""
+    along, radius = match.route.along, match.measures.radius
+    if radius > leniency * in_pixels(_BROADEST, match.key) or len(match.hits) == MOST_HITS:
+        return _FLOODED
+    if not match.is_solid and match.clutter > leniency * _CLUTTERED:
+        return Finding("no_mark", "No line stands out from the page's other changes.")
+    visible, undrawn = float(match.followed[along >= 0].mean()), match.breaks(leniency)
+    breaks = [each for each in undrawn if not each.hidden or leniency * visible < _LEAST_SEEN]
+    strays = find_strays(match, match.dash_gap or STEP * bool(breaks), leniency)  # A short line shows no dashes yet.
+    stray_length = sum(match.areas[each].sum() for each in strays) / (2 * radius)
+    if stray_length > leniency * _SCRIBBLE * max(along[-1], match.network.sheet.canvas.side):
+        return _FLOODED
     if match.key.derived and differs_only_at_the_ends(match, breaks, strays):
-        doubt = Finding("unclear", "The line differs from the answer's only at its ends, where either may run on.")
-        return _judgement(match, "ambiguous", doubt, _UNSURE)
+        sentence = "The line differs from the answer's only at its ends, where either may run on."
+        return Finding("unclear", sentence, score=_UNSURE)
     if breaks:
         unbroken = max(match.shares[breaks[0].first], 1 - match.shares[breaks[-1].last])
-        score = _BEST_WRONG * min(unbroken, visible)
-        return _judgement(match, "incorrect", explain_breaks(match, breaks, strays), score)
-    shortcut = None if strays else find_shortcut(match)
+        return explain_breaks(match, breaks, strays, leniency)._replace(score=_BEST_WRONG * min(unbroken, visible))
+    shortcut = None if strays else find_shortcut(match, leniency)
     if strays or shortcut is not None:
-        return _judgement(match, "incorrect", explain_extras(match, strays, shortcut), _HEDGED)
+        return explain_extras(match, strays, shortcut)._replace(score=_HEDGED)
     # Ink on both sides vouches for a hidden stretch, but nothing does for one at an end.
-    hidden_end = any(match.shares[first] == 0 or last == len(match.route) - 1 for first, last, _ in match.breaks)
-    if hidden_end or visible < _SURELY_SEEN or (match.drawing.printlike and match.clutter > _CLUTTERED):
-        return _judgement(match, "ambiguous", _HIDDEN, _UNSURE * visible)
-    return _judgement(match, "correct", Finding("match", "One line follows the route from start to end."), 1)
-
-
-def _judgement(match: Match, verdict: Verdict, finding: Finding, score: float = 0) -> Judgement:
-    """Short of correct, the score falls with the ink that is off the route, and with changes elsewhere."""
-    if verdict != "correct" and score:
-        score *= match.on_route.mean() ** 2 * (1 - match.clutter)
-    figures = (line("expected", simplify(match.route)), *finding.figures)
-    return Judgement(verdict, finding.reason, finding.sentence, round(float(score), 3), figures)
+    hidden_end = any(match.shares[first] == 0 or last == len(along) - 1 for first, last, _ in undrawn)
+    if hidden_end or leniency * visible < _SURELY_SEEN or (printlike and match.clutter > leniency * _CLUTTERED):
+        return _HIDDEN._replace(score=_UNSURE * visible)
+    return Finding("match", "One line follows the route from start to end.", score=1)

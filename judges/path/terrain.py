@@ -3,47 +3,29 @@
 import cv2
 import numpy as np
 
-from babygen_eval.judges.strokes import nearest, resample, values_at
+from babygen_eval.judges.strokes import nearest
 from babygen_eval.judges.vision.colour import gradient
-from babygen_eval.judges.vision.observation import Observation
-from babygen_eval.tasks.io.pictures import Array, Mask
-from babygen_eval.tasks.keys.geometry import outline
-from babygen_eval.tasks.keys.path import PathKey
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 
 CONTRAST = 40  # Colour levels between the ground and anything printed on it, pale walls included.
 _NARROWEST_CELL, _WIDEST_CELL = 16, 180  # Pixels.
 _PICTURE = 0.6  # Reaches from the middle of a cell to the edge of its picture.
 _OPENING = 4  # Reaches: the widest space between two walls or lines of one puzzle.
 _SAME_PICTURE = 0.75  # Correlation of two printings of one letter or picture.
-_HEAVIER = 1.1  # Times the weight of the other printed lines. Repainting and blur change all lines alike.
-_ALL_ALONG = 0.85  # Of the route: at crossings, other lines dilute the gain.
 
 
-def playing_field(seen: Observation, reach: float) -> Mask:
+def playing_field(puzzle: Picture, reach: float) -> Mask:
     """The print, and the corridors and spaces between it; not the margins, where captions and frames go."""
-    edges = printed_edges(seen).view(np.uint8)
+    edges = printed_edges(puzzle).view(np.uint8)
     return cv2.morphologyEx(edges, cv2.MORPH_CLOSE, _square(_OPENING * reach)).view(bool)
 
 
-def printed_edges(seen: Observation) -> Mask:
-    return gradient(seen.puzzle) > CONTRAST
+def printed_edges(puzzle: Picture) -> Mask:
+    return gradient(puzzle) > CONTRAST
 
 
 def _square(side: float) -> Array:
     return np.ones((int(side) | 1,) * 2, np.uint8)
-
-
-def is_heavier(seen: Observation, key: PathKey) -> bool:
-    """Whether a tangle's right line is heavier than the others all along, as under a pen of the print's colour."""
-    route, reach = resample(outline(key.routes()[0].points), 1), key.reach
-    greys = [cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for picture in (seen.puzzle, seen.aligned)]
-    paper = np.float32(np.median(greys[0][seen.canvas.inside][::4, ::4]))
-    printed, shown = (cv2.blur(np.abs(grey - paper), _square(2 * reach).shape) + 1 for grey in greys)
-    elsewhere = (printed > np.quantile(values_at(printed, route), 0.1)) & seen.visible
-    cv2.polylines(elsewhere.view(np.uint8), [route.round().astype(np.int32)], False, 0, round(4 * reach))
-    gain = shown / printed
-    usual = max(float(np.median(gain[elsewhere])), 1) if elsewhere.any() else np.inf
-    return bool((values_at(gain, route) > _HEAVIER * usual).mean() > _ALL_ALONG)
 
 
 def same_pictures(puzzle: Array, points: Array, route: Array, reach: float) -> bool:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.path.terrain import CONTRAST
-from babygen_eval.judges.strokes import distances_along, length, nearest, normals, values_at
+from babygen_eval.judges.strokes import distances_along, length, nearest, normals, runs, values_at
 from babygen_eval.judges.vision.components import grown
 from babygen_eval.tasks.io.pictures import Array, Mask
 
@@ -44,10 +44,9 @@ def inside_the_maze(walls: Mask, route: Array, reach: float) -> Mask | None:
     return None if body is None else cv2.fillConvexPoly(np.zeros_like(middle), cv2.convexHull(body), 1).view(bool)
 
 
-def wall_crossings(walls: Mask, line: Array, ways: Array, reach: float) -> list[Array]:
-    """Where a dense line passes through a wall, away from the known `ways`. Clipping a corner is no crossing."""
-    in_wall, crossings = values_at(walls, line), []
-    for first, after in np.flatnonzero(np.diff(in_wall, prepend=False, append=False)).reshape(-1, 2).tolist():
+def crosses_a_wall(walls: Mask, line: Array, ways: Array, reach: float) -> bool:
+    """Whether a dense line passes through a wall, away from the known `ways`. Clipping a corner is no crossing."""
+    for first, after in runs(values_at(walls, line)):
         at_an_end = first == 0 or after == len(line)  # A figure there may fill its cell.
         if nearest(line[first:after], ways)[0].max() < (1 if at_an_end else _ASIDE) * reach:
             continue
@@ -57,8 +56,8 @@ def wall_crossings(walls: Mask, line: Array, ways: Array, reach: float) -> list[
         floors = cv2.connectedComponents((~walls[top:bottom, left:right]).view(np.uint8), connectivity=4)[1]
         deep = values_at(walls, line[first:after, None] + _AROUND * _ASIDE * reach / 2).all(axis=1)
         if deep.any() or np.ptp(values_at(floors, sides - (left, top))):
-            crossings.append(line[(first + after) // 2])
-    return crossings
+            return True
+    return False
 
 
 def survey_corridors(walls: Mask, route: Array) -> tuple[Array, float] | None:

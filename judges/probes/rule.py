@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from babygen_eval.judges.judgement import Judgement
-from babygen_eval.judges.probes.arrays import Arrays
+from babygen_eval.judges.probes.arrays import NUMPY, Arrays
 from babygen_eval.judges.probes.batch import Aligned
 from babygen_eval.judges.probes.page import PageProbes, compile_page
 from babygen_eval.judges.vision.sheet import Sheet
@@ -47,3 +47,8 @@ class CompiledKey:
 
 def each_field(convert: Callable[[Any], Any], arrays: Probes) -> Probes:
     return type(arrays)(*map(convert, arrays))
+
+
+def measure_one(measure: Callable[[Arrays, Aligned, Probes], Measures], aligned: Aligned, probes: Probes) -> Measures:
+    """The measures of a batch of one in NumPy, without the batch's axis."""
+    return each_field(lambda array: array[0], measure(NUMPY, aligned, each_field(lambda array: array[None], probes)))

@@ -86,6 +86,17 @@ class PathKey(BaseKey):
                     unfinished.append(Route((*route.nodes, step.goal), route.points + points[1:], cost))
         return sorted(found, key=lambda route: route.cost)
 
+    def has_loops(self) -> bool:
+        """Whether any two nodes are joined by more than one way."""
+        joined = {name: {name} for name in self.nodes}
+        for edge in self.edges:
+            smaller, larger = sorted((joined[edge.a], joined[edge.b]), key=len)
+            if smaller is larger:
+                return True
+            larger |= smaller
+            joined.update(dict.fromkeys(smaller, larger))
+        return False
+
     def best_route(self, penalties: Sequence[float]) -> list[Step]:
         """The valid route whose edges have the least sum of `penalties`, however many routes there are."""
         steps = self._steps()

@@ -5,6 +5,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
+from babygen_eval.judges.dispatch import compile_key, judge_by_probes
 from babygen_eval.judges.path import derive, judge
 from babygen_eval.judges.strokes import resample
 from babygen_eval.judges.vision.observation import observe
@@ -42,7 +43,11 @@ class Puzzle:
         self.picture, self.prompt, self.sheet = picture, prompt, Sheet(picture)
 
     def judge(self, output, key=None):
-        return judge(self.sheet.canvas.place(key or self.key), observe(self.sheet, output))
+        """The reader's judgement. Whatever the probes decide must agree with it."""
+        key, seen = self.sheet.canvas.place(key or self.key), observe(self.sheet, output)
+        judgement, decided = judge(key, seen), judge_by_probes(compile_key(key, self.sheet), seen)
+        assert decided is None or (decided.verdict, decided.reason) == (judgement.verdict, judgement.reason)
+        return judgement
 
     def drawn(self, *lines, key=None, **pen):
         return self.judge(draw(self.picture, *lines, **pen), key)

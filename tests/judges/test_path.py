@@ -327,7 +327,7 @@ def test_a_dead_end_that_curls_up_is_a_side_branch():
 def test_print_of_the_pens_colour_beside_a_stroke_is_not_part_of_it():
     page = draw(blank(), [(100, 207), (400, 207)], [(30, 30), (480, 40), (400, 480), (30, 400)], colour=BLACK, width=2)
     seen = observe(Sheet(page), draw(page, [(100, 200), (400, 200)], colour=BLACK, width=4))
-    assert np.abs(read_drawing(seen).tips[:, 1] - 240).max() <= 2
+    assert np.abs(read_drawing(seen).centres[:, 1] - 240).max() <= 2
 
 
 def test_a_turn_at_the_last_fork_is_not_stopping_a_little_short():

@@ -6,7 +6,9 @@ import cv2
 import numpy as np
 import pytest
 
-from babygen_eval.judges.path import judge
+from babygen_eval.judges.path import PROBES, judge
+from babygen_eval.judges.probes.batch import Aligned
+from babygen_eval.judges.probes.rule import measure_one
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.io.dataset import load_dataset
@@ -21,8 +23,8 @@ from tests.judges.path_drawings import BLACK, BLUE, CELL, RED, Puzzle, arrows, b
 PATH_FAMILIES = [name for name, family in FAMILIES.items() if family.kind == "path"]
 
 
-def read(judgement):
-    return [figure for figure in judgement.figures if figure.layer == "read"]
+def measured(key, seen):
+    return measure_one(PROBES.measure, Aligned.of(seen), PROBES.compile(seen.canvas.place(key), seen.sheet)[1])
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -38,7 +40,8 @@ def test_another_right_answer_changes_no_reading_and_shares_no_correct_output(fa
     for right, output in enumerate([*outputs, draw_mistake(puzzle.picture, key, "broken_line", rng)]):
         seen = observe(sheet, output)
         judgements = [judge(sheet.canvas.place(each), seen) for each in keys]
-        assert read(judgements[0]) == read(judgements[1]) != []
+        np.testing.assert_equal(*(measured(each, seen) for each in keys))
+        assert measured(key, seen).areas.any()
         assert [each.verdict == "correct" for each in judgements] == [right == 0, right == 1]
 
 

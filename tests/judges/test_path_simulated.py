@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from babygen_eval.judges.dispatch import compile_key, judge_by_probes
 from babygen_eval.judges.path import derive, judge
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
@@ -35,6 +36,23 @@ def test_procedural_puzzles_with_exact_and_derived_keys(family, difficulty):
         seen = observe(sheet, output)
         assert judge(exact, seen).verdict == "incorrect", name
         assert judge(derived, seen).verdict != "correct", name
+
+
+@pytest.mark.parametrize("family", [name for name, family in FAMILIES.items() if family.kind == "path"])
+def test_probes_decide_plain_answers_and_mistakes_as_the_reader_does(family):
+    puzzle, rng = make_puzzle(family, 5, 3), np.random.default_rng(5)
+    picture, key, sheet = puzzle.picture, puzzle.key, Sheet(puzzle.picture)
+    compiled = compile_key(placed := sheet.canvas.place(key), sheet)
+    mistakes = [draw_mistake(picture, key, name, rng) for name in mistakes_for(key)]
+    undecided = 0
+    for output in (picture, draw_answer(picture, key, rng), *mistakes):
+        seen = observe(sheet, repaint(output, rng))
+        decided, read = judge_by_probes(compiled, seen), judge(placed, seen)
+        undecided += decided is None
+        if decided:
+            assert (decided.verdict, decided.reason) == (read.verdict, read.reason)
+            assert decided.score == pytest.approx(read.score, abs=0.05)
+    assert undecided <= 1
 
 
 def test_every_bundled_route_is_accepted_whole_and_refused_short(shared):
