@@ -18,6 +18,7 @@ from babygen_eval.tasks.keys.geometry import bounds, outline
 Size = tuple[float, float]  # So many reaches, and at least so many pixels: pens do not shrink with the puzzle.
 
 STEP = 4.0  # Pixels between probes: well within the narrowest reach.
+SPACING, _AWAY = 16, 3  # Pixels between the probes that lie away from all edges, and at least how many tolerances.
 GUESSED = 1.25  # Times any allowance, where the key's own line was drawn by hand.
 
 # Between walls or cells, a corner cut from centre to centre passes 1.41 reaches away and must fail.
@@ -55,6 +56,8 @@ class Network:
         # A derived route was centred in its corridors, but on a printed line it runs where a hand drew it.
         guessed = key.derived and key.terrain in ("line", "metro")
         self.tolerance = in_pixels(_TOLERANCE[key.terrain], key) * (GUESSED if guessed else 1)
+        lattice = np.mgrid[tuple(slice(0, side, SPACING) for side in sheet.canvas.shape[::-1])].reshape(2, -1).T
+        self.field = lattice[nearest(lattice, self.points[::4])[0] > _AWAY * self.tolerance].astype(np.float32)
 
     def closest_route(self, drawn: Array) -> Route:
         """The valid route with the least left undrawn by a pen that passed these points."""

@@ -18,8 +18,6 @@ from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.keys import PathKey
 
 MOST_HITS = 1536  # Several times what the longest route leaves. This bounds the work.
-SPACING = 16  # Pixels between the probes that lie away from all edges,
-_AWAY = 3  # which begin at this many tolerances.
 _ACROSS = np.linspace(-0.5, 0.5, 7)[:, None]  # Reaches at which a cross-section's colours are taken.
 _APART = 3  # Pixels by which a probe's farthest hit must exceed its nearest, to be another.
 _PEN_LIKE = 100  # Colour levels within which a pixel could be a thin stroke of the pen, blurred.
@@ -29,7 +27,7 @@ _PLACES = 2**16  # More than the pixels in a list of ink.
 
 
 class Probes(NamedTuple):
-    owners: Batch  # A map at half size: twice the number of the nearest probe, and one more in a wall.
+    owners: Batch  # A map: twice the number of the nearest probe, and one more in a wall.
     xs: Batch  # (n, 7) across each probe, which is itself in the middle. The network's come first.
     ys: Batch
 
@@ -51,27 +49,21 @@ class Measures(NamedTuple):
 
 def compile_probes(key: PathKey, sheet: Sheet) -> tuple[Network, Probes]:
     network, (height, width) = Network(key, sheet), sheet.canvas.shape
-    seeds, last = np.zeros(((height + 1) // 2, (width + 1) // 2), np.int16), (width - 1, height - 1)
-    columns, rows = (network.points.clip(0, last) // 2).astype(int).T
-    seeds[rows, columns] = np.arange(len(rows)) + 1
-    lattice = np.s_[:: SPACING // 2, :: SPACING // 2]
-    away = ~grown(seeds > 0, _AWAY * network.tolerance / 2)[lattice]
-    seeds[lattice][away] = np.arange(away.sum()) + len(rows) + 1
-    labels = cv2.distanceTransformWithLabels(
-        (seeds == 0).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
-    )[1]
-    owners = (seeds[seeds > 0] - 1).take(labels - 1)
-    in_wall = key.terrain == "maze" and grown(network.walls, 1)[::2, ::2]
-    points = np.vstack([network.points, np.argwhere(away)[:, ::-1] * SPACING], dtype=np.float32)
+    points, last = np.vstack([network.points, network.field]), (width - 1, height - 1)
+    seeds = np.zeros(((height + 1) // 2, (width + 1) // 2), np.int16)  # Half the size is exact enough.
+    seeds[*(points.clip(0, last) // 2).astype(int).T[::-1]] = np.arange(len(points)) + 1
+    _, labels = cv2.distanceTransformWithLabels(np.uint8(seeds == 0), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
+    owners = cv2.resize((2 * seeds[seeds > 0] - 2).take(labels - 1), (width, height), interpolation=cv2.INTER_NEAREST)
+    owners += key.terrain == "maze" and grown(network.walls, 1)
     across = (points[:, None] + normals(points)[:, None] * (_ACROSS * key.reach)).round().clip(0, last)
-    return network, Probes(2 * owners + in_wall, *across.astype(np.int16).transpose(2, 0, 1))
+    return network, Probes(owners, *across.astype(np.int16).transpose(2, 0, 1))
 
 
 def measure(arrays: Arrays, aligned: Aligned, probes: Probes) -> Measures:
     xp, count = arrays.xp, 2 * probes.xs.shape[1]
     xs, ys, real, pieces = (each[:, ::2] for each in aligned.ink)  # Every second pixel is enough.
     radius, middle, bold = _middles(arrays, aligned.inked, xs, ys)
-    owners = xp.where(real, arrays.ints(arrays.at(probes.owners, xs // 2, ys // 2)), count)
+    owners = xp.where(real, arrays.ints(arrays.at(probes.owners, xs, ys)), count)
     across, down = arrays.ints(probes.xs), arrays.ints(probes.ys)
     probe = (owners // 2).clip(0, count // 2 - 1)
     squares = (xs - arrays.pick(across[..., 3], probe)) ** 2 + (ys - arrays.pick(down[..., 3], probe)) ** 2

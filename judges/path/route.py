@@ -84,8 +84,8 @@ class Match:
         """Whether a tangle's right line is heavier than the others all along, as under a pen of the print's colour."""
         if self.key.terrain != "line":
             return False
-        weights, own = self.measures.weights.T, self.route.indices
-        printed, shown = abs(weights - np.median(weights[0, len(self.network.points) :])) + 1
+        weights, own = self.measures.weights[: len(self.network.points) + len(self.network.field)].T, self.route.indices
+        printed, shown = abs(weights - np.median(weights[0, -len(self.network.field) :])) + 1
         others = np.setdiff1d(np.flatnonzero(printed > np.median(printed[own]) / 2), own, assume_unique=True)
         usual = max(shown[others].sum() / printed[others].sum(), 1) if len(others) else np.inf
         gain = np.convolve(shown[own], np.ones(5)) / np.convolve(printed[own], np.ones(5))

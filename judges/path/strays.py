@@ -4,8 +4,7 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.path.drawing import LETTER, is_a_row
-from babygen_eval.judges.path.network import STEP, in_pixels
-from babygen_eval.judges.path.probes import SPACING
+from babygen_eval.judges.path.network import SPACING, STEP, in_pixels
 from babygen_eval.judges.path.route import Match
 from babygen_eval.judges.strokes import nearest, resample, values_at, within
 from babygen_eval.judges.vision.components import grown
