@@ -19,7 +19,7 @@ from babygen_eval.tasks.keys import PathKey
 
 MOST_HITS = 1536  # Several times what the longest route leaves. This bounds the work.
 _ACROSS = np.linspace(-0.5, 0.5, 7)[:, None]  # Reaches at which a cross-section's colours are taken.
-_APART = 3  # Pixels by which a probe's farthest hit must exceed its nearest, to be another.
+_APART = 3  # Pixels by which a probe's farthest hit must exceed its nearest, to be another. In a wall, one.
 _PEN_LIKE = 100  # Colour levels within which a pixel could be a thin stroke of the pen, blurred.
 _FAINT = 20  # Colour levels toward the pen's: more than compression leaves.
 _SHADE = 48  # Colour levels that count as one, when the commonest colour is sought.
@@ -70,7 +70,7 @@ def measure(arrays: Arrays, aligned: Aligned, probes: Probes) -> Measures:
     ranks = arrays.ints(xp.sqrt(arrays.floats(squares) + 0.5)) * _PLACES + arrays.arange(xs.shape[1])
     groups = xp.where(middle, owners, count)
     near, far = arrays.minima(groups, count, ranks), arrays.maxima(groups, count, ranks)
-    twice = far // _PLACES - near // _PLACES >= _APART
+    twice = far // _PLACES - near // _PLACES >= xp.where(arrays.arange(count) % 2 > 0, 1, _APART)
     is_far, hit, is_hit = arrays.listed(xp.stack([far >= 0, twice], axis=2), MOST_HITS)
     places = xp.where(is_hit, xp.where(is_far > 0, arrays.pick(far, hit), arrays.pick(near, hit)) % _PLACES, 0)
     change, onward = (arrays.ints(arrays.at(aligned.change, each, ys)) for each in (xs, (xs - 1).clip(min=0)))
