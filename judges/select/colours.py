@@ -22,11 +22,12 @@ _SAMPLE = 200
 
 def colours_at(seen: Observation, points: Array) -> tuple[Colour, Colour]:
     """The `pen_colours` of the most changed of these (x, y) pixels."""
-    xs, ys = points[:: len(points) // _SAMPLE + 1].T
-    after, before = seen.aligned[ys, xs].astype(float), seen.puzzle[ys, xs].astype(float)
-    change = np.abs((after - before) @ HUE_FIRST).sum(axis=1)
-    core = change + 1 > change.mean()
-    return pen_colours(after[core].mean(axis=0).tolist(), before[core].mean(axis=0).tolist())
+    places = points[:: len(points) // _SAMPLE + 1] @ (1, seen.ink.shape[1])
+    after, before = (each.reshape(-1, 3).take(places, axis=0).astype(float) for each in (seen.aligned, seen.puzzle))
+    change = np.abs(HUE_FIRST @ (after - before).T).sum(axis=0)
+    core = change + 1 > change.sum() / len(change)
+    weights = core / np.count_nonzero(core)
+    return pen_colours((weights @ after).tolist(), (weights @ before).tolist())
 
 
 def pen_colours(shown: list[float], beneath: list[float]) -> tuple[Colour, Colour]:

@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from babygen_eval.judges.judgement import Judgement
 from babygen_eval.judges.probes.rule import ProbeRule
 from babygen_eval.judges.select.assignment import Placement
 from babygen_eval.judges.select.authenticity import is_print_kept, is_surely_drawn
+from babygen_eval.judges.select.clutter import CLUTTER, PIECE
 from babygen_eval.judges.select.colours import is_red
+from babygen_eval.judges.select.flooding import TILES
 from babygen_eval.judges.select.harmless import Leftovers, holds
 from babygen_eval.judges.select.layout import Layout
 from babygen_eval.judges.select.mark import usual_mark
@@ -21,7 +25,7 @@ from babygen_eval.tasks.keys.geometry import bounds
 from babygen_eval.tasks.keys.select import SelectKey
 
 _SPECKS = 40  # Pixels of ink that may go unexplained: too few for a third of the smallest broken ring.
-_MOST_WRITING = 0.02  # Of the puzzle's side, squared. Harmless pieces with more ink than this may flood the page.
+_FEW_TILES = 0.35  # Share of the tiles that harmless pieces may lie in. The reader allows half.
 _CLEAR = 0.2  # Other ink within its own size of a small mark, over its own, from which it may be a letter.
 
 
@@ -43,9 +47,9 @@ def decide(plan: Plan, measures: Measures) -> Judgement | None:
     if not (reading := _read(plan.layout, plan.sheet, measures)):
         return None
     judgement = compare(reading, plan.layout, plan.solution)
-    if judgement.verdict == "correct" and not is_print_kept(measures.edges, reading.choices, plan.layout):
-        return None
-    return judgement
+    if judgement.verdict == "correct":
+        return judgement if is_print_kept(measures.edges, reading.choices, plan.layout) else None
+    return judgement if judgement.reason == "flooded" or not _may_be_clutter(reading, plan, measures) else None
 
 
 RULE = ProbeRule(compile_key, measure, decide)
@@ -61,7 +65,7 @@ def _read(layout: Layout, sheet: Sheet, measures: Measures) -> Reading | None:
     sure = [each for each in marks.values() if not each.is_on_example]
     leftovers = Leftovers(rest, [each.mark for each in sure if each.targets], layout, sheet)
     unexplained = measures.pixels[-1].sum() + sum(piece.area for piece in rest if not leftovers.is_harmless(piece))
-    if unexplained > _SPECKS or sum(piece.area for piece in rest) > _MOST_WRITING * sheet.canvas.side**2:
+    if unexplained > _SPECKS or _is_scattered(rest, sheet):
         return None
     if any(piece.is_cut for piece in rest) or not all(each.mark.shares_pen(sure[0].mark) for each in sure):
         return None
@@ -94,6 +98,23 @@ def _without_letters(placed: dict[Shape, Placement], rest: list[Profile]) -> dic
 
     letters = {shape for shape in small if not is_mark(shape)}
     return {shape: each for shape, each in placed.items() if shape not in letters}
+
+
+def _is_scattered(pieces: list[Profile], sheet: Sheet) -> bool:
+    """Whether there is so much writing, in so many places, that the reader might call the page flooded."""
+    frame = sheet.canvas.frame
+    width, height = frame.width / TILES, frame.height / TILES
+    boxes = [piece.box for piece in pieces]
+    centres = {((box.centre.x - frame.left) // width, (box.centre.y - frame.top) // height) for box in boxes}
+    return len(centres) + sum(box.width // width + box.height // height for box in boxes) > _FEW_TILES * TILES**2
+
+
+def _may_be_clutter(reading: Reading, plan: Plan, measures: Measures) -> bool:
+    """Whether wrong marks and writing come near the amount from which the reader does not search a page."""
+    right = sum(each.targets[0] in plan.solution.right for each in reading.choices)
+    pieces = np.sort(measures.pixels.sum(axis=1))
+    others = pieces[pieces > 0][right:]  # As if the right marks were the smallest.
+    return bool(others.sum() + PIECE * len(others) > CLUTTER)
 
 
 def _may_be_painted_in(shape: Shape, layout: Layout) -> bool:

@@ -11,12 +11,14 @@ from itertools import combinations_with_replacement
 import cv2
 import numpy as np
 
-from babygen_eval.judges.vision.geometry import convex, window_around
+from babygen_eval.judges.vision.components import labelled
+from babygen_eval.judges.vision.geometry import Window, clipped, convex, pixel_box, window_around, window_of
 from babygen_eval.tasks.io.pictures import Array, Mask
 
 _SAMPLES = 40
 _MARGIN = 30  # Pixels round the ink, into which a broken ring may reach.
 _MOST_GUESSES = 700  # Several for each cell of the largest grid; only scribbles have more.
+_MOST_STRETCHES = 4000  # Of each length, from which guesses are made.
 _SMALLEST_RADIUS = 2.5  # Pixels, to the inner edge.
 _MOST_SLENDER = 12  # Length over width of a ring round a matchstick.
 _PARALLEL = 0.9  # Cosine between the ink's edge and the ellipse. Crossing strokes fall below it.
@@ -35,14 +37,15 @@ _ALL_ROUND = 0.92  # Share of a buried ring that is inked. Thick neighbours alon
 _TURN = np.linspace(0, 2 * np.pi, _SAMPLES, endpoint=False)
 _UNIT = np.stack((np.cos(_TURN), np.sin(_TURN)), axis=1).astype(np.float32)
 _STEPS = np.linspace(-1, 1, 7, dtype=np.float32)
+_NEARNESS = 1.1 - _STEPS[:, None, None] ** 2  # An edge counts for more the nearer it is.
 
 
 @dataclass(frozen=True)
 class _Trace:
     """For each of n ellipses, at each sample round it."""
 
-    points: Array  # (n, samples, 2)
-    normals: Array  # (n, samples, 2), outward.
+    points: Array  # (2, n, samples): x, then y.
+    normals: Array  # (2, n, samples), outward.
     perimeters: Array  # (n,)
     shares: Array  # (n, samples) of the perimeter.
     found: Array  # (n, samples) bool: an inner edge runs along the ellipse here.
@@ -68,9 +71,10 @@ def fit_rings(points: Array, showing: Mask, width: float, hints: Sequence[Array]
     if not len(centres):
         return []
     trace = _trace(slopes, centres, axes, 0.12)
-    middles = trace.points + trace.normals * (_smoothed(trace) + width / 2)[..., None]
+    stroke = trace.points + trace.normals * (_smoothed(trace) + width / 2)
+    middles = np.stack(tuple(stroke), axis=2)
     inked = _look_up(ink, middles) | trace.found
-    outer = _rise(slopes, middles + trace.normals * width / 2, -trace.normals) > 0
+    outer = _rise(slopes, stroke + trace.normals * width / 2, -trace.normals) > 0
     along = trace.found | (outer & inked)  # Ink that is there but not along the ring is another stroke crossing.
     absent = ~inked & _look_up(showing, middles + origin)
     drawn, crossed, lacking = ((trace.shares * each).sum(axis=1) for each in (along, inked & ~along, absent))
@@ -81,7 +85,7 @@ def fit_rings(points: Array, showing: Mask, width: float, hints: Sequence[Array]
     shares, needed = trace.shares * along, np.maximum(_OWN, 2 * (_DRAWN + 0.2 - complete))
     kept = _with_ink_of_their_own(order, middles, shares, needed, width, ink.shape)
     if len(kept) > _CROWD:
-        sizes = np.column_stack((trace.perimeters, np.sqrt(np.abs(np.linalg.det(axes))))) + width
+        sizes = np.column_stack((trace.perimeters, np.sqrt(np.abs(_determinants(axes))))) + width
         odd = (np.abs(np.log(sizes / np.median(sizes[kept], axis=0))) > np.log(_ODD_SIZE)).any(axis=1)
         if odd[kept].any():
             order = order[np.argsort(odd[order], kind="stable")]
@@ -105,13 +109,15 @@ def _buried(ink: Mask, spaces: Array, rings: Array) -> list[Array]:
     shifts = np.stack(np.meshgrid(_STEPS, _STEPS), axis=2).reshape(-1, 1, 1, 2) * _PLAY * radius
     trials = (shifts + radius * (1 + _PLAY / 2 * _STEPS[:, None, None]) * _UNIT).reshape(-1, _SAMPLES, 2)
     spacing = np.median(np.sort(np.linalg.norm(centres[:, None] - centres, axis=2), axis=1)[:, 1])
-    found = []
+    found, (xs, ys) = [], trials.transpose(2, 0, 1).astype(np.float32, order="C")
     for space in spaces[(spaces[:, 2] > _ROOM * radius) & (spaces[:, 2] < radius), :2]:
         if np.hypot(*(centres - space).T).min() < radius:
             continue
-        inked = _look_up(ink, trials + space).mean(axis=1)
+        sampled = cv2.remap(ink.view(np.uint8), xs + np.float32(space[0]), ys + np.float32(space[1]), cv2.INTER_NEAREST)
+        if (inked := sampled.sum(axis=1)).max() < _ALL_ROUND * _SAMPLES:
+            continue
         ring = trials[inked == inked.max()].mean(axis=0) + space
-        if inked.max() >= _ALL_ROUND and np.hypot(*(centres - ring.mean(axis=0)).T).min() > _APART * spacing:
+        if np.hypot(*(centres - ring.mean(axis=0)).T).min() > _APART * spacing:
             found.append(ring)
             centres = np.vstack((centres, ring.mean(axis=0)))
     return found
@@ -124,15 +130,25 @@ def _with_ink_of_their_own(
     pixels = middles.round().astype(np.int32)
     xs, ys = pixels[..., 0].clip(0, shape[1] - 1), pixels[..., 1].clip(0, shape[0] - 1)
     claims: Array = np.zeros(shape, np.uint8)
-    bands: dict[int, Array] = {}
+    bands: dict[int, tuple[Window, Array]] = {}
     for index in order.tolist():
         if shares[index] @ (claims[ys[index], xs[index]] == 0) >= needed[index]:
-            bands[index] = cv2.polylines(np.zeros(shape, np.uint8), [pixels[index]], True, 1, round(width) + 1)
-            claims += bands[index]
+            window, band = bands[index] = band_along(pixels[index], round(width) + 1, shape)
+            claims[window] += band
     for index in reversed(list(bands)):
         if shares[index] @ (claims[ys[index], xs[index]] == 1) < _OWN:
-            claims -= bands.pop(index)
+            window, band = bands.pop(index)
+            claims[window] -= band
     return list(bands)
+
+
+def band_along(outline: Array, width: int, shape: tuple[int, ...]) -> tuple[Window, Array]:
+    """A closed stroke through whole pixels, as a window of an array of this shape and a uint8 mask in that window."""
+    box = clipped(pixel_box(outline).grown(width // 2 + 2), shape)
+    band = np.zeros((int(box.height), int(box.width)), np.uint8)
+    if band.size:
+        cv2.polylines(band, [outline - np.array(box[:2], np.int32)], True, 1, width)
+    return window_of(box), band
 
 
 def _guesses(ink: Mask, spaces: Array, hints: Sequence[Array]) -> tuple[Array, Array]:
@@ -162,7 +178,8 @@ def _spaces(ink: Mask) -> Array:
     room = cv2.distanceTransform((~ink).view(np.uint8), cv2.DIST_L2, 5)
     peaks = (room >= cv2.dilate(room, np.ones((7, 7), np.uint8))) & (room >= _SMALLEST_RADIUS)
     peaks[[0, -1]] = peaks[:, [0, -1]] = False
-    places = cv2.connectedComponentsWithStats(peaks.view(np.uint8))[3][1:]
+    _, xs, ys, numbers = labelled(peaks)
+    places = np.column_stack([np.bincount(numbers, each)[1:] / np.bincount(numbers)[1:] for each in (xs, ys)])
     radii = room[places[:, 1].astype(int), places[:, 0].astype(int)]
     spaces = np.column_stack((places, radii))[np.argsort(-radii, kind="stable")]
     return np.asarray(spaces[spaces[:, 2] >= _SMALLEST_RADIUS][: _MOST_GUESSES // 5])
@@ -170,24 +187,27 @@ def _spaces(ink: Mask) -> Array:
 
 def _arcs(ink: Mask) -> Array:
     """(x, y, radius) of the circles that stretches of the ink's edge follow, the longest stretches first."""
-    contours = [each.reshape(-1, 2) for each in cv2.findContours(ink.view(np.uint8), cv2.RETR_LIST, 1)[0]]
-    stretches = [
-        contour[(np.arange(0, len(contour), step)[:, None] + np.arange(7) * step) % len(contour)]
-        for step in (27, 9, 4)
-        for contour in contours
-        if len(contour) > 7 * step
-    ]
-    if not stretches:
-        return np.zeros((0, 3))
-    points = np.concatenate(stretches).astype(float)
-    middle = points.mean(axis=1, keepdims=True)
-    points -= middle
-    across = points.transpose(0, 2, 1)
-    centres = np.linalg.solve(across @ points + 1e-3 * np.eye(2), across @ (points**2).sum(axis=2)[..., None] / 2)
-    distances = np.linalg.norm(points - centres.transpose(0, 2, 1), axis=2)
-    radii, chords = distances.mean(axis=1), np.linalg.norm(points[:, 0] - points[:, -1], axis=1)
-    smooth = np.ptp(distances, axis=1) < 1.2 + 0.03 * radii
-    circles = np.column_stack((centres[..., 0] + middle[:, 0], radii))
+    contours = cv2.findContours(ink.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
+    lengths = np.array([len(each) for each in contours])
+    edge, firsts = np.concatenate(contours).reshape(-1, 2), np.cumsum(lengths) - lengths
+    stretches = []
+    for step in (27, 9, 4):
+        counts = np.where(lengths > 7 * step, -(-lengths // step), 0)
+        owners = np.repeat(np.arange(len(lengths)), counts)[:_MOST_STRETCHES]
+        starts = np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
+        stretches.append(firsts[owners] + (starts + np.arange(7)[:, None]) * step % lengths[owners])
+    xs, ys = edge.T.astype(float)[:, np.hstack(stretches)]  # (7, stretches) each.
+    middle = xs.mean(axis=0), ys.mean(axis=0)
+    xs, ys = xs - middle[0], ys - middle[1]
+    # The least squares circle, by Cramer's rule.
+    halves = (xs * xs + ys * ys) / 2
+    xx, xy, yy, xh, yh = (each.sum(axis=0) for each in (xs * xs, xs * ys, ys * ys, xs * halves, ys * halves))
+    xx, yy = xx + 1e-3, yy + 1e-3
+    across, down = np.array((xh * yy - yh * xy, yh * xx - xh * xy)) / (xx * yy - xy * xy)
+    distances = np.sqrt((xs - across) ** 2 + (ys - down) ** 2)
+    radii, chords = distances.mean(axis=0), np.hypot(xs[0] - xs[-1], ys[0] - ys[-1])
+    smooth = np.ptp(distances, axis=0) < 1.2 + 0.03 * radii
+    circles = np.column_stack((across + middle[0], down + middle[1], radii))
     return np.asarray(circles[smooth & (radii < 1.3 * chords) & (radii > 2 * _SMALLEST_RADIUS)])
 
 
@@ -203,43 +223,43 @@ def _fit_to_strokes(ink: Mask) -> tuple[Array, Array]:
 
 def _trace(slopes: Array, centres: Array, axes: Array, reach: float) -> _Trace:
     """Search across each ellipse, as far as `reach` of its radius, for an edge with ink on the outside."""
-    spokes = _UNIT @ axes.transpose(0, 2, 1)
-    tangents = np.roll(spokes, -_SAMPLES // 4, axis=1)
-    lengths = np.hypot(tangents[..., 0], tangents[..., 1]) + 1e-6
-    normals = tangents[..., ::-1] * np.array((1, -1), np.float32) / lengths[..., None]
-    normals *= np.sign(np.linalg.det(axes))[:, None, None]
-    points = centres[:, None] + spokes
-    steps = np.clip(reach * lengths.min(axis=1), 10 * reach, 10)[:, None, None] * _STEPS
-    places = points[:, :, None] + normals[:, :, None] * steps[..., None]
-    strength = _rise(slopes, places, normals[:, :, None]) ** 2 * (1.1 - _STEPS**2)
-    total, lengths = strength.sum(axis=2), lengths * (2 * np.pi / _SAMPLES)
-    offsets = (strength * steps).sum(axis=2) / (total + 1e-9)
-    return _Trace(
-        points, normals, lengths.sum(axis=1), lengths / lengths.sum(axis=1, keepdims=True), total > 0, offsets
-    )
+    spokes = (axes.reshape(-1, 2) @ _UNIT.T).reshape(-1, 2, _SAMPLES).transpose(1, 0, 2)
+    tangents = np.roll(spokes, -_SAMPLES // 4, axis=2)
+    lengths = np.sqrt(tangents[0] ** 2 + tangents[1] ** 2) + 1e-6
+    normals = np.stack((tangents[1], -tangents[0])) * (np.sign(_determinants(axes))[:, None] / lengths)
+    points = spokes + centres.T[..., None]
+    steps = _STEPS[:, None, None] * np.clip(reach * lengths.min(axis=1), 10 * reach, 10)[:, None]
+    strength = _rise(slopes, points[:, None] + normals[:, None] * steps, normals) ** 2 * _NEARNESS
+    total, perimeters = strength.sum(axis=0), lengths.sum(axis=1)
+    offsets = (strength * steps).sum(axis=0) / (total + 1e-9)
+    shares = lengths / perimeters[:, None]
+    return _Trace(points, normals, perimeters * (2 * np.pi / _SAMPLES), shares, total > 0, offsets)
 
 
 def _rise(slopes: Array, places: Array, normals: Array) -> Array:
-    """How steeply ink begins in the normals' direction; 0 where no edge lies across them."""
-    flat = places.reshape(len(places), -1, 2).astype(np.float32, copy=False)
-    slope = cv2.remap(slopes, flat, np.empty(0, np.float32), cv2.INTER_LINEAR).reshape(places.shape)
-    across, down = slope[..., 0], slope[..., 1]
-    rise = across * normals[..., 0] + down * normals[..., 1]
+    """How steeply ink begins at (2, ..., samples) places in the normals' direction; 0 where no edge lies across."""
+    xs, ys = places.astype(np.float32, copy=False).reshape(2, -1, _SAMPLES)
+    across, down = (each.reshape(places.shape[1:]) for each in cv2.split(cv2.remap(slopes, xs, ys, cv2.INTER_LINEAR)))
+    rise = across * normals[0] + down * normals[1]
     return np.asarray(rise * ((rise > _EDGE) & (rise * rise > _PARALLEL**2 * (across * across + down * down))))
+
+
+def _determinants(axes: Array) -> Array:
+    return np.asarray(axes[:, 0, 0] * axes[:, 1, 1] - axes[:, 0, 1] * axes[:, 1, 0])
 
 
 def _refine(centres: Array, axes: Array, trace: _Trace, least: float) -> tuple[Array, Array]:
     """Move and stretch each ellipse towards its edges; drop those with less than `least` support."""
-    spokes = trace.points - centres[:, None]
-    radii = np.sqrt(np.abs(np.linalg.det(axes)))[:, None, None] + 1e-6
-    (xs, ys), (nx, ny) = (spokes / radii).transpose(2, 0, 1), trace.normals.transpose(2, 0, 1)
-    terms = np.stack((nx, ny, nx * xs, nx * ys + ny * xs, ny * ys), axis=2)
-    change = _solve(terms, trace.offsets, trace.found, 0.3).astype(np.float32)
-    centres, axes = centres + change[:, :2], axes + change[:, [[2, 3], [3, 4]]] / radii @ axes
-    long, short = np.linalg.svd(axes, compute_uv=False).T
-    kept = (
-        (trace.found.mean(axis=1) >= least) & (short * long >= _SMALLEST_RADIUS**2) & (long < 2 * _MOST_SLENDER * short)
-    )
+    backed = np.count_nonzero(trace.found, axis=1) >= least * _SAMPLES
+    centres, axes = centres[backed], axes[backed]
+    radii = np.sqrt(np.abs(_determinants(axes)))[:, None] + 1e-6
+    (xs, ys), (nx, ny) = (trace.points[:, backed] - centres.T[..., None]) / radii, trace.normals[:, backed]
+    terms = np.stack((nx, ny, nx * xs, nx * ys + ny * xs, ny * ys), axis=1)
+    change = _solve(terms, trace.offsets[backed], trace.found[backed], 0.3).astype(np.float32)
+    centres, axes = centres + change[:, :2], axes + change[:, [[2, 3], [3, 4]]] / radii[..., None] @ axes
+    # The radii's product is the determinant, and their squares add up to those of the matrix.
+    product, limit = np.abs(_determinants(axes)), 2 * _MOST_SLENDER
+    kept = (product >= _SMALLEST_RADIUS**2) & ((axes**2).sum(axis=(1, 2)) < (limit + 1 / limit) * product)
     return _distinct(centres[kept], axes[kept])
 
 
@@ -257,8 +277,9 @@ def _smoothed(trace: _Trace) -> Array:
 
 
 def _solve(terms: Array, targets: Array, weights: Array, damping: float) -> Array:
-    weighted = (terms * weights[..., None]).transpose(0, 2, 1)
-    return np.linalg.solve(weighted @ terms + damping * np.eye(5), weighted @ targets[..., None])[..., 0]
+    weighted = terms * weights[:, None]
+    normal = weighted @ terms.transpose(0, 2, 1).copy() + damping * np.eye(5)
+    return np.linalg.solve(normal, weighted @ targets[..., None])[..., 0]
 
 
 def _look_up(mask: Mask, places: Array) -> Mask:

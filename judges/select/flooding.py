@@ -5,16 +5,16 @@ import numpy as np
 
 from babygen_eval.judges.select.layout import Layout
 from babygen_eval.judges.select.mark import LETTER, Mark, ink_besides, usual_mark
-from babygen_eval.judges.vision.components import Component, grown, split
+from babygen_eval.judges.vision.canvas import Canvas
+from babygen_eval.judges.vision.components import Component, areas_of, grown, split
 from babygen_eval.judges.vision.geometry import window_around
 from babygen_eval.judges.vision.observation import Observation
-from babygen_eval.tasks.io.pictures import Mask
+from babygen_eval.tasks.io.pictures import Array, Mask
 from babygen_eval.tasks.keys.geometry import outline
 
-_TILES = 8  # Across and down the puzzle.
-_INKED = 0.004  # Share of a tile. Less is specks.
+TILES = 8  # Across and down the puzzle.
+INKED = 0.004  # Share of a tile. Less is specks.
 _SPREAD = 0.5  # Share of the tiles. A caption or three construction lines reach fewer.
-_EVERYWHERE, _FEW = 0.92, 16  # No answer reaches this share of the tiles, among fewer options than this.
 _SCRIBBLE = 0.8  # Length of unexplained curves, in sides of the puzzle. An arrow to the gap is shorter.
 _TURNS = 0.2  # Of a ring's width: the band in which its second turn runs.
 _SAME_INK = 70  # Colour levels between the pixels of one pen.
@@ -23,14 +23,13 @@ _SPECK = 8  # Pixels.
 _NOISE = 600  # Pieces of ink. A hundred numbered rings in crayon make fewer.
 
 
-def is_noise(layout: Layout, seen: Observation) -> bool:
-    """Whether new ink lies over more of the page, or in more pieces, than any answer. It is not worth searching."""
-    if np.count_nonzero(seen.ink) < _NOISE * _SPECK:
+def is_noise(seen: Observation) -> bool:
+    """Whether new ink lies all over the page in more pieces than any answer has. It is not worth searching."""
+    if np.count_nonzero(seen.ink) < _NOISE * _SPECK or _spread(seen.ink, seen) <= _SPREAD:
         return False
-    spread = _spread(new := _not_repainting(seen.ink, seen), seen)
-    if spread > _EVERYWHERE and len(layout.targets) < _FEW and not layout.sticks:
-        return True
-    return spread > _SPREAD and len(split(new, _SPECK, most=_NOISE)) == _NOISE
+    new = not_repainting(seen.ink, seen)
+    areas = areas_of(new)
+    return _spread(new, seen) > _SPREAD and np.count_nonzero(areas >= _SPECK) >= _NOISE
 
 
 def is_traced(seen: Observation) -> bool:
@@ -59,7 +58,7 @@ def is_flooded(marks: list[Mark], layout: Layout, seen: Observation) -> bool:
     curves = sum(_curved_length(piece, letter) for piece in split(penned, round(letter)))
     if curves > _SCRIBBLE * seen.canvas.side + sum(mark.size for mark in marks) / 2:
         return True
-    loose = penned | _not_repainting(loose, seen)
+    loose = penned | not_repainting(loose, seen)
     beside = np.zeros(loose.shape, bool)
     for mark in marks:
         beside[window_around(mark.outline, min(mark.size, letter))] = True
@@ -69,16 +68,22 @@ def is_flooded(marks: list[Mark], layout: Layout, seen: Observation) -> bool:
     return _spread(loose & ~beside, seen) > _SPREAD
 
 
-def _not_repainting(ink: Mask, seen: Observation) -> Mask:
+def not_repainting(ink: Mask, seen: Observation) -> Mask:
     """The part that lies on bare paper, or has a colour that the puzzle lacks."""
-    rest = ink & ~(seen.sheet.flat & seen.sheet.paper)
-    rest[rest] = seen.sheet.printed_colours[*(seen.aligned[rest] >> 5).T]
-    return ink & ~rest
+    places, new = np.flatnonzero(ink & ~(seen.sheet.flat & seen.sheet.paper)), ink.copy()
+    new.ravel()[places] = ~seen.sheet.printed_colours[*(seen.aligned.reshape(-1, 3).take(places, axis=0) >> 5).T]
+    return new
+
+
+def by_tile(mask: Mask, canvas: Canvas) -> Array:
+    """The share of each tile that the mask covers."""
+    columns, rows = (canvas.margin + side * np.arange(TILES + 1) // TILES for side in canvas.inner)
+    sums = np.diff(np.diff(cv2.integral(mask.view(np.uint8))[np.ix_(rows, columns)], axis=0), axis=1)
+    return np.asarray(sums / np.outer(np.diff(rows), np.diff(columns)))
 
 
 def _spread(ink: Mask, seen: Observation) -> float:
-    tiles = cv2.resize(ink[seen.canvas.inside].astype(np.float32), (_TILES, _TILES), interpolation=cv2.INTER_AREA)
-    return float((tiles > _INKED).mean())
+    return float((by_tile(ink, seen.canvas) > INKED).mean())
 
 
 def _curved_length(piece: Component, letter: float) -> float:

@@ -41,12 +41,13 @@ _ALONG_ARMS = 0.9  # Of a tick's, cross's or box's ink, that lies on its straigh
 
 def as_loop(patch: Component) -> Array | None:
     """The stroke's centre line, if the patch is one hollow ring or box with nothing attached."""
-    hull = patch.hull
-    if min(patch.mask.shape) < SMALLEST_MARK or plumpness(hull) < _PLUMP:
+    if min(patch.mask.shape) < SMALLEST_MARK or plumpness(hull := patch.hull) < _PLUMP:
         return None
-    centre, whitening = centre_of(hull), _unit_frame(hull)
+    centre = centre_of(hull)
+    if patch.mask[round(centre[1]) - patch.top, round(centre[0]) - patch.left]:
+        return None
     points = patch.points[:: patch.area // 400 + 1]
-    xs, ys = ((points - centre) @ whitening).T
+    xs, ys = ((points - centre) @ _unit_frame(hull)).T
     if (xs * xs + ys * ys).min() < 0.3**2:
         return None
     sectors = (np.arctan2(ys, xs) * (_SECTORS / 2 / np.pi) + _SECTORS).astype(int) % _SECTORS
@@ -169,13 +170,13 @@ def tick_arms(points: Array, width: float, size: float) -> tuple[Arm, Arm] | Non
 
 
 def is_cross(patch: Component) -> bool:
-    if patch.size <= max(2 * SMALLEST_MARK, 4.5 * patch.width):
+    if patch.size <= max(2 * SMALLEST_MARK, 4.5 * patch.width) or notches(patch.hull, patch.points) != 4:
         return False
     points = patch.points.astype(np.float32)
     xs, ys = ((points - points.min(axis=0)) / patch.mask.shape[::-1]).T
     falling, rising = xs + ys, xs - ys
     arms = (points[falling.argmin()], points[falling.argmax()]), (points[rising.argmin()], points[rising.argmax()])
-    return notches(patch.hull, patch.points) == 4 and _lies_along(patch, *arms)
+    return _lies_along(patch, *arms)
 
 
 def is_line(patch: Component) -> bool:
@@ -188,18 +189,19 @@ def as_arrow(patch: Component) -> tuple[Array, Array] | None:
     hull = patch.hull
     if patch.size < 2.5 * SMALLEST_MARK:
         return None
-    spans = np.linalg.norm(hull[:, None] - hull, axis=2)
+    spans = np.hypot(hull[:, :1] - hull[:, 0], hull[:, 1:] - hull[:, 1])
     first, second = hull[list(np.unravel_index(spans.argmax(), spans.shape))]
     for tail, tip in ((first, second), (second, first)):
         length = float(spans.max())
         dx, dy = (tip - tail) / length
-        along, aside = ((patch.points - tail) @ np.array([[dx, -dy], [dy, dx]])).T
+        along, aside = np.array([[dx, dy], [-dy, dx]]) @ (patch.points - tail).T
+        left, right = aside.argmin(), aside.argmax()
+        barbs, spread, span = (along[left], along[right]), min(-aside[left], aside[right]), aside[right] - aside[left]
+        level = min(barbs) > max(0.45 * length, length - 2.8 * spread) and max(barbs) - min(barbs) < 1.5 * spread
+        if not level or spread <= max(2, span / 3):
+            continue
         shaft, point = aside[along < 0.4 * length], aside[along > length - max(0.03 * length, 1.5)]
-        barbs = along[[aside.argmin(), aside.argmax()]]
-        spread = min(-aside.min(), aside.max())
-        level = barbs.min() > max(0.45 * length, length - 2.8 * spread) and np.ptp(barbs) < 1.5 * spread
-        slim = np.ptp(shaft) < min(np.ptp(aside) / 1.8 - 1, 0.3 * length)
-        if level and slim and spread > max(2, np.ptp(aside) / 3) and np.ptp(point) < 0.6 * np.ptp(aside):
+        if np.ptp(shaft) < min(span / 1.8 - 1, 0.3 * length) and np.ptp(point) < 0.6 * span:
             return tail, tip
     return None
 

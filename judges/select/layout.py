@@ -73,6 +73,14 @@ class Layout:
         met = (extents <= np.array([[box.right], [box.bottom], [-box.left], [-box.top]])).all(axis=0)
         return list(dict.fromkeys(owners[index] for index in met.nonzero()[0].tolist()))
 
+    def room_round(self, target: Target) -> float:
+        """How far it is from the figure to the nearest part of another option."""
+        (owners, extents), box = self._extents, target.figure
+        gaps = (extents - np.array([[box.right], [box.bottom], [-box.left], [-box.top]])).max(axis=0)
+        first = owners.index(target)
+        others = np.delete(gaps, np.s_[first : first + len(target.shapes)])
+        return max(float(others.min()), 0) if len(others) else np.inf
+
     @cached_property
     def _extents(self) -> tuple[list[Target], Array]:
         owners = [target for target in self.targets for _ in target.shapes]

@@ -38,7 +38,7 @@ class Reading:
 
 
 def read(layout: Layout, seen: Observation) -> Reading:
-    if is_noise(layout, seen) or (layout.sticks and is_traced(seen)):
+    if is_noise(seen) or (layout.sticks and is_traced(seen)):
         return Reading(flooded=True)
     marks = find_marks(seen, layout.sticks)
     placed = [placed_on(layout, mark) for mark in marks if not is_repainting(mark, seen)]

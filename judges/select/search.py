@@ -10,11 +10,11 @@ import numpy as np
 
 from babygen_eval.judges.select import forms
 from babygen_eval.judges.select.colours import is_red, is_translucent, is_vivid, same_pen
-from babygen_eval.judges.select.ellipses import fit_rings
+from babygen_eval.judges.select.ellipses import band_along, fit_rings
 from babygen_eval.judges.select.mark import LETTER, Form, Mark
 from babygen_eval.judges.select.repainting import ON_PAPER, is_grown_figure
 from babygen_eval.judges.strokes import resample, values_at
-from babygen_eval.judges.vision.components import Component, grown, split
+from babygen_eval.judges.vision.components import Component, grown, points_of, split
 from babygen_eval.judges.vision.geometry import centre_of, overlap, pixel_box, sides_of, window_around, window_of
 from babygen_eval.judges.vision.ink import FAINT_CHANGE, WEAK_CHANGE
 from babygen_eval.judges.vision.observation import Observation
@@ -158,11 +158,9 @@ def _erase_strokes(ink: Mask, outlines: list[Array], width: float) -> None:
 
 
 def _ink_along(ink: Mask, outline: Array, width: float) -> Array:
-    window = window_around(outline, width + 2)
-    origin = np.array((window[1].start, window[0].start), np.int32)
-    band = np.zeros(ink[window].shape, np.uint8)
-    cv2.polylines(band, [outline.round().astype(np.int32) - origin], True, 1, round(2 * width) + 1)
-    return np.asarray(np.argwhere(band & ink[window])[:, ::-1] + origin)
+    window, band = band_along(outline.round().astype(np.int32), round(2 * width) + 1, ink.shape)
+    along = band.view(bool) & ink[window]
+    return points_of(along) + (window[1].start, window[0].start) if along.any() else np.zeros((0, 2), int)
 
 
 def _take_signs(seen: Observation, unread: Mask, layer: Mask, pen: Pen) -> list[Mark]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from babygen_eval.judges.judgement import Figure, Judgement, Layer, Reason, Verdict, area, line
 from babygen_eval.judges.select.assignment import Placement
+from babygen_eval.judges.select.clutter import is_cluttered
 from babygen_eval.judges.select.layout import Layout, Target
 from babygen_eval.judges.select.mark import Mark
 from babygen_eval.judges.select.piece import Piece
@@ -36,7 +37,8 @@ class Solution(NamedTuple):
 
 def judge(key: SelectKey, seen: Observation) -> Judgement:
     layout, solution = parted(key)
-    return compare(read(layout, seen), layout, solution)
+    reading = Reading(flooded=True) if is_cluttered(seen, layout, solution.right) else read(layout, seen)
+    return compare(reading, layout, solution)
 
 
 @lru_cache(maxsize=8)

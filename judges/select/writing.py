@@ -82,4 +82,4 @@ def _crowding(mark: Mark, letters: list[Mark]) -> float:
     points, reach = np.concatenate(inks), mark.box.grown(_SPACING * mark.size)
     points = points[((points >= reach[:2]) & (points <= reach[2:])).all(axis=1)]
     as_number = (1, mark.sheet.canvas.shape[1])
-    return np.count_nonzero(~np.isin(points @ as_number, mark.ink @ as_number)) / len(mark.ink)
+    return np.count_nonzero(~np.isin(points @ as_number, mark.ink @ as_number, kind="table")) / len(mark.ink)

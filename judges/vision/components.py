@@ -44,9 +44,9 @@ class Component:
     def points(self) -> Array:
         return points_of(self.mask) + np.array((self.left, self.top), np.int32)
 
-    @property
+    @cached_property
     def area(self) -> int:
-        return len(self.points)
+        return int(np.count_nonzero(self.mask))
 
     @cached_property
     def contours(self) -> list[Array]:
@@ -87,13 +87,33 @@ def split(mask: Mask, smallest: int = 1, origin: tuple[int, int] = (0, 0), most:
     if not (box := pixel_box(mask)).width:
         return []
     x, y = origin[0] + int(box.left), origin[1] + int(box.top)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask[window_of(box)].view(np.uint8))
-    order = np.argsort(-stats[:, cv2.CC_STAT_WIDTH] * stats[:, cv2.CC_STAT_HEIGHT], kind="stable")
-    order = order[(order > 0) & (stats[order, cv2.CC_STAT_AREA] >= smallest)][:most]
+    labels, xs, ys, numbers = labelled(mask[window_of(box)])
+    areas = np.bincount(numbers)
+    lefts, tops, rights, bottoms = extremes = np.full((4, len(areas)), -max(mask.shape))
+    for extreme, values in zip(extremes, (-xs, -ys, xs + 1, ys + 1), strict=True):
+        np.maximum.at(extreme, numbers, values)
+    extremes[:2] *= -1
+    order = np.argsort((lefts - rights) * (bottoms - tops), kind="stable")
+    order = order[areas[order] >= max(smallest, 1)][:most]
     return [
-        Component(x + left, y + top, labels[top : top + down, left : left + across] == label)
-        for label, (left, top, across, down, _) in zip(order.tolist(), stats[order].tolist(), strict=True)
+        Component(x + left, y + top, labels[top:bottom, left:right] == label)
+        for label, (left, top, right, bottom) in zip(order.tolist(), extremes.T[order].tolist(), strict=True)
     ]
+
+
+def labelled(mask: Mask) -> tuple[Array, Array, Array, Array]:
+    """A map of the components, numbered from 1; and the x, y and number of each pixel of the mask.
+
+    Statistics of sparse ink are several times quicker from these than from OpenCV, which visits the paper too.
+    """
+    labels, places = cv2.connectedComponents(mask.view(np.uint8))[1], np.flatnonzero(mask)
+    ys = places // mask.shape[1]
+    return labels, places - ys * mask.shape[1], ys, labels.take(places).astype(np.intp)
+
+
+def areas_of(mask: Mask) -> Array:
+    """Of its components."""
+    return np.bincount(labelled(mask)[3])[1:]
 
 
 def merged(components: Sequence[Component]) -> Component:

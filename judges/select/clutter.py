@@ -1,0 +1,46 @@
+"""Recognise junk before it is searched for marks: ink all over the part of the page that no right answer reaches."""
+
+import numpy as np
+
+from babygen_eval.judges.select.flooding import INKED, by_tile, not_repainting
+from babygen_eval.judges.select.layout import Layout, Target
+from babygen_eval.judges.vision.components import areas_of
+from babygen_eval.judges.vision.geometry import window_of
+from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.io.pictures import Mask
+from babygen_eval.tasks.keys.geometry import bounds, enclosing
+
+CLUTTER = 9000  # Pixels of ink there, from which a page may be junk: more than one ring round the whole page has.
+PIECE = 400  # Pixels that a separate piece counts for, as it costs about as much to read.
+_SPECK = 8  # Pixels.
+_SCATTERED = 0.6  # Share of the tiles there. The reader, too, calls a page flooded when other ink reaches half of it.
+_TRACED = 0.03  # Share of a tile. Along printed edges, where repainting leaves fringes, less ink does not count.
+_FREE, _FEWEST_FREE = 0.2, 10  # A tile counts if this share of it lies there, and fewer tiles prove nothing.
+_GENEROUS = 0.35  # Of an option's size: how far beyond it a ring may run,
+_ROOMY = 0.55  # or of the distance to the next option, where that is more.
+_GAP_RIM = 8  # Pixels.
+
+
+def is_cluttered(seen: Observation, layout: Layout, right: list[Target]) -> bool:
+    """Whatever that ink is, marks or scribble, the answer is wrong."""
+    if np.count_nonzero(seen.ink) < CLUTTER // PIECE * _SPECK:
+        return False
+    beyond = _beyond_answer(layout, right, seen.ink.shape)
+    new, free = not_repainting(seen.ink & beyond, seen), by_tile(beyond, seen.canvas) > _FREE
+    inked = (by_tile(new & seen.sheet.flat, seen.canvas) > INKED) | (by_tile(new, seen.canvas) > _TRACED)
+    if np.count_nonzero(free) < _FEWEST_FREE or inked[free].mean() < _SCATTERED:
+        return False
+    areas = areas_of(seen.ink & beyond)
+    return bool(areas.sum() + PIECE * np.count_nonzero(areas >= _SPECK) > CLUTTER)
+
+
+def _beyond_answer(layout: Layout, right: list[Target], shape: tuple[int, ...]) -> Mask:
+    beyond = np.ones(shape, bool)
+    for target in right:
+        box = enclosing(map(bounds, target.shapes))
+        beyond[window_of(box.grown(max(_GENEROUS * box.size, _ROOMY * min(layout.room_round(target), max(shape)))))] = (
+            False
+        )
+    for place in (*layout.unsure, *filter(None, [layout.hole])):
+        beyond[window_of(bounds(place).grown(_GAP_RIM))] = False
+    return beyond
