@@ -9,8 +9,8 @@ import numpy as np
 
 from babygen_eval.judges.vision.bars import Window, within_bars
 from babygen_eval.judges.vision.canvas import Transform, shrink, with_knots
+from babygen_eval.judges.vision.colour_histogram import foreign_pixels
 from babygen_eval.judges.vision.fitting import Fit, Samples, fit_affine, fit_bend, grey_pyramid, masked_pyramid
-from babygen_eval.judges.vision.foreign import foreign_pixels
 from babygen_eval.judges.vision.ink import STRONG_CHANGE
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.judges.vision.starts import (

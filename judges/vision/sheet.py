@@ -7,12 +7,12 @@ import numpy as np
 
 from babygen_eval.judges.vision.bars import has_bars
 from babygen_eval.judges.vision.canvas import Canvas
-from babygen_eval.judges.vision.crispness import Ridges
+from babygen_eval.judges.vision.colour_histogram import colour_shares, printed_colours
 from babygen_eval.judges.vision.fitting import Samples, grey_pyramid
-from babygen_eval.judges.vision.foreign import colour_shares, printed_colours
 from babygen_eval.judges.vision.ink import FAINT_CHANGE, Envelope
 from babygen_eval.judges.vision.lattice import find_periods, textured_box
-from babygen_eval.judges.vision.likeness import PrintSample
+from babygen_eval.judges.vision.print_sample import PrintSample
+from babygen_eval.judges.vision.sharpening import Ridges
 from babygen_eval.judges.vision.starts import Features, content_boxes, puzzle_features
 from babygen_eval.judges.vision.tint import Swatches
 from babygen_eval.tasks.io.pictures import Array, Mask, Picture

@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import threading
-from types import SimpleNamespace
 
 import pytest
 
@@ -60,12 +59,12 @@ def test_the_next_batch_is_decoded_while_this_one_is_judged_and_large_pictures_s
         return load(path)
 
     monkeypatch.setattr(decoding, "load_picture", load)
-    batches = decoding.decoded_batches(paths, SimpleNamespace(batch_size=2))
+    batches = decoding.decoded_batches(paths, 2)
     assert len(next(batches)) == 2 and last_begun.wait(30)
     assert [each.shape for each in next(batches)] == [run.puzzle(index).shape for index in (2, 3)]
     assert not list(batches)
     monkeypatch.setattr(decoding, "_BATCH_BYTES", 1)
-    assert list(map(len, decoding.decoded_batches(paths, SimpleNamespace(batch_size=2)))) == [1] * 4
+    assert list(map(len, decoding.decoded_batches(paths, 2))) == [1] * 4
 
 
 @pytest.mark.parametrize(
