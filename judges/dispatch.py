@@ -33,7 +33,7 @@ class KindJudge:
 JUDGES: dict[AnswerKind, KindJudge] = {
     "select": KindJudge(select.judge, select.derive, select.RULE),
     "path": KindJudge(path.judge, path.derive, path.PROBES),
-    "region": KindJudge(region.judge, region.derive),
+    "region": KindJudge(region.judge, region.derive, region.PROBES),
     "links": KindJudge(links.judge, links.derive),
     "text": KindJudge(text.judge, text.derive),
 }

@@ -1,16 +1,17 @@
 """The ways in which the paint in one area can depart from the key."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
-from babygen_eval.judges.region.colours import name_of, parse, passes_for
-from babygen_eval.judges.region.patterns import GRID, compare_edges, wrong_colours
+from babygen_eval.judges.judgement import Reason
+from babygen_eval.judges.region.colours import name_of, passes_for
+from babygen_eval.judges.region.patterns import compare_edges, departure
 from babygen_eval.judges.region.reading import Paint
 from babygen_eval.tasks.io.pictures import Array
-from babygen_eval.tasks.keys.geometry import Box, Shape, bounds
+from babygen_eval.tasks.keys.geometry import Shape, bounds
 from babygen_eval.tasks.keys.region import Area
 
 DOUBT = 1.4  # Until a measure is this many times its limit below, the judge cannot tell.
@@ -26,7 +27,7 @@ _OTHER_ANGLE = 10  # Degrees between a figure's edges and the pattern's. A hexag
 
 @dataclass(frozen=True)
 class Fault:
-    reason: str
+    reason: Reason
     sentence: str
     excess: float  # The measure, as a multiple of its limit.
     shape: Shape | None  # None where nothing was drawn.
@@ -37,14 +38,14 @@ class Fault:
         return min(self.excess, DOUBT)
 
 
-def check_painted(wanted: Area, paint: Paint | None, rivals: Array) -> Fault | None:
-    """The gravest fault of an area that should be painted."""
+def check_painted(wanted: Area, paint: Paint | None, rivals: Array, right: float) -> list[Fault]:
+    """Each way in which an area that should be painted may be at fault. `right` is the share in the key's colour."""
     if paint is None:
-        return Fault("unclear", f"The output does not show {wanted.name}", 1, None)
+        return [Fault("unclear", f"The output does not show {wanted.name}", 1, None)]
     if paint.cover < EMPTY:
-        return Fault("missing_marks", f"Did not paint {wanted.name}", DOUBT, None)
-    faults = [*_of_figure(wanted, paint), *(_of_colour if wanted.colour else _of_pattern)(wanted, paint, rivals)]
-    return max((fault for fault in faults if fault.excess > 1), key=Fault.gravity, default=None)
+        return [Fault("missing_marks", f"Did not paint {wanted.name}", math.inf, None)]
+    faults = _of_colour(wanted, paint, right) if wanted.colour else _of_pattern(wanted, paint, rivals)
+    return [*_of_figure(wanted, paint), *faults]
 
 
 def check_bare(bare: Area | None, paint: Paint, palette: Array, blot: float, logo: float) -> Fault | None:
@@ -53,12 +54,12 @@ def check_bare(bare: Area | None, paint: Paint, palette: Array, blot: float, log
     Solid paint counts from `blot` pixels if it has a colour of the key's `palette`, and from `logo` if not.
     """
     touched = paint.cover * paint.inked / TOUCHED if bare else 0
-    if touched <= 1 and paint.solid <= min(blot, logo):
+    if max(touched, paint.solid / blot) <= 1 / DOUBT**2:
         return None
     colour = np.array([paint.colour], np.uint8)
     known = passes_for(colour, palette, palette).any()
-    excess = max(touched, paint.solid / (min(blot, logo) if known else logo))
-    if excess <= 1 or passes_for(colour, np.array([paint.paper], np.uint8), palette).all():  # The print, repainted.
+    excess = max(touched, paint.solid / (blot if known else logo))
+    if passes_for(colour, np.array([paint.paper], np.uint8), palette).all():  # The print, repainted.
         return None
     if bare:
         return Fault("extra_marks", f"Also painted {bare.name}", excess, bare.shape)
@@ -69,13 +70,11 @@ def colour_name(wanted: Area) -> str:
     return name_of(tuple(bytes.fromhex(wanted.colour[1:]))) if wanted.colour else "pattern"
 
 
-def _of_colour(wanted: Area, paint: Paint, rivals: Array) -> Iterator[Fault]:
-    if name_of(paint.paper) != "white":  # Coloured print that has come back in another shade is not paint.
-        rivals = np.vstack([rivals, paint.paper]).astype(np.uint8)
-    right = float(passes_for(paint.colours, parse([str(wanted.colour)]), rivals).mean())
+def _of_colour(wanted: Area, paint: Paint, right: float) -> Iterator[Fault]:
     found, answer = name_of(paint.colour), colour_name(wanted)
     found = "in several colours" if right > _OTHER_COLOUR else f"another {found}" if found == answer else found
-    limit = min(_OTHER_COLOUR + 2 / len(paint.colours), 0.5)  # In a tiny cell, a pixel or two blend with the next.
+    # In a tiny cell, a pixel or two blend with the next.
+    limit = min(_OTHER_COLOUR + 2 / (len(paint.colours) if paint.shares is None else paint.size), 0.5)
     sentence = f"Painted {wanted.name} {found}; the answer is {answer}"
     yield Fault("wrong_colour", sentence, (1 - right) / limit, wanted.shape)
     sentence = f"Painted only {paint.cover:.0%} of {wanted.name}"
@@ -83,14 +82,11 @@ def _of_colour(wanted: Area, paint: Paint, rivals: Array) -> Iterator[Fault]:
 
 
 def _of_pattern(wanted: Area, paint: Paint, rivals: Array) -> Iterator[Fault]:
-    wrong, box = wrong_colours(wanted.pattern, paint, rivals), paint.box
-    share = float(wrong.mean() / paint.inside.mean())
-    x, y, width, height = np.divide(cv2.boundingRect(wrong.view(np.uint8)), GRID) * ((box.width, box.height) * 2)
-    where = Box(box.left + x, box.top + y, box.left + x + width, box.top + y + height)
+    share, where = departure(wanted.pattern, paint, rivals)
     # Bare paper costs its share, and wrong paint three times that: stripes of any colour are often right by chance.
     bare = min(1 - paint.cover, share)
     credit = max(1 - bare - 3 * (share - bare), 0)
-    reason = "incomplete" if bare > max(share / 2, EMPTY) else "wrong_pattern"
+    reason: Reason = "incomplete" if bare > max(share / 2, EMPTY) else "wrong_pattern"
     sentence = f"The paint in {wanted.name} departs from the pattern over {share:.0%} of it"
     yield Fault(reason, sentence, share / _OTHER_PATTERN, where, credit)
 

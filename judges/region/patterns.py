@@ -8,10 +8,11 @@ import numpy as np
 from babygen_eval.judges.region.colours import PAINTED, distances, main_colours, parse, passes_for
 from babygen_eval.judges.region.reading import Paint
 from babygen_eval.judges.vision.colour import gradient
+from babygen_eval.judges.vision.geometry import pixel_box
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 from babygen_eval.tasks.keys import RegionKey
-from babygen_eval.tasks.keys.geometry import bounds
+from babygen_eval.tasks.keys.geometry import Box, bounds
 
 GRID = 64  # Samples along each side of a piece.
 _RAREST_PAINT = 0.004  # Of a pattern. A rarer colour is a blend at an edge.
@@ -20,16 +21,37 @@ _LINE = 3  # Canvas pixels. Outlines and seams between tiles are thinner than th
 _BOLD = 100  # Colour levels across an edge that no drawing of the figure could leave out.
 
 
-def wrong_colours(pattern: tuple[str, ...], paint: Paint, rivals: Array) -> Mask:
+def departure(pattern: tuple[str, ...], paint: Paint, rivals: Array) -> tuple[float, Box]:
+    """The share of a piece that departs from the pattern, and where."""
+    rivals, box = np.vstack([rivals, paint.paper]).astype(np.uint8), paint.box
+    if paint.shares is not None:
+        passes = passes_for(paint.colours, pattern_paints(pattern), rivals) & pattern_zones(pattern)[1][paint.zones]
+        return float(np.sum(paint.shares * ~passes.any(axis=1))), box
+    wrong = _wrong_colours(pattern, paint.view, paint.inside, rivals)
+    corners = np.reshape(pixel_box(wrong), (2, 2)) / GRID * (box.width, box.height) + box[:2]
+    return float(wrong.mean() / paint.inside.mean()), Box(*corners.ravel().tolist())
+
+
+@lru_cache(maxsize=64)
+def pattern_zones(pattern: tuple[str, ...]) -> tuple[Array, Mask, Mask]:
+    """The zone of each point of the grid; (zones, paints) which paints each allows; and in which there are edges."""
+    _, allowed, near_edge = _prepared(pattern)
+    traits = np.dstack([allowed, near_edge]).reshape(GRID**2, -1)
+    codes = traits @ 2.0 ** np.arange(traits.shape[1])
+    _, firsts, zones = np.unique(codes, return_index=True, return_inverse=True)
+    return zones.reshape(GRID, GRID), traits[firsts, :-1], traits[firsts, -1]
+
+
+def _wrong_colours(pattern: tuple[str, ...], view: Picture, inside: Mask, rivals: Array) -> Mask:
     """Where on a square grid over the piece the paint has no colour that the pattern has close by."""
     paints, allowed, near_edge = _prepared(pattern)
-    view = _sampled(paint.view)
+    view = _sampled(view)
     codes, which = np.unique((view >> 2).reshape(-1, 3) @ (1 << 12, 1 << 6, 1), return_inverse=True)
     shown = ((codes[:, None] >> (12, 6, 0) & 63) * 4 + 2).astype(np.uint8)  # Each colour once, to six bits.
-    passes = passes_for(shown, paints, np.vstack([rivals, paint.paper]).astype(np.uint8))[which].reshape(allowed.shape)
+    passes = passes_for(shown, paints, rivals)[which].reshape(allowed.shape)
     blended = near_edge & (gradient(view) > PAINTED)
-    wrong = _sampled(paint.inside.view(np.uint8)) & ~(passes & allowed).any(axis=2) & ~blended
-    line = np.ones([max(round(_LINE * GRID / side), 2) for side in paint.inside.shape], np.uint8)
+    wrong = _sampled(inside.view(np.uint8)) & ~(passes & allowed).any(axis=2) & ~blended
+    line = np.ones([max(round(_LINE * GRID / side), 2) for side in inside.shape], np.uint8)
     return cv2.dilate(cv2.erode(wrong.astype(np.uint8), line, borderValue=(0,)), line) > 0
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
@@ -18,7 +18,7 @@ from babygen_eval.tasks.keys.region import Area
 
 # Lengths are in canvas pixels, of which the puzzle's longer side has 512.
 _RIM, _RIM_SHARE = 3, 0.6  # An outline, and a little drift, take this much, or this share of a thin area's radius.
-_HATCHING = 13  # The widest space between the strokes of a fill.
+HATCHING = 13  # The widest space between the strokes of a fill.
 _SPILL = np.ones((15, 15), np.uint8)  # Paint may run over an outline within this window.
 _CORE = 0.75  # Beside a stronger pixel, one with less than this share of its strength is a stroke's pale edge.
 _MOST_PATCHES = 12
@@ -30,16 +30,24 @@ class Paint:
     """What the output shows in one area, or in one patch of the background."""
 
     box: Box  # Of `view`. For a figure, this is where it was found.
-    view: Picture
+    view: Picture  # Empty where it was measured at probes.
     inside: Mask  # The part of `view` that is clear of the outline, and of smaller areas within.
     paper: Colour  # The colour that is printed there.
     colours: Array  # (n, 3) samples of the paint at its full strength.
     cover: float  # The share that is painted, counting the spaces in hatching.
     inked: float  # The share of that paint which is clearly new, and not print that has drifted.
     solid: int  # New pixels in patches wider than a pen.
+    shares: Array | None = None  # From probes: the share that each of `colours` stands for,
+    zones: Array | None = None  # and the zone of a pattern that it lies in.
 
     @property
+    def size(self) -> int:
+        return int(np.count_nonzero(self.inside))
+
+    @cached_property
     def colour(self) -> Colour:
+        if self.shares is not None and len(self.shares):
+            return tuple(self.colours[self.shares.argmax()].tolist())
         return _median(self.colours) if len(self.colours) else self.paper
 
 
@@ -52,7 +60,7 @@ class Reading:
 
 
 def read_paint(areas: Sequence[Area], seen: Observation) -> Reading:
-    layout = _lay_out(tuple(area.shape for area in areas), seen.canvas.shape)
+    layout = lay_out(tuple(area.shape for area in areas), seen.canvas.shape)
     change, solid = difference(seen.aligned, seen.puzzle), opened(seen.ink)
 
     def measure(box: Box, inside: Mask, hatching: int = 1) -> Paint | None:
@@ -85,7 +93,7 @@ def read_paint(areas: Sequence[Area], seen: Observation) -> Reading:
     outlines, _ = cv2.findContours((solid & background).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     boxes = [pixel_box(each) for each in sorted(outlines, key=cv2.contourArea, reverse=True)[:_MOST_PATCHES]]
     patches = [measure(box, solid[window_of(box)] & background[window_of(box)]) for box in boxes]
-    cover = _cover(seen.ink & background, background, _HATCHING)
+    cover = _cover(seen.ink & background, background, HATCHING)
     return Reading(paints, list(filter(None, patches)), cover, _share(background, seen.ink))
 
 
@@ -96,13 +104,13 @@ def _measure_figure(room: Box, seen: Observation) -> Paint:
 
 
 @dataclass(frozen=True, eq=False)
-class _Layout:
+class Layout:
     areas: list[tuple[Box, Mask, int]]  # Each one's box, its inside, and the widest hatching that fills it.
     background: Mask
 
 
 @lru_cache(maxsize=16)
-def _lay_out(shapes: tuple[Shape, ...], canvas: tuple[int, int]) -> _Layout:
+def lay_out(shapes: tuple[Shape, ...], canvas: tuple[int, int]) -> Layout:
     """Which pixels belong to each area. A smaller area lies on top of a larger."""
     numbers = np.zeros(canvas, np.uint16)
     corners = [outline(shape).round().clip(0, np.subtract(canvas[::-1], 1)).astype(np.int32) for shape in shapes]
@@ -114,8 +122,8 @@ def _lay_out(shapes: tuple[Shape, ...], canvas: tuple[int, int]) -> _Layout:
         whole = np.pad(numbers[window_of(box)] == number, 1).view(np.uint8)
         depth = cv2.distanceTransform(whole, cv2.DIST_L2, 3)[1:-1, 1:-1]
         radius = float(depth.max())
-        areas.append((box, depth > min(_RIM, _RIM_SHARE * radius), min(round(radius / 2), _HATCHING) | 1))
-    return _Layout(areas, cv2.dilate((numbers > 0).view(np.uint8), _SPILL) == 0)
+        areas.append((box, depth > min(_RIM, _RIM_SHARE * radius), min(round(radius / 2), HATCHING) | 1))
+    return Layout(areas, cv2.dilate((numbers > 0).view(np.uint8), _SPILL) == 0)
 
 
 def _cover(painted: Mask, inside: Mask, hatching: int) -> float:
