@@ -10,7 +10,7 @@ from babygen_eval.judges.vision.starts import INSET, LEAST_CONTENT, PLAIN
 
 
 def usual_starts(puzzles: Puzzle, pages: Pages) -> Tensor:
-    """(batch, starts, 2, 3): content to content, letterboxed, stretched, within a border, and cropped to fill."""
+    """(batch, starts, 2, 3): those of `usual_starts` there, and of `centred_starts`."""
     whole = pages.windows - pages.windows[:, :1]
     content, trimmed = _trim(pages.base, whole)
     outer = torch.where(trimmed, content, whole)
@@ -20,8 +20,9 @@ def usual_starts(puzzles: Puzzle, pages: Pages) -> Tensor:
     size, inner = whole[:, 1], puzzles.inner
     halves = (inner * zoom / 2 for zoom in (size / inner).aminmax(dim=1, keepdim=True))
     letterbox, cover = (torch.stack([size / 2 - half, size / 2 + half], 1) for half in halves)
-    targets = torch.stack([innermost, letterbox, whole, outer, cover], 1)
-    sources = torch.cat([puzzles.boxes[:, :1], puzzles.boxes[:, 1:].expand(-1, 4, -1, -1)], 1)
+    padding = torch.maximum(outer[:, 0], size - outer[:, 1])
+    targets = torch.stack([innermost, letterbox, whole, outer, cover, torch.stack([padding, size - padding], 1)], 1)
+    sources = torch.cat([puzzles.boxes[:, :1], puzzles.boxes[:, 1:].expand(-1, 5, -1, -1)], 1)
     scales = (targets[:, :, 1] - targets[:, :, 0]) / (sources[:, :, 1] - sources[:, :, 0])
     shifts = targets[:, :, 0] - 0.5 - scales * (sources[:, :, 0] + (MARGIN - 0.5))
     return torch.cat([torch.diag_embed(scales), shifts[..., None]], -1)

@@ -14,6 +14,7 @@ from babygen_eval.judges.vision.fitting import Fit, Samples, fit_affine, fit_ben
 from babygen_eval.judges.vision.ink import STRONG_CHANGE
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.judges.vision.starts import (
+    centred_starts,
     lattice_starts,
     match_features,
     profile_start,
@@ -92,7 +93,11 @@ class Alignment:
 
 def first_fit(sheet: Sheet, page: Page) -> Fit:
     """The best of the usual framings. Most outputs need no other."""
-    return _best_of(sheet, sheet.samples, page.pyramid, page.starts, Fit(page.starts[1]))
+    best = _best_of(sheet, sheet.samples, page.pyramid, page.starts, Fit(page.starts[1]))
+    if best.score >= _CONVINCING:
+        return best
+    starts = _distinct(sheet, page.starts + centred_starts(sheet.canvas, page.pyramid[0]))
+    return _best_of(sheet, sheet.samples, page.pyramid, starts[len(_distinct(sheet, page.starts)) :], best)
 
 
 def improve_fit(sheet: Sheet, page: Page, best: Fit) -> Alignment:
@@ -166,7 +171,8 @@ def _on_lattice(sheet: Sheet, page: Page, best: Fit) -> Fit:
         foreign = foreign_pixels(page.picture, sheet.colour_shares)  # Padding outshouts a faint grid.
         pyramid = pyramid if foreign is None else masked_pyramid(page.picture, foreign)
         starts = [profile_start(sheet.canvas, sheet.pyramid[0], page.pyramid[0]), *starts]
-        starts += page.starts + unusual_starts(sheet.canvas, sheet.content_boxes, sheet.pyramid, page.pyramid)
+        starts += page.starts + centred_starts(sheet.canvas, page.pyramid[0])
+        starts += unusual_starts(sheet.canvas, sheet.content_boxes, sheet.pyramid, page.pyramid)
         starts = _distinct(sheet, starts)
     else:
         starts = _distinct(sheet, [best.matrix, *starts])[1:]

@@ -30,27 +30,32 @@ _OVERLAP = 3  # A cubic spline's knot shares samples with this many on each side
 
 
 def grey_pyramid(picture: Picture) -> list[Array]:
-    return _pyramid(_grey(picture))
+    """Floats, but for the base: it is the dearest level, and the one whose contrast can spare the fractions."""
+    grey = _grey(picture)
+    return [_blurred(grey), *_pyramid(cv2.pyrDown(grey).astype(np.float32), LEVELS - 1)]
 
 
 def masked_pyramid(picture: Picture, ignored: Mask) -> list[Array]:
     """Two channels: the grey of the pixels that count, times their share, and that share."""
     counted = (~ignored).astype(np.float32)
-    return _pyramid(cv2.merge([_grey(picture) * counted, counted]))
+    return _pyramid(cv2.merge([_grey(picture) * counted, counted]), LEVELS)
 
 
 def _grey(picture: Picture) -> Array:
     """The channels' mean, which unlike luma keeps yellow apart from white."""
     red, green, blue = cv2.split(picture)
-    total = cv2.add(cv2.add(red, green, dtype=cv2.CV_16U), blue.astype(np.uint16))
-    return cv2.convertScaleAbs(total, alpha=1 / 3).astype(np.float32)
+    return cv2.addWeighted(cv2.addWeighted(red, 0.5, green, 0.5, 0), 2 / 3, blue, 1 / 3, 0)
 
 
-def _pyramid(base: Array) -> list[Array]:
+def _pyramid(base: Array, count: int) -> list[Array]:
     levels = [base]
-    while len(levels) < LEVELS:
+    while len(levels) < count:
         levels.append(cv2.pyrDown(levels[-1]))
-    return [cv2.GaussianBlur(level, (3, 3), 0) for level in levels]
+    return list(map(_blurred, levels))
+
+
+def _blurred(level: Array) -> Array:
+    return cv2.GaussianBlur(level, (3, 3), 0)
 
 
 class Bending(NamedTuple):
@@ -86,7 +91,7 @@ class Samples:
         chosen = np.searchsorted(total, (np.arange(count) + jitter) * (total[-1] / count))
         chosen = chosen[np.diff(chosen, prepend=-1) > 0]
         rows, columns = np.divmod(chosen, grey.shape[1])
-        values = grey.take(chosen)
+        values = grey.take(chosen).astype(np.float32)
         spread = max(float(values.std()), 1e-3)
         points = (np.stack([columns, rows]) * 2**level + canvas.margin).astype(np.float32)
         slopes = np.stack([across.take(chosen), down.take(chosen)]) / spread / 2**level
@@ -197,6 +202,7 @@ def _compare(samples: Samples, pyramid: list[Array], matrix: Array, points: Arra
     grey, scaled = pyramid[level], (matrix / 2**level).astype(np.float32)
     places = scaled[:, :2] @ points + scaled[:, 2:]
     seen = cv2.remap(grey, places[:1], places[1:], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)[0]
+    seen = seen.astype(np.float32, copy=False)
     (left, top), (right, bottom) = places.min(axis=1).tolist(), places.max(axis=1).tolist()
     if grey.ndim == 2 and min(left, top) > -1 and right < grey.shape[1] and bottom < grey.shape[0]:  # The usual case.
         return _match(seen - seen.sum() / len(seen), samples.values - samples.mean, len(seen))

@@ -20,7 +20,7 @@ def find_periods(half_size: Array) -> tuple[int, int]:
 
 def texture_profile(lines: Array) -> Array:
     """How much each line changes along its length, which a straight border that runs the same way does not."""
-    steps = np.minimum(np.abs(np.diff(lines[:, ::2], axis=1)), 40)
+    steps = np.minimum(np.abs(np.diff(lines[:, ::2].astype(np.float32), axis=1)), 40)
     return np.asarray(steps.sum(axis=1) / max(steps.shape[1], 1))
 
 

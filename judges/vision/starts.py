@@ -45,6 +45,17 @@ def usual_starts(canvas: Canvas, puzzle_boxes: list[Box], output: Array) -> list
     return [_box_to_box(canvas, *pair) for pair in pairs]
 
 
+def centred_starts(canvas: Canvas, output: Array) -> list[Array]:
+    """Cropped to fill; and within padding that is alike on both sides, though a label lies in one."""
+    whole, *within = content_boxes(output)
+    boxes = [_centred(canvas, whole, cover=True)]
+    for box in within[:1]:
+        across, down = max(box.left, whole.right - box.right), max(box.top, whole.bottom - box.bottom)
+        boxes.append(whole.grown(-across, -down))
+    usable = (box for box in boxes if min(box.width, box.height) >= LEAST_CONTENT)
+    return [_box_to_box(canvas, Box(0, 0, *canvas.inner), box) for box in usable]
+
+
 def stretched_start(canvas: Canvas, output: Array) -> Array:
     return _box_to_box(canvas, Box(0, 0, *canvas.inner), Box(0, 0, *output.shape[1::-1]))
 
@@ -77,10 +88,9 @@ def _best_span(ours: Array, theirs: Array) -> tuple[int, int]:
 
 
 def unusual_starts(canvas: Canvas, puzzle_boxes: list[Box], puzzle: list[Array], output: list[Array]) -> list[Array]:
-    """Cropped to fill, other pairs of content boxes, and the best places in a coarse search over scales."""
+    """Other pairs of content boxes, and the best places in a coarse search over scales."""
     boxes = content_boxes(output[0])
-    pairs = [(puzzle_boxes[0], _centred(canvas, boxes[0], cover=True))]
-    pairs += [(inner, outer) for inner in puzzle_boxes[1:] for outer in boxes]
+    pairs = [(inner, outer) for inner in puzzle_boxes[1:] for outer in boxes]
     pairs += [(puzzle_boxes[0], box) for box in _search(canvas, puzzle[_SEARCH_LEVEL - 1], output[_SEARCH_LEVEL])]
     return [_box_to_box(canvas, *pair) for pair in pairs]
 
