@@ -140,6 +140,13 @@ def thin(mask: Mask) -> Mask:
     return skeleton
 
 
+def count_nodes(skeleton: Mask) -> int:
+    """About how many ends and junctions a thinned mask has, which is what its graph costs."""
+    padded = np.pad(skeleton, 1)
+    codes = _codes(padded.ravel(), np.flatnonzero(padded), _steps(padded.shape[1]))
+    return int(np.count_nonzero(np.bitwise_count(codes) != 2))
+
+
 def stroke_graph(skeleton: Mask) -> StrokeGraph:
     """The graph of a thinned mask. Touching junction pixels are one node; a lone pixel is a branch of no length."""
     padded = np.pad(skeleton, 1)
@@ -181,9 +188,10 @@ def pixels(mask: Mask) -> Array:
 
 def values_at(picture: Array, points: Array) -> Array:
     """The picture's values at the pixels nearest to points of shape (..., 2)."""
-    xs = np.rint(points[..., 0]).astype(np.intp).clip(0, picture.shape[1] - 1)
-    ys = np.rint(points[..., 1]).astype(np.intp).clip(0, picture.shape[0] - 1)
-    values: Array = picture[ys, xs]
+    xs = np.rint(points[..., 0]).astype(np.intp)
+    ys = np.rint(points[..., 1]).astype(np.intp)
+    height, width = picture.shape[:2]  # `clip` takes several times as long on a few points.
+    values: Array = picture[np.minimum(np.maximum(ys, 0), height - 1), np.minimum(np.maximum(xs, 0), width - 1)]
     return values
 
 

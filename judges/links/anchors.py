@@ -17,6 +17,7 @@ LARGEST_DOT = 28  # Across. Anything larger is a figure.
 BESIDE = 14  # An end this far to the side of an anchor is still on it.
 _SHORT_SHARE, _SHORT_MOST = 0.22, 50  # How far a line may stop short: a share of its length, and at most.
 _SHORT_COST = 0.25  # Stopping short of an anchor says less against it than ending beside it.
+FARTHEST_MEANT = BESIDE + _SHORT_MOST  # From an end to any anchor that it may mean.
 _PAST_COST = 0.6  # Running past says more.
 _CLEARLY_NEARER = 2.5  # With less of a lead over the next anchor, an end is between the two.
 

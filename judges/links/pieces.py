@@ -6,11 +6,15 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from babygen_eval.judges.strokes import distances_along, stroke_graph, thin
+from babygen_eval.judges.strokes import count_nodes, distances_along, stroke_graph, thin
+from babygen_eval.judges.vision.geometry import box_of
 from babygen_eval.tasks.io.pictures import Array, Mask
+from babygen_eval.tasks.keys.geometry import Box
 
 _SPUR = 1.5  # Pen widths. Blots and corners leave side branches this short.
 _SHORTEST = 6  # Pixels. A shorter stretch has no direction to speak of.
+_LONGEST = 7000  # Pixels of centre line: a dozen lines right across the page are shorter.
+_NODES = 4  # Ends and forks for each piece: a ragged stroke has spurs, which are pruned.
 _HEADING = 22  # Pixels over which the direction at an end is measured.
 
 
@@ -33,6 +37,10 @@ class Piece:
     def ends(self) -> tuple[End, End]:
         return last_end(self.points[::-1], self.free[0]), last_end(self.points, self.free[1])
 
+    @cached_property
+    def box(self) -> Box:
+        return box_of(self.points)
+
     def reversed(self) -> "Piece":
         return Piece(self.points[::-1], self.free[::-1])
 
@@ -51,10 +59,12 @@ def as_points(places: Array) -> Array:
     return places.astype(np.complex64)[..., None].view(np.float32)
 
 
-def find_pieces(mask: Mask) -> tuple[list[Piece], float]:
-    """The pieces, and the pen's width."""
+def find_pieces(mask: Mask, most: int) -> tuple[list[Piece], float] | None:
+    """The pieces, and the pen's width; None for more than `most`, or for too much line."""
     skeleton = thin(mask)
-    width = cv2.countNonZero(mask.view(np.uint8)) / max(cv2.countNonZero(skeleton.view(np.uint8)), 1)
+    if (drawn := np.count_nonzero(skeleton)) > _LONGEST or count_nodes(skeleton) > _NODES * most:
+        return None
+    width = cv2.countNonZero(mask.view(np.uint8)) / max(drawn, 1)
     graph = stroke_graph(skeleton).pruned(_SPUR * width + 2).fused()
     pieces = []
     for branch in graph.branches:
@@ -64,4 +74,6 @@ def find_pieces(mask: Mask) -> tuple[list[Piece], float]:
         points = branch.points[(along >= (0 if first else knot)) & (along <= along[-1] - (0 if last else knot))]
         if len(points) >= _SHORTEST:
             pieces.append(Piece(points, (first, last)))
+        if len(pieces) > most:
+            return None
     return pieces, width

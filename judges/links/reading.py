@@ -7,7 +7,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from babygen_eval.judges.links.anchors import BESIDE, DOT, Anchors
+from babygen_eval.judges.links.anchors import BESIDE, DOT, FARTHEST_MEANT, Anchors
 from babygen_eval.judges.links.chords import find_chords
 from babygen_eval.judges.links.line_ink import find_line_ink
 from babygen_eval.judges.links.tracing import trace_lines
@@ -109,10 +109,12 @@ def _corners(line: Array, closed: bool) -> list[int]:
 
 def _is_on_anchor(line: Array, corner: int, anchors: Anchors) -> bool:
     """Whether a corner is on an anchor, or both of its arms point at one."""
-    if (anchors.gaps(line[corner][None]) <= BESIDE).any():
-        return True
+    gap = anchors.gaps(line[corner][None]).min(initial=np.inf)
+    if not BESIDE < gap < FARTHEST_MEANT + _CORNER_ARM:
+        return bool(gap <= BESIDE)
     arms = line[: corner - _CORNER_ARM + 1], line[: corner + _CORNER_ARM - 1 : -1]
-    return min(map(len, arms)) > _CORNER_ARM and bool(set(anchors.meant_by(arms[0])) & set(anchors.meant_by(arms[1])))
+    meant = set(anchors.meant_by(arms[0])) if min(map(len, arms)) > _CORNER_ARM else set()
+    return bool(meant and meant & set(anchors.meant_by(arms[1])))
 
 
 def _with_branches(links: list[Link], hub: str, anchors: Anchors) -> list[Link]:

@@ -12,9 +12,11 @@ from babygen_eval.judges.links.line_ink import VISIBLE, LineInk
 from babygen_eval.judges.links.pieces import End, Piece, as_points, find_pieces, last_end
 from babygen_eval.judges.strokes import resample, values_at
 from babygen_eval.tasks.io.pictures import Array
+from babygen_eval.tasks.keys.geometry import Box
 
 # Lengths are in canvas pixels, and bends in radians.
 _MOST_PIECES = 160  # Twice what joining eight things to eight others crosswise leaves; more is a scribble.
+_MOST_LINES = 30  # The longest are followed to their ends. What the others leave unread is still a doubt.
 _MOST_MERGES = 4  # Lines that one end may run into in turn, as those of a fan do near its hub.
 _LONGEST_JOIN = 150  # Lines that cross at a narrow angle run together for about this far.
 BREAK = 12  # The widest gap of bare paper in one line.
@@ -26,14 +28,16 @@ _SAMPLES = np.linspace(0, 1, 32)
 
 def trace_lines(ink: LineInk) -> list[Array] | None:
     """Polylines with a point to each pixel, or None for a scribble. A closed line ends where it starts."""
-    pieces, width = find_pieces(ink.mask)
-    if len(pieces) > _MOST_PIECES:
+    if (found := find_pieces(ink.mask, _MOST_PIECES)) is None:
         return None
+    pieces, width = found
     for most in _ROUNDS if pieces else ():
         pieces = _join_smoothest(pieces, ink, most)
+    longest = sorted(pieces, key=lambda piece: -len(piece.points))[:_MOST_LINES]
+    pieces = [piece for piece in pieces if piece in longest]
     lines = []
     for piece in pieces:
-        points, others = piece.points, [other.points for other in pieces if other is not piece]
+        points, others = piece.points, [other for other in pieces if other is not piece]
         for free in piece.free[::-1]:  # An end that was left inside a junction is carried on.
             points = (points if free else _carried_on(points, others, ink, width))[::-1]
         lines.append(resample(points, 1))
@@ -109,7 +113,7 @@ def _joins(ends: list[End], ink: LineInk, most: float) -> list[tuple[int, int]]:
     return list(zip(first[near].tolist(), second[near].tolist(), strict=True))
 
 
-def _carried_on(points: Array, others: list[Array], ink: LineInk, width: float) -> Array:
+def _carried_on(points: Array, others: list[Piece], ink: LineInk, width: float) -> Array:
     """Go straight on while there is ink, and along any other line that this one merges into before an anchor."""
     for _ in range(_MOST_MERGES):
         end = last_end(points)
@@ -117,7 +121,9 @@ def _carried_on(points: Array, others: list[Array], ink: LineInk, width: float) 
         on_ink = values_at(ink.mask, ray)
         on_ink[: round(width)] = True
         ray = ray[: max(int(np.argmin(np.append(on_ink, False))), 1)]
-        merges = [(*merge, line) for line in others if (merge := _merge(ray[-1], end, line, width))]
+        tip, within = Box(*ray[-1].tolist() * 2), 1.5 * width + 2
+        near = (other for other in others if other.box.gap(tip) <= within)
+        merges = [(*merge, other) for other in near if (merge := _merge(ray[-1], end, other.points, within))]
         if not merges or values_at(ink.anchored, ray).any():
             return np.concatenate([points, ray])
         _, rest, taken = min(merges, key=lambda merge: merge[0])
@@ -126,10 +132,10 @@ def _carried_on(points: Array, others: list[Array], ink: LineInk, width: float) 
     return points
 
 
-def _merge(tip: Array, end: End, line: Array, width: float) -> tuple[float, Array] | None:
+def _merge(tip: Array, end: End, line: Array, within: float) -> tuple[float, Array] | None:
     """The turn from the tip onto a line that runs its way, and the rest of that line."""
     gaps = np.abs(line.view(np.complex64)[:, 0] - complex(*tip))
-    if gaps[at := int(gaps.argmin())] > 1.5 * width + 2:
+    if gaps[at := int(gaps.argmin())] > within:
         return None
     ways = [part for part in (line[at:], line[at::-1]) if len(part) >= BREAK / 2]
     turns = [(abs(cmath.phase(complex(*(way[:BREAK][-1] - way[0])) / end.heading)), way) for way in ways]

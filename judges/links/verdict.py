@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from babygen_eval.judges.judgement import Judgement, Verdict, line
+from babygen_eval.judges.judgement import Judgement, Reason, Verdict, line
 from babygen_eval.judges.links.anchors import Anchors
 from babygen_eval.judges.links.reading import Pair, read_links
 from babygen_eval.judges.strokes import simplify, thin, values_at
@@ -47,7 +47,7 @@ def judge(key: LinksKey, seen: Observation) -> Judgement:
         *(line("fault", simplify(link.points)) for link in (wrong + loose + undecided)[:_MOST_DRAWN]),
     )
 
-    def say(verdict: Verdict, reason: str, sentence: str) -> Judgement:
+    def say(verdict: Verdict, reason: Reason, sentence: str) -> Judgement:
         score = 1 if verdict == "correct" else _partial_score(key, missing, len(extra) + len(loose) / 2, reading.ink)
         return Judgement(verdict, reason, sentence, score, figures)
 

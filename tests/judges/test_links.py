@@ -170,3 +170,10 @@ def test_a_line_ends_on_its_dot_though_another_brushes_past():
     narrow = Worksheet({name: (230 if x < 300 else 370, y) for name, (x, y) in ROWS.items()}, [("1", "B"), ("4", "A")])
     bowed = [(230, 430), (310, 330), (350, 255), (366, 205), (371, 160), (370, 100)]
     assert narrow.judge(narrow.joined([("1", "B")], bowed)).reason == "match"
+
+
+def test_two_hundred_rings_are_a_flood_and_are_not_traced():
+    output = COLUMNS.joined(PAIRS)
+    for centre in np.random.default_rng(0).integers(30, 470, (200, 2)).tolist():
+        cv2.circle(output, centre, 22, RED, 1, cv2.LINE_AA)
+    assert COLUMNS.judge(output).reason == "flooded"
