@@ -4,6 +4,11 @@ Each font writes every character of an alphabet on a worksheet, with a random pe
 against the character that it holds, and against each one that looks like it.
 """
 
+# The figures in docs/judges/text.md are for these fonts: Averia Sans Italic, Because We Connect, Learn and Organize,
+# Chilanka, Comfortaa Bold, Dancing Script Bold, DejaVu Serif Bold, dkg, Ecolier Court, Humor Sans, Kaushan Script, Klee
+# One, League Spartan Medium, Leckerli One, Liberation Serif Italic, OpenDyslexic, Quicksand Medium, Rufscript, Steve
+# Hand, URW Gothic Demi and Yusei Magic.
+
 import argparse
 import string
 from collections import Counter

@@ -8,15 +8,19 @@ from babygen_eval.judges.vision.geometry import window_of
 from babygen_eval.tasks.io.pictures import Mask
 from babygen_eval.tasks.keys.geometry import Box
 
-_MAX_PIECES = 60  # Of one mask, the largest first. A blank with more is junk, and need not be costly.
+_MAX_PIECES = 32  # Of one mask, the largest first. A blank with more is junk, and need not be costly.
 
 
 def pieces_of(mask: Mask, slack: float = 0) -> list[Component]:
     """Connected components, the largest first. Those within `slack` pixels of each other are one."""
-    _, labels = cv2.connectedComponents((dilated(mask, slack / 2) if slack else mask).view(np.uint8))
-    areas = np.bincount(labels[mask])[1:]
-    masks = (mask & (labels == label + 1) for label in np.argsort(-areas, kind="stable")[:_MAX_PIECES].tolist())
-    return [Component.of(each) for each in masks]
+    _, labels, stats, _ = cv2.connectedComponentsWithStats((dilated(mask, slack / 2) if slack else mask).view(np.uint8))
+    pieces = []
+    for label in (np.argsort(-np.bincount(labels[mask])[1:], kind="stable")[:_MAX_PIECES] + 1).tolist():
+        left, top, width, height, _ = stats[label].tolist()
+        window = np.s_[top : top + height, left : left + width]
+        piece = Component.of(mask[window] & (labels[window] == label))
+        pieces.append(Component(left + piece.left, top + piece.top, piece.mask))
+    return pieces
 
 
 def filled(box: Box, shape: tuple[int, ...]) -> Mask:

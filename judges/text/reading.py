@@ -27,6 +27,7 @@ from babygen_eval.tasks.keys.text import Alphabet
 _CLEAR = 0.97  # Probability at the first look from which the others are spared.
 _SURE = 2 / 3  # Probability from which one reading, twice as likely as all others, is taken as the only one.
 _POSSIBLE = 0.15  # Probability from which a reading cannot be ruled out.
+_LONG_LINE = 2.5  # Heights. So long a line is its own context: if nothing is possible at the first look, it is junk.
 _FOREIGN = 0.1  # How likely a character outside the alphabet is, beforehand, against one in it.
 _MAX_CHARACTERS = 10  # A line with more is a scribble or a sentence.
 _BLOT = 0.43  # Stroke width over height from which ink is a blot. The boldest type is finer.
@@ -138,6 +139,7 @@ def _spellings(lines: list[Array], alphabet: Alphabet) -> list[Odds]:
         (look, shapes.upright(line))
         for look, line in zip(looks, lines, strict=True)
         if not any(odds >= _CLEAR and _spells(alphabet, text) for text, odds in _by_text(look).items())
+        and (line.shape[1] < _LONG_LINE * len(line) or max(look.values()) >= _POSSIBLE)
     ]
     for context in others:
         for (look, _), another in zip(doubtful, _look([line for _, line in doubtful], context), strict=True):

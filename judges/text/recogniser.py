@@ -17,7 +17,7 @@ Odds = dict[str, float]  # Possible texts and their probabilities.
 
 _MODEL = Path("models", "PP-OCRv6_rec_small.onnx")
 _NEGLIGIBLE = 0.001  # Probability below which a class, or a partial text, is dropped.
-_BEAM = 24
+_BEAM, _CLASSES = 24, 8  # The most texts that are followed, and the most characters that are tried at a step.
 
 
 def recognise(lines: Sequence[Array]) -> list[Odds]:
@@ -50,7 +50,8 @@ def _decode(steps: Array, classes: list[str]) -> Odds:
     """CTC beam search over (steps, classes) probabilities: a class held for several steps is one character."""
     beam = [(("", ""), 1.0)]
     for step in steps:
-        likely = [(classes[index], float(step[index])) for index in np.flatnonzero(step > _NEGLIGIBLE)]
+        indices = np.flatnonzero(step > _NEGLIGIBLE)
+        likely = [(classes[index], float(step[index])) for index in indices[np.argsort(-step[indices])[:_CLASSES]]]
         grown: dict[tuple[str, str], float] = defaultdict(float)
         for (text, last), so_far in beam:
             for character, probability in likely:

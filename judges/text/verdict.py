@@ -3,6 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import cv2
+import numpy as np
+
 from babygen_eval.judges.judgement import Figure, Judgement, area
 from babygen_eval.judges.text.reading import Reading, fold, read_blanks, read_cells
 from babygen_eval.judges.text.writing import Writing
@@ -12,6 +15,7 @@ from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys.text import Blank, TextKey
 
 _FLOODED = 0.5  # Share of the puzzle under new ink. Ticking off or colouring the things counted covers less.
+_TILES, _CLUTTERED = 8, 0.7  # Tiles a side, and the share of them with ink. Answers and working leave more clean.
 _PARTIAL = 0.75  # The most that an answer can earn without being correct.
 _MAX_LISTED = 9  # Blanks that an explanation spells out.
 
@@ -63,15 +67,16 @@ def judge(key: TextKey, seen: Observation) -> Judgement:
     if seen.ink[seen.canvas.inside][::4, ::4].mean() > _FLOODED:
         fault = area("fault", seen.canvas.frame, "flooded")
         return Judgement("incorrect", "flooded", "Most of the puzzle is painted over.", figures=(*expected, fault))
-    found = read_blanks(seen, [blank.box for blank in key.blanks], key.alphabet, [given.box for given in key.givens])
-    entries = _reordered([_Entry(blank, *found.get(blank.box, (None, None))) for blank in key.blanks], key.any_order)
+    entries = _read(key, seen)
+    entries = _reordered(entries, key.any_order) if len(entries) == len(key.blanks) else entries
     states = [entry.state for entry in entries]
     figures = (*expected, *(figure for entry in entries for figure in _figures(entry)))
     if set(states) == {"right"}:
         return _altered_given(key, seen, figures) or Judgement("correct", "match", _explain(entries), 1.0, figures)
     if set(states) == {"empty"}:
         return Judgement("incorrect", "no_mark", _explain(entries), 0.0, figures)
-    score = round(_PARTIAL * max(sum(_CREDIT[state] for state in states), 0) / len(states), 4)
+    credit = sum(_CREDIT[state] for state in states) + _CREDIT["illegible"] * (len(key.blanks) - len(states))
+    score = round(_PARTIAL * max(credit, 0) / len(key.blanks), 4)
     for state, reason in _REASONS.items():
         if state in states:
             return Judgement("incorrect", reason, _explain(entries), score, figures)
@@ -82,6 +87,30 @@ def judge(key: TextKey, seen: Observation) -> Judgement:
     else:
         sentence = f"The writing in {where} is unclear (read as {doubt.shown}); the answer is {doubt.blank.answer}."
     return Judgement("ambiguous", "unclear", sentence, score, figures)
+
+
+def _read(key: TextKey, seen: Observation) -> list[_Entry]:
+    """Every blank; but on a page with ink all over it, none after the first that settles the verdict."""
+    boxes, entries = [each.box for each in (*key.blanks, *key.givens)], []
+    for blanks in [[blank] for blank in key.blanks] if _is_cluttered(seen) else [list(key.blanks)]:
+        own = [blank.box for blank in blanks]
+        found = read_blanks(seen, own, key.alphabet, [box for box in boxes if box not in own])
+        entries += [_Entry(blank, *found.get(blank.box, (None, None))) for blank in blanks]
+        if all(
+            entries[-1].asked_for(other).state in ("wrong", "hedged", "illegible") for other in _peers(key, blanks[-1])
+        ):
+            break
+    return entries
+
+
+def _peers(key: TextKey, blank: Blank) -> list[Blank]:
+    """The blanks whose answers this one may hold."""
+    return [other for other in key.blanks if other is blank or {blank.name, other.name} <= set(key.any_order)]
+
+
+def _is_cluttered(seen: Observation) -> bool:
+    tiles = cv2.resize(seen.ink[seen.canvas.inside].astype(np.float32), (_TILES, _TILES), interpolation=cv2.INTER_AREA)
+    return bool((tiles > 0).mean() > _CLUTTERED)
 
 
 def _altered_given(key: TextKey, seen: Observation, figures: tuple[Figure, ...]) -> Judgement | None:
@@ -103,13 +132,16 @@ def _altered_given(key: TextKey, seen: Observation, figures: tuple[Figure, ...])
 def _reordered(entries: list[_Entry], names: tuple[str, ...]) -> list[_Entry]:
     """With the answers of the named blanks dealt out again, each to the blank that best holds it."""
     waiting = [entry for entry in entries if entry.blank.name in names]
-    answers, dealt = [entry.blank for entry in waiting], {}
-    while waiting:
-        offers = [(entry, blank, entry.asked_for(blank)) for entry in waiting for blank in answers]
-        entry, blank, best = max(offers, key=lambda it: (max(_CREDIT[it[2].state], 0), it[0].blank is it[1]))
-        dealt[entry.blank.name] = best
-        waiting = [each for each in waiting if each is not entry]
-        answers.remove(blank)
+    if not waiting:
+        return entries
+    offers = [[entry.asked_for(other.blank) for other in waiting] for entry in waiting]
+    credit = np.array([[max(_CREDIT[offer.state], 0) for offer in row] for row in offers])
+    credit = credit + np.eye(len(waiting)) / 100  # A tie keeps the order.
+    if len(set(chosen := credit.argmax(axis=1))) < len(waiting):
+        from scipy.optimize import linear_sum_assignment  # Importing it costs as much as thirty outputs.
+
+        _, chosen = linear_sum_assignment(credit, maximize=True)
+    dealt = {row[column].blank.name: row[column] for row, column in zip(offers, chosen, strict=True)}
     return [dealt.get(entry.blank.name, entry) for entry in entries]
 
 

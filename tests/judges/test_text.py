@@ -309,3 +309,16 @@ def test_a_tick_beside_the_answer_does_not_matter():
 def test_two_signs_in_a_row_are_no_equals_sign():
     output = write(write(worksheet(), "=", (X - 24, Y), height=22), ">", (X + 24, Y), height=22)
     assert judged(output, key_of("=", alphabet="signs")).verdict != "correct"
+
+
+@pytest.mark.parametrize(("written", "reason", "blanks_read"), [("268", "match", 3), ("568", "wrong_text", 1)])
+def test_a_page_with_ink_all_over_it_is_read_only_until_a_blank_is_wrong(written, reason, blanks_read):
+    output = filled(*written)
+    height, width = output.shape[:2]
+    for x, y in np.ndindex(8, 8):
+        place = round((x + 0.5) * width / 8), round((y + 0.5) * height / 8)
+        if min(np.abs(np.subtract(CENTRES, place)).max(axis=1)) > 70:
+            cv2.circle(output, place, 4, RED, -1)
+    judgement = judged(output, key_of("2", "6", "8"))
+    assert judgement.reason == reason
+    assert sum(figure.layer == "read" for figure in judgement.figures) == blanks_read
