@@ -17,6 +17,7 @@ _STRADDLED = 0.55  # Share of each of two figures inside a ring that is centred 
 _OFF_CENTRE = 0.55  # Ratio of the ring's distances from those two, above which it is centred on neither.
 _PEER = 0.3  # Of the largest figure in a ring: anything smaller is caught by accident.
 _RIVAL = 0.7  # An option that fits a mark this nearly as well as the best one may be the one meant.
+_CLOSE = 0.06  # Two ways of finding one outline differ by less in these shares.
 _SWEEPING = 9  # A tick or blot with this many times an option's area is made of construction lines.
 _STRAIGHT = 6  # Length over width of a construction line or an underline, which marks nothing.
 _ARROW_REACH = 0.15  # Of the puzzle's side: how far short of its target an arrow may stop.
@@ -27,6 +28,7 @@ class Placement:
     mark: Mark
     targets: tuple[Target, ...] = ()  # None for a stray mark; several for one ring round them all.
     rivals: tuple[Target, ...] = ()  # Others that the mark may be meant for.
+    is_close: bool = False  # Whether an outline that is a little different might be placed differently.
 
     @property
     def candidates(self) -> tuple[Target, ...]:
@@ -62,15 +64,18 @@ def _covers(mark: Mark, target: Target) -> list[float]:
 def _place(mark: Mark, near: list[Target]) -> Placement:
     covers = {target: _covers(mark, target) for target in near}
     if mark.form in AREAS and len(group := _enclosed_together(mark, covers)) > 1:
-        return Placement(mark, tuple(group))
+        close = any(max(covers[each]) < _STRADDLED + 2 * _CLOSE for each in group)
+        return Placement(mark, tuple(group), is_close=close)
     if mark.form not in AREAS:  # Construction lines make large ticks and blots round whatever they happen to pass.
         near = [target for target in near if mark.area < _SWEEPING * target.areas[0]]
     fits: dict[Target, float] = {}
+    shares: dict[Target, float] = {}
     grazed = []
     for target in near:
         for index, (part, area, cover) in enumerate(zip(target.parts, target.areas, covers[target], strict=True)):
             common = cover * area
             share = max(cover, common / mark.area)
+            shares[target] = max(shares.get(target, 0.0), share)
             if share >= _ENCLOSED:
                 fit = common / (area + mark.area - common)
                 # A small ring centred on a label means that label, even where it lies within another's figure.
@@ -80,7 +85,13 @@ def _place(mark: Mark, near: list[Target]) -> Placement:
                 grazed.append(target)
     if fits:
         best, *others = sorted(fits, key=lambda target: -fits[target])
-        return Placement(mark, (best,), tuple(each for each in others if fits[each] > _RIVAL * fits[best]))
+        rivals = tuple(each for each in others if fits[each] > _RIVAL * fits[best])
+        runner_up = max((share for each, share in shares.items() if each is not best), default=0)
+        close = (
+            shares[best] < _ENCLOSED + _CLOSE
+            or runner_up > (_STRADDLED if shares[best] > _WHOLE else _ENCLOSED) - _CLOSE
+        )
+        return Placement(mark, (best,), rivals, close)
     if mark.form == "tick":
         return _place_beside(mark, mark.centre, near, mark.size)
     return Placement(mark, rivals=tuple(grazed))

@@ -10,10 +10,9 @@ from babygen_eval.judges.select.assignment import Placement
 from babygen_eval.judges.select.authenticity import is_print_kept, is_surely_drawn
 from babygen_eval.judges.select.clutter import CLUTTER, PIECE
 from babygen_eval.judges.select.colours import is_red
-from babygen_eval.judges.select.flooding import TILES
 from babygen_eval.judges.select.harmless import Leftovers, holds
 from babygen_eval.judges.select.layout import Layout
-from babygen_eval.judges.select.mark import usual_mark
+from babygen_eval.judges.select.mark import Mark, usual_mark
 from babygen_eval.judges.select.probes import MOST_OPTIONS, Measures, Probes, compile_probes, measure
 from babygen_eval.judges.select.profile import Profile, profiles_of
 from babygen_eval.judges.select.reading import Reading, interpret, placed_on
@@ -24,8 +23,7 @@ from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.keys.geometry import bounds
 from babygen_eval.tasks.keys.select import SelectKey
 
-_SPECKS = 40  # Pixels of ink that may go unexplained: too few for a third of the smallest broken ring.
-_FEW_TILES = 0.35  # Share of the tiles that harmless pieces may lie in. The reader allows half.
+_MARGIN = 1.5  # Pixels by which the reader may find an outline larger.
 _CLEAR = 0.2  # Other ink within its own size of a small mark, over its own, from which it may be a letter.
 
 
@@ -49,7 +47,9 @@ def decide(plan: Plan, measures: Measures) -> Judgement | None:
     judgement = compare(reading, plan.layout, plan.solution)
     if judgement.verdict == "correct":
         return judgement if is_print_kept(measures.edges, reading.choices, plan.layout) else None
-    return judgement if judgement.reason == "flooded" or not _may_be_clutter(reading, plan, measures) else None
+    if judgement.verdict == "ambiguous" or (judgement.reason != "flooded" and _may_be_clutter(reading, plan, measures)):
+        return None
+    return judgement
 
 
 RULE = ProbeRule(compile_key, measure, decide)
@@ -60,24 +60,41 @@ def _read(layout: Layout, sheet: Sheet, measures: Measures) -> Reading | None:
     if not (recognised := recognise(profiles_of(measures), sheet)):
         return None
     shapes, rest = recognised
-    marks = _without_letters({shape: placed_on(layout, shape.mark) for shape in shapes}, rest)
-    rest += [piece for shape in shapes if shape not in marks for piece in shape.pieces]
+    placed = {shape: placed_on(layout, shape.mark) for shape in shapes}
+    marks = _without_letters(placed, rest)
+    letters = {shape: each for shape, each in placed.items() if shape not in marks}
+    rest += [piece for shape in letters for piece in shape.pieces]
     sure = [each for each in marks.values() if not each.is_on_example]
     leftovers = Leftovers(rest, [each.mark for each in sure if each.targets], layout, sheet)
-    unexplained = measures.pixels[-1].sum() + sum(piece.area for piece in rest if not leftovers.is_harmless(piece))
-    if unexplained > _SPECKS or _is_scattered(rest, sheet):
+    if not leftovers.are_harmless(unmeasured=float(measures.pixels[-1].sum())):
         return None
-    if any(piece.is_cut for piece in rest) or not all(each.mark.shares_pen(sure[0].mark) for each in sure):
-        return None
-    if not all(is_surely_drawn(shape, placement, layout) for shape, placement in marks.items()):
+    if any(each.targets and each.mark.form != "ring" for each in letters.values()):
+        return None  # It may be a small tick or dot after all.
+    if not all(_is_plain(shape, each, sure[0].mark if sure else None, layout) for shape, each in marks.items()):
         return None
     reading = interpret(sure, [], layout)
-    if not reading.choices and any(_may_be_painted_in(shape, layout) for shape in marks):
+    if reading.doubts or (not reading.choices and any(_may_be_painted_in(shape, layout) for shape in marks)):
         return None
     chosen = {each.mark for each in reading.choices}
     within = sum(shape.area for shape in marks if shape.mark in chosen)
     within += sum(piece.area for piece in rest if any(holds(mark, piece) for mark in chosen))
     return replace(reading, explained=within / max(float(measures.pixels.sum()), 1))
+
+
+def _is_plain(shape: Shape, placement: Placement, first: Mark | None, layout: Layout) -> bool:
+    """Whether it is one mark, of the same pen and form as the first, and plainly on an option or plainly on none."""
+    mark = shape.mark
+    if placement.is_close:
+        return False
+    if first and not (mark.form == first.form and mark.shares_pen(first)):
+        return False
+    if layout.sticks and not (mark.form == "ring" and shape.is_one_stroke):
+        return False
+    if not placement.targets:
+        wider = mark.outline + (mark.outline - mark.centre) * (2 * _MARGIN / mark.sides[0])
+        if placed_on(layout, replace(mark, outline=wider.astype(np.float32))).candidates != placement.candidates:
+            return False
+    return is_surely_drawn(shape, placement, layout)
 
 
 def _without_letters(placed: dict[Shape, Placement], rest: list[Profile]) -> dict[Shape, Placement]:
@@ -98,15 +115,6 @@ def _without_letters(placed: dict[Shape, Placement], rest: list[Profile]) -> dic
 
     letters = {shape for shape in small if not is_mark(shape)}
     return {shape: each for shape, each in placed.items() if shape not in letters}
-
-
-def _is_scattered(pieces: list[Profile], sheet: Sheet) -> bool:
-    """Whether there is so much writing, in so many places, that the reader might call the page flooded."""
-    frame = sheet.canvas.frame
-    width, height = frame.width / TILES, frame.height / TILES
-    boxes = [piece.box for piece in pieces]
-    centres = {((box.centre.x - frame.left) // width, (box.centre.y - frame.top) // height) for box in boxes}
-    return len(centres) + sum(box.width // width + box.height // height for box in boxes) > _FEW_TILES * TILES**2
 
 
 def _may_be_clutter(reading: Reading, plan: Plan, measures: Measures) -> bool:

@@ -153,7 +153,7 @@ def as_fills(patch: Component) -> list[Array]:
 
 def is_tick(patch: Component) -> bool:
     arms = tick_arms(patch.points.astype(np.float32), patch.width, patch.size)
-    return arms is not None and notches(patch.hull, patch.points) == 1 and _lies_along(patch, *arms)
+    return arms is not None and _notches(patch.hull, patch.points) == 1 and _lies_along(patch, *arms)
 
 
 def tick_arms(points: Array, width: float, size: float) -> tuple[Arm, Arm] | None:
@@ -170,7 +170,7 @@ def tick_arms(points: Array, width: float, size: float) -> tuple[Arm, Arm] | Non
 
 
 def is_cross(patch: Component) -> bool:
-    if patch.size <= max(2 * SMALLEST_MARK, 4.5 * patch.width) or notches(patch.hull, patch.points) != 4:
+    if patch.size <= max(2 * SMALLEST_MARK, 4.5 * patch.width) or _notches(patch.hull, patch.points) != 4:
         return False
     points = patch.points.astype(np.float32)
     xs, ys = ((points - points.min(axis=0)) / patch.mask.shape[::-1]).T
@@ -211,7 +211,7 @@ def circle(centre: Array, radius: float) -> Array:
     return convex(centre + radius * np.stack((np.cos(turn), np.sin(turn)), axis=1))
 
 
-def notches(hull: Array, points: Array) -> int:
+def _notches(hull: Array, points: Array) -> int:
     """How many sides of the points' hull span a deep bay."""
     spans, size = np.concatenate((hull[1:], hull[:1])) - hull, box_of(hull).size + 1
     middles = (hull + spans / 2)[np.hypot(*spans.T) > 0.25 * size]

@@ -5,6 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from babygen_eval.judges.select import forms
+from babygen_eval.judges.select.flooding import TILES
 from babygen_eval.judges.select.layout import Layout
 from babygen_eval.judges.select.mark import LETTER, Mark, usual_mark
 from babygen_eval.judges.select.profile import SPECK, Profile
@@ -15,15 +17,18 @@ from babygen_eval.judges.vision.geometry import distance_to
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.keys.geometry import bounds
 
+_SPECKS = 40  # Pixels of ink that may go unexplained: too few for a third of the smallest broken ring.
+_FEW_TILES = 0.35  # Share of the page's tiles that harmless pieces may lie in. The reader allows half.
 _RIM = 4  # Pixels round the gap, or round a mark's outline, that count as within it.
 _NUMBER = 0.04  # Of the puzzle's side: the tallest number by a mark.
 _NUMBER_TO_MARK = 0.55  # Of the mark's size. Anything larger could be another mark.
 _TALL = 1.15  # Height over width of a digit. A dot or a small ring is rounder.
 _WORD = 2  # Width over height of letters that have run together.
-_SPACING = 0.7  # Of a letter's size: how far along the line its neighbours are looked for,
+_SPACING, _SLANT = 0.9, 0.25  # Of a letter's size: how far along the line, and off it, its neighbours are looked for,
 _TALLER = 2.2  # how much taller they may be,
-_IN_A_WORD = 0.4  # and how much ink they have there, over its own.
+_IN_A_WORD = 0.35  # and how much ink they have there, over its own.
 _ARC = (0.45, 1.6)  # Solidity, and length over size, below both of which a piece may be an arc of a broken ring.
+_MINOR = 0.9 * COMPARABLE  # Of a mark's width: a letter that stands alone is narrower.
 _BOLD = 0.7  # Of a disc's size. Bold writing that is taller has bowls that could pass for discs.
 _SLIVER = 4  # Pixels across.
 _ON_EDGES = 0.8  # Share of a sliver.
@@ -36,7 +41,25 @@ class Leftovers:
     layout: Layout
     sheet: Sheet
 
-    def is_harmless(self, piece: Profile) -> bool:
+    def are_harmless(self, unmeasured: float) -> bool:
+        """Bar a few specks, which include the `unmeasured` pixels of ink in further pieces."""
+        if any(piece.is_cut for piece in self.pieces) or self._tiles_reached() > _FEW_TILES * TILES**2:
+            return False
+        specks = unmeasured
+        for piece in self.pieces:
+            if not self._is_harmless(piece):
+                specks += piece.area
+                if piece.area >= SPECK or specks > _SPECKS:
+                    return False
+        return specks <= _SPECKS
+
+    def _tiles_reached(self) -> float:
+        frame, boxes = self.sheet.canvas.frame, [piece.box for piece in self.pieces]
+        width, height = frame.width / TILES, frame.height / TILES
+        centres = {((box.centre.x - frame.left) // width, (box.centre.y - frame.top) // height) for box in boxes}
+        return len(centres) + sum(box.width // width + box.height // height for box in boxes)
+
+    def _is_harmless(self, piece: Profile) -> bool:
         if self.layout.hole and piece.box.gap(gap := bounds(self.layout.hole).grown(_RIM)) == 0:
             if not self.chosen:
                 return False  # It may be a painted piece.
@@ -85,10 +108,13 @@ class Leftovers:
             return False
         if box.width > _WORD * box.height or self._crowding(piece) > _IN_A_WORD:
             return piece.area >= SPECK or self._has_letter_beside(piece)
-        return bool(usual and piece.area >= SPECK and min(box.width, box.height) < 0.9 * COMPARABLE * usual.sides[0])
+        if not usual or piece.area < SPECK or min(box.width, box.height) > _MINOR * usual.sides[0]:
+            return False
+        may_be_a_tick = forms.tick_arms(piece.points, piece.width / 2, piece.size)
+        return not (may_be_a_tick and self.layout.touching(box.grown(box.size)))  # A tick may stand beside its option.
 
     def _crowding(self, piece: Profile) -> float:
-        reach = piece.box.grown(_SPACING * piece.size, 0)
+        reach = piece.box.grown(_SPACING * piece.size, _SLANT * piece.size)
         beside = (each for each in self.pieces if each is not piece and each.box.height < _TALLER * piece.size)
         return sum(each.area * each.box.share_in(reach) for each in beside) / piece.area
 

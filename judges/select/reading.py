@@ -44,7 +44,8 @@ def read(layout: Layout, seen: Observation) -> Reading:
     placed = [placed_on(layout, mark) for mark in marks if not is_repainting(mark, seen)]
     placed = without_writing(placed, seen)
     sure, doubts = _by_certainty([each for each in placed if not each.is_on_example], layout, seen)
-    if is_flooded([each.mark for each in sure], layout, seen):
+    examples = [each for each in placed if each.is_on_example and each.mark.is_loose]
+    if is_flooded([each.mark for each in sure + examples], layout, seen):
         return Reading(flooded=True)
     reading = interpret(sure, doubts, layout)
     if reading.choices:

@@ -9,7 +9,7 @@ import numpy as np
 
 from babygen_eval.judges.select import forms
 from babygen_eval.judges.select.colours import Colour, is_translucent, pen_colours
-from babygen_eval.judges.select.mark import Form, Mark
+from babygen_eval.judges.select.mark import LETTER, Form, Mark
 from babygen_eval.judges.select.probes import DIRECTIONS
 from babygen_eval.judges.select.profile import SPECK, Profile
 from babygen_eval.judges.select.touching import BLUR, touching_rings
@@ -20,14 +20,18 @@ from babygen_eval.tasks.io.pictures import Array
 _SMALLEST = 10  # Pixels across.
 _PLUMP = 0.69  # Of the rectangle round it. An ellipse fills 0.79, and a triangle 0.5.
 _WOBBLE = 0.22  # Of the radius: how far a stroke strays inside its own hull.
+_SECOND_TURN = 6  # Pixels between two turns of one ring. A wider space may be a second ring, on a label.
+_SOME_WAY = 4  # Directions.
 _HOLLOW = 0.62  # Of the radius: the deepest that a ring's ink may reach.
 _CLOSED = 0.87  # Of the turn, that a ring in one piece goes round,
-_JOINED = 0.72  # and that the arcs of a broken one make up.
+_JOINED = (0.72, 0.8)  # and that the arcs of a broken one make up, large and small.
+_OPENING = 0.8  # Of its width, between the ends of a single arc. A U is wider open.
 _MOST_ARCS = 12  # Tried as the first of a broken ring, and then as its others.
 _CURVED = 0.75  # Solidity of an arc that can be the first. A straight bit could belong to any ring.
 _CONVEX = 0.92  # Of its hull, that lies within the edge of a disc or a highlighted area.
-_DISC, _TINT, _STAR = 0.8, 0.7, (0.42, 0.8)  # Solidities. A highlighter may not show on dark print.
+_DISC, _TINT, _STAR = 0.88, 0.7, (0.42, 0.8)  # Solidities. A highlighter may not show on dark print.
 _ROUND = 1.25  # Length over width of a disc or a star.
+_STAR_POINT = 0.8  # Of its radius: only the points of a star reach beyond this.
 _OPEN = 0.3  # Width over length of a tick. A word is flatter.
 _IN_PAINT = np.array([0.2, 0.5, 0.7, 0.85, 0.95], np.float32)[:, None, None]  # From its middle to its edge.
 
@@ -53,6 +57,13 @@ class Shape:
     def area(self) -> float:
         """Of its ink."""
         return sum(piece.area for piece in self.pieces)
+
+    @property
+    def is_one_stroke(self) -> bool:
+        """Whether all its ink lies within a pen's width of its outline, as that of two rings in one place does not."""
+        width = self.area / sum(piece.length for piece in self.pieces)
+        points = np.concatenate([piece.points for piece in self.pieces])
+        return bool(forms.depths(self.mark.outline, points).max() < width / 2 + 2 * BLUR)
 
 
 def recognise(profiles: list[Profile], sheet: Sheet) -> tuple[list[Shape], list[Profile]] | None:
@@ -98,8 +109,13 @@ def _centre_line(hull: Array, points: Array, area: float) -> Array | None:
     if short < _SMALLEST or within < _PLUMP * short * long or area > _CONVEX * within:
         return None
     width = area / cv2.arcLength(hull, True)
-    thin = forms.depths(hull, points).max() < min(width + _WOBBLE * short / 2 + BLUR, _HOLLOW * short / 2)
-    return forms.centre_line(hull, width, short) if thin else None
+    depths = forms.depths(hull, points)
+    deepest = depths.max()
+    if deepest > min(width + _WOBBLE * short / 2 + BLUR, 2 * width + _SECOND_TURN, _HOLLOW * short / 2):
+        return None
+    # A second turn thickens the stroke over some way. A knot in one place may be a small ring of its own.
+    is_knotted = deepest > width + _SECOND_TURN and np.count_nonzero(depths > (deepest + width) / 2) < _SOME_WAY
+    return None if is_knotted else forms.centre_line(hull, width, short)
 
 
 def _broken_ring(first: Profile, others: list[Profile], sheet: Sheet) -> Shape | None:
@@ -111,8 +127,11 @@ def _broken_ring(first: Profile, others: list[Profile], sheet: Sheet) -> Shape |
         if _is_one_curve(more := np.concatenate((points, piece.points)), first.width):
             arcs, points = [*arcs, piece], more
     hull = convex(points)
-    centre = centre_of(hull)
-    if sum(_turn_of(arc.points - centre) for arc in arcs) < _JOINED:
+    centre, (short, long) = centre_of(hull), sides_of(hull)
+    is_small = long < LETTER * sheet.canvas.side  # A C is an open ring too.
+    if sum(_turn_of(arc.points - centre) for arc in arcs) < _JOINED[is_small]:
+        return None
+    if np.hypot(*np.diff(hull, axis=0, append=hull[:1]).T).max() > _OPENING * short and len(arcs) == 1:
         return None
     outline = _centre_line(hull, points, sum(arc.area for arc in arcs))
     return None if outline is None else Shape.of("ring", outline, arcs, sheet)
@@ -160,4 +179,6 @@ def _paint(piece: Profile, sheet: Sheet) -> Shape | None:
 
 def _is_star(piece: Profile) -> bool:
     """Whether it is solid out to its edge, and that edge has five points."""
-    return piece.area > _DISC * area_of(piece.outer) and forms.notches(piece.hull, piece.points) == 5
+    radii = np.hypot(*(piece.outer - centre_of(piece.hull)).T)
+    is_point = radii > _STAR_POINT * radii.max()
+    return piece.area > _DISC * area_of(piece.outer) and np.count_nonzero(is_point & ~np.roll(is_point, 1)) == 5

@@ -160,7 +160,7 @@ def _erase_strokes(ink: Mask, outlines: list[Array], width: float) -> None:
 def _ink_along(ink: Mask, outline: Array, width: float) -> Array:
     window, band = band_along(outline.round().astype(np.int32), round(2 * width) + 1, ink.shape)
     along = band.view(bool) & ink[window]
-    return points_of(along) + (window[1].start, window[0].start) if along.any() else np.zeros((0, 2), int)
+    return np.add(points_of(along), (window[1].start, window[0].start)) if along.any() else np.zeros((0, 2), int)
 
 
 def _take_signs(seen: Observation, unread: Mask, layer: Mask, pen: Pen) -> list[Mark]:

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from babygen_eval.judges.dispatch import compile_key, judge_by_probes
 from babygen_eval.judges.select import derive, judge
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
@@ -71,7 +72,14 @@ class Worksheet:
         return observe(self.sheet, page)
 
     def judge(self, *drawings, key=None):
-        return judge(key or self.key, self.seen(*drawings))
+        """By the reader. Wherever probes decide as well, they must say the same."""
+        key, seen = key or self.key, self.seen(*drawings)
+        read, measured = judge(key, seen), judge_by_probes(compile_key(key, self.sheet), seen)
+        assert not measured or (measured.verdict, measured.reason) == (read.verdict, read.reason)
+        return read
+
+    def measured(self, *drawings):
+        return judge_by_probes(compile_key(self.key, self.sheet), self.seen(*drawings))
 
     def derive(self, *drawings):
         return derive(self.seen(*drawings), self.prompt)

@@ -350,6 +350,10 @@ def test_the_loop_of_an_overshoot_is_no_second_ring(choice):
     assert choice.judge(ring(B, (140, 140)), ring((B[0], B[1] - 140), (24, 11))).reason == "match"
 
 
+def test_a_wide_ring_on_the_example_is_no_scribble(choice):
+    assert choice.judge(ring(B, (70, 70)), ring(EXAMPLE, (150, 165))).reason == "match"
+
+
 def test_a_second_turn_is_no_scribble(choice):
     turns = np.linspace(0, 4.2 * np.pi, 160)
     spiral = B + np.linspace(112, 132, 160)[:, None] * np.column_stack([np.cos(turns), np.sin(turns)])
