@@ -15,7 +15,8 @@ PIECE = 400  # Pixels that a separate piece counts for, as it costs about as muc
 _SPECK = 8  # Pixels.
 _SCATTERED = 0.6  # Share of the tiles there. The reader, too, calls a page flooded when other ink reaches half of it.
 _TRACED = 0.03  # Share of a tile. Along printed edges, where repainting leaves fringes, less ink does not count.
-_FREE, _FEWEST_FREE = 0.2, 10  # A tile counts if this share of it lies there, and fewer tiles prove nothing.
+_FREE = 0.2  # Share of a tile that must lie there for it to count.
+_FEWEST_LINES = 6  # Rows of tiles, and columns. A heading and a caption reach fewer.
 _GENEROUS = 0.35  # Of an option's size: how far beyond it a ring may run,
 _ROOMY = 0.55  # or of the distance to the next option, where that is more.
 _GAP_RIM = 8  # Pixels.
@@ -23,15 +24,15 @@ _GAP_RIM = 8  # Pixels.
 
 def is_cluttered(seen: Observation, layout: Layout, right: list[Target]) -> bool:
     """Whatever that ink is, marks or scribble, the answer is wrong."""
-    if np.count_nonzero(seen.ink) < CLUTTER // PIECE * _SPECK:
-        return False
     beyond = _beyond_answer(layout, right, seen.ink.shape)
-    new, free = not_repainting(seen.ink & beyond, seen), by_tile(beyond, seen.canvas) > _FREE
-    inked = (by_tile(new & seen.sheet.flat, seen.canvas) > INKED) | (by_tile(new, seen.canvas) > _TRACED)
-    if np.count_nonzero(free) < _FEWEST_FREE or inked[free].mean() < _SCATTERED:
+    if (pixels := np.count_nonzero(ink := seen.ink & beyond)) < CLUTTER // PIECE * _SPECK:
         return False
-    areas = areas_of(seen.ink & beyond)
-    return bool(areas.sum() + PIECE * np.count_nonzero(areas >= _SPECK) > CLUTTER)
+    if pixels <= CLUTTER and pixels + PIECE * np.count_nonzero(areas_of(ink) >= _SPECK) <= CLUTTER:
+        return False
+    new, free = not_repainting(ink, seen), by_tile(beyond, seen.canvas) > _FREE
+    inked = (by_tile(new & seen.sheet.flat, seen.canvas) > INKED) | (by_tile(new, seen.canvas) > _TRACED)
+    lines = min(np.count_nonzero((inked & free).any(axis=axis)) for axis in (0, 1))
+    return bool(lines >= _FEWEST_LINES and inked[free].mean() >= _SCATTERED)
 
 
 def _beyond_answer(layout: Layout, right: list[Target], shape: tuple[int, ...]) -> Mask:

@@ -22,7 +22,7 @@ _SAMPLE = 200
 
 def colours_at(seen: Observation, points: Array) -> tuple[Colour, Colour]:
     """The `pen_colours` of the most changed of these (x, y) pixels."""
-    places = points[:: len(points) // _SAMPLE + 1] @ (1, seen.ink.shape[1])
+    places: Array = points[:: len(points) // _SAMPLE + 1] @ (1, seen.ink.shape[1])
     after, before = (each.reshape(-1, 3).take(places, axis=0).astype(float) for each in (seen.aligned, seen.puzzle))
     change = np.abs(HUE_FIRST @ (after - before).T).sum(axis=0)
     core = change + 1 > change.sum() / len(change)

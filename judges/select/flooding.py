@@ -28,8 +28,7 @@ def is_noise(seen: Observation) -> bool:
     if np.count_nonzero(seen.ink) < _NOISE * _SPECK or _spread(seen.ink, seen) <= _SPREAD:
         return False
     new = not_repainting(seen.ink, seen)
-    areas = areas_of(new)
-    return _spread(new, seen) > _SPREAD and np.count_nonzero(areas >= _SPECK) >= _NOISE
+    return _spread(new, seen) > _SPREAD and bool(np.count_nonzero(areas_of(new) >= _SPECK) >= _NOISE)
 
 
 def is_traced(seen: Observation) -> bool:

@@ -71,7 +71,7 @@ class Layout:
         """The targets with a part whose bounds meet the box."""
         owners, extents = self._extents
         met = (extents <= np.array([[box.right], [box.bottom], [-box.left], [-box.top]])).all(axis=0)
-        return list(dict.fromkeys(owners[index] for index in met.nonzero()[0].tolist()))
+        return list(dict.fromkeys(owners[index] for index in np.nonzero(met)[0].tolist()))
 
     def room_round(self, target: Target) -> float:
         """How far it is from the figure to the nearest part of another option."""

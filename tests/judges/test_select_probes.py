@@ -159,4 +159,5 @@ def test_generous_rings_round_dots_all_over_the_page_are_no_junk():
         cv2.circle(page, dot, 9, BLACK, -1)
     options = tuple(Option(name=str(dot), figure=square(dot, 9), role="right") for dot in dots)
     sheet = Worksheet(page, SelectKey(size=(600, 600), options=options))
-    assert sheet.judge(*(ring(dot, (62, 62), width=7) for dot in dots)).reason == "match"
+    rings = [ring(dot, (62, 62), width=7) for dot in dots]
+    assert sheet.judge(*rings).reason == "match"
