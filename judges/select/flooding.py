@@ -14,7 +14,7 @@ from babygen_eval.tasks.keys.geometry import outline
 
 TILES = 8  # Across and down the puzzle.
 INKED = 0.004  # Share of a tile. Less is specks.
-_SPREAD = 0.5  # Share of the tiles. A caption or three construction lines reach fewer.
+SPREAD = 0.5  # Share of the tiles. A caption or three construction lines reach fewer.
 _SCRIBBLE = 0.8  # Length of unexplained curves, in sides of the puzzle. An arrow to the gap is shorter.
 _TURNS = 0.2  # Of a ring's width: the band in which its second turn runs.
 _SAME_INK = 70  # Colour levels between the pixels of one pen.
@@ -25,10 +25,10 @@ _NOISE = 600  # Pieces of ink. A hundred numbered rings in crayon make fewer.
 
 def is_noise(seen: Observation) -> bool:
     """Whether new ink lies all over the page in more pieces than any answer has. It is not worth searching."""
-    if np.count_nonzero(seen.ink) < _NOISE * _SPECK or _spread(seen.ink, seen) <= _SPREAD:
+    if np.count_nonzero(seen.ink) < _NOISE * _SPECK or _spread(seen.ink, seen) <= SPREAD:
         return False
     new = not_repainting(seen.ink, seen)
-    return _spread(new, seen) > _SPREAD and bool(np.count_nonzero(areas_of(new) >= _SPECK) >= _NOISE)
+    return _spread(new, seen) > SPREAD and bool(np.count_nonzero(areas_of(new) >= _SPECK) >= _NOISE)
 
 
 def is_traced(seen: Observation) -> bool:
@@ -64,7 +64,7 @@ def is_flooded(marks: list[Mark], layout: Layout, seen: Observation) -> bool:
     for piece in split(loose, round(letter), most=_NOISE):
         if piece.size > 2 * letter:  # Only a number, or a scrap of the mark, belongs there.
             beside[piece.window] &= ~piece.mask
-    return _spread(loose & ~beside, seen) > _SPREAD
+    return _spread(loose & ~beside, seen) > SPREAD
 
 
 def not_repainting(ink: Mask, seen: Observation) -> Mask:

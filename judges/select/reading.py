@@ -41,8 +41,9 @@ def read(layout: Layout, seen: Observation) -> Reading:
     if is_noise(seen) or (layout.sticks and is_traced(seen)):
         return Reading(flooded=True)
     marks = find_marks(seen, layout.sticks)
-    placed = [placed_on(layout, mark) for mark in marks if not is_repainting(mark, seen)]
-    placed = without_writing(placed, seen)
+    placed = [placed_on(layout, mark) for mark in marks]
+    placed = [each for each in placed if each.candidates or each.mark.form not in ("blot", "cross")]
+    placed = without_writing([each for each in placed if not is_repainting(each.mark, seen)], seen)
     sure, doubts = _by_certainty([each for each in placed if not each.is_on_example], layout, seen)
     examples = [each for each in placed if each.is_on_example and each.mark.is_loose]
     if is_flooded([each.mark for each in sure + examples], layout, seen):

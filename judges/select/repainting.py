@@ -17,7 +17,7 @@ from babygen_eval.judges.vision.geometry import Window, distance_to, window_arou
 from babygen_eval.judges.vision.ink import FAINT_CHANGE
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.judges.vision.sheet import Sheet
-from babygen_eval.tasks.io.pictures import Array, Picture
+from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 from babygen_eval.tasks.keys.geometry import outline
 
 DRIFT = 7  # Pixels that repainted print may have moved.
@@ -152,9 +152,9 @@ def is_plainly_drawn(placement: Placement) -> bool:
 def _is_moved(mark: Mark, seen: Observation) -> bool:
     """Whether the colour that the mark's pixels gained was lost just beside them."""
     window, stroke = _surroundings(mark)
-    gain = _distance(seen.puzzle[window], mark.colour) - _distance(seen.aligned[window], mark.colour)
     band = grown(stroke, DRIFT) & seen.visible[window]
-    return bool(gain[band].sum() < _ADDED * gain[stroke].sum() > 0)
+    around, own = (_gain(mark.colour, seen.puzzle[window], seen.aligned[window], where) for where in (band, stroke))
+    return around < _ADDED * own > 0
 
 
 def _surroundings(mark: Mark) -> tuple[Window, Array]:
@@ -169,7 +169,8 @@ def _share_like(colours: Array, colour: Array) -> float:
     return float((np.abs(colours - colour).max(axis=1) < SAME_PRINT).mean())
 
 
-def _distance(picture: Picture, colour: Colour) -> Array:
-    """Summed over the channels, which blur leaves nearly unchanged."""
-    away = cv2.absdiff(picture, np.array((*colour, 0), float)).astype(np.float32)
-    return cv2.transform(away, np.ones((1, 3), np.float32))
+def _gain(colour: Colour, before: Picture, after: Picture, where: Mask) -> float:
+    """How much nearer to the colour these pixels have come, summed over the channels, which blur leaves unchanged."""
+    scalar, mask = np.array((*colour, 0), float), where.view(np.uint8)
+    was, now = (cv2.norm(cv2.absdiff(picture, scalar), cv2.NORM_L1, mask) for picture in (before, after))
+    return was - now
