@@ -180,12 +180,6 @@ def stroke_graph(skeleton: Mask) -> StrokeGraph:
     return StrokeGraph(tuple(branches))
 
 
-def pixels(mask: Mask) -> Array:
-    """The mask's pixels as points."""
-    rows, columns = np.divmod(np.flatnonzero(mask), mask.shape[1])
-    return np.stack([columns, rows], axis=1).astype(np.float32)
-
-
 def values_at(picture: Array, points: Array) -> Array:
     """The picture's values at the pixels nearest to points of shape (..., 2)."""
     xs = np.rint(points[..., 0]).astype(np.intp)
@@ -199,12 +193,12 @@ def nearest(points: Array, others: Array) -> tuple[Array, Array]:
     """For each point, the distance to the nearest of `others` (not empty), and its index."""
     # Half pixels keep every product on a canvas exact in float32, so that no machine breaks a tie differently.
     ours, theirs = np.rint(points * 2), np.rint(others * 2)
-    left = np.column_stack([ours, np.ones(len(ours))]).astype(np.float32)
-    right = np.vstack([-2 * theirs.T, (theirs * theirs).sum(axis=1)]).astype(np.float32)
+    left, right = np.ones((len(ours), 3), np.float32), np.empty((3, len(theirs)), np.float32)
+    left[:, :2], right[:2], right[2] = ours, -2 * theirs.T, theirs[:, 0] ** 2 + theirs[:, 1] ** 2
     index, rows = np.zeros(len(points), np.intp), max(_BLOCK // len(others), 1)
     for row in range(0, len(points), rows):
         index[row : row + rows] = (left[row : row + rows] @ right).argmin(axis=1)
-    return np.hypot(*(points - others[index]).T), index
+    return np.hypot(*(points - others.take(index, axis=0)).T), index
 
 
 def within(points: Array, box: Box) -> Mask:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from babygen_eval.judges.path.derivation import read_line, with_route
+from babygen_eval.judges.path.derivation import graph_of, read_line
 from babygen_eval.judges.path.drawing import Drawing
 from babygen_eval.judges.path.network import STEP, in_pixels
 from babygen_eval.judges.path.route import Break, Match
-from babygen_eval.judges.path.terrain import printed_edges, same_pictures
-from babygen_eval.judges.path.walls import crosses_a_wall
+from babygen_eval.judges.path.terrain import CONTRAST, crosses_a_wall, same_pictures
 from babygen_eval.judges.strokes import length, nearest, resample, simplify, values_at
+from babygen_eval.judges.vision.colour import gradient
 from babygen_eval.judges.vision.components import grown
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array
@@ -30,9 +30,7 @@ def other_route(match: Match, seen: Observation, drawing: Drawing) -> PathKey | 
     close = in_pixels(_NEAR_AN_END, key)
     if key.terrain == "line" or nearest(ends, match.hits)[0].max() > close:
         return None
-    if len(drawing.graph.branches) > _MOST_BRANCHES:
-        return None
-    if (line := read_line(seen, drawing, key.terrain)) is None:
+    if len(drawing.graph.branches) > _MOST_BRANCHES or (line := read_line(seen, drawing, key.terrain)) is None:
         return None
     line = resample(simplify(line, 2), STEP)
     missed_by, (first, last) = nearest(ends, line)
@@ -45,7 +43,7 @@ def other_route(match: Match, seen: Observation, drawing: Drawing) -> PathKey | 
     # A line that rounds its corners is shorter than the route that it follows.
     if key.shortest and not -2 <= excess / _ABOUT_EQUAL[key.terrain] <= 1:
         return None
-    return with_route(key, np.vstack([match.route.points[match.route.along < 0], line]))
+    return key.model_copy(update=graph_of(np.vstack([match.route.points[match.route.along < 0], line])))
 
 
 def _is_allowed(match: Match, line: Array, aside: Array) -> bool:
@@ -57,7 +55,7 @@ def _is_allowed(match: Match, line: Array, aside: Array) -> bool:
             return False
         bare = ~values_at(match.network.maze, line)
     else:
-        bare = ~values_at(grown(printed_edges(puzzle), reach / 2), line)
+        bare = ~values_at(grown(gradient(puzzle) > CONTRAST, reach / 2), line)
     return bool(np.convolve(bare & aside, np.ones(_BARE), "same").max() < _BARE)
 
 

@@ -10,8 +10,7 @@ import numpy as np
 from babygen_eval.judges.judgement import UnusableAnswerError
 from babygen_eval.judges.path.drawing import Drawing, is_a_row, read_drawing
 from babygen_eval.judges.path.ordering import bridged, direct_line, farthest_ends, whole_line, without_arrowheads
-from babygen_eval.judges.path.terrain import pitch
-from babygen_eval.judges.path.walls import find_walls, inside_the_maze, into_a_marker, survey_corridors
+from babygen_eval.judges.path.terrain import find_walls, inside_the_maze, into_a_marker, pitch, survey_corridors
 from babygen_eval.judges.strokes import length, nearest, resample, simplify, stroke_graph, thin, values_at
 from babygen_eval.judges.vision.geometry import window_around
 from babygen_eval.judges.vision.observation import Observation
@@ -27,7 +26,6 @@ _MOST_BRANCHES = 1500
 _SHORTEST_ROUTE = 40.0  # Pixels. Less is a tick or a dot.
 _LONGEST_GAP = 26.0  # Pixels between dashes, or under a label of the pen's colour.
 _WORD_SPACE = np.ones((1, 9), np.uint8)  # Joins the letters of a caption.
-_STEMS = 0.8  # Pixels of ink by which each column of a word differs from the next.
 _BARB = 16.0  # Pixels: the spurs that an arrowhead leaves.
 _VIVID = 100  # Colour levels between a pen's channels, for it to be no grey.
 _SAME_COLOUR = 75  # Colour levels. A printed red is duller than a pen's; brown and orange are farther off.
@@ -58,26 +56,21 @@ def derive(answer: Observation, prompt: str) -> PathKey:
     terrain: Terrain = next((named for named, words in _BY_PROMPT if re.search(words, prompt)), "maze")
     if (line := read_line(answer, drawing, terrain)) is None:
         raise UnusableAnswerError("it shows no single line")
-    route, given, shortest = resample(line, 2), None, True
+    route, reach, given, shortest = resample(line, 2), _LINE_REACH, None, True
     if terrain == "maze":
         route, reach, shortest = _survey_maze(answer, route, prompt)
     elif terrain == "cells":  # Elsewhere, a printed line of the pen's colour is a wall or a track.
-        left, top, width, height = cv2.boundingRect(route)
-        around = answer.puzzle[top : top + height, left : left + width]
+        around = answer.puzzle[window_around(route)]
         reach = (pitch(around) or pitch(answer.puzzle[answer.canvas.inside])) / 2 or _USUAL_REACH
         route, given = _after_the_given(answer, drawing.pen, route, reach)
-    else:
-        reach = _LINE_REACH
     return PathKey(
         size=answer.sheet.size,
         derived=True,
         terrain=terrain,
         reach=round(reach, 1),
-        start="start",
-        end="end",
         given=() if given is None else polyline(simplify(given)),
         shortest=shortest,
-        **_graph(route),
+        **graph_of(route),
     )
 
 
@@ -95,39 +88,32 @@ def _survey_maze(answer: Observation, route: Array, prompt: str) -> tuple[Array,
     return route, reach, bool(re.search(_SHORTEST, prompt) or not (obstacles or (maze and inside is not None)))
 
 
-def with_route(key: PathKey, route: Array) -> PathKey:
-    return key.model_copy(update={"start": "start", "end": "end", **_graph(route)})
-
-
-def _graph(route: Array) -> dict[str, Any]:
+def graph_of(route: Array) -> dict[str, Any]:
     first, *via, last = polyline(simplify(route, 0.8))
-    return {"nodes": {"start": first, "end": last}, "edges": (Edge(a="start", b="end", via=tuple(via)),)}
+    edge = Edge(a="start", b="end", via=tuple(via))
+    return {"start": edge.a, "end": edge.b, "nodes": {edge.a: first, edge.b: last}, "edges": (edge,)}
 
 
 def read_line(seen: Observation, drawing: Drawing, terrain: Terrain) -> Array | None:
     """The drawing as one line from end to end, if it is one."""
-    line = _line(_without_captions(seen, drawing), terrain)
+    line = _line(_without_captions(drawing), terrain)
     # A broad pen covers thin walls and joins its own line in the next corridor.
     if terrain == "maze" and (off_walls := read_drawing(seen, find_walls(seen.puzzle, drawing.centres))):
-        parted = _line(_without_captions(seen, off_walls), terrain)
+        parted = _line(_without_captions(off_walls), terrain)
         if parted is not None and (line is None or length(parted) > length(line) + _BARB):
             return parted
     return line
 
 
-def _without_captions(seen: Observation, drawing: Drawing) -> Drawing:
+def _without_captions(drawing: Drawing) -> Drawing:
     words = cv2.connectedComponents(cv2.dilate(drawing.ink.view(np.uint8), _WORD_SPACE))[1]
     owners = values_at(words, drawing.centres)
-    written = [word for word in np.unique(owners) if _is_writing(seen, drawing, drawing.centres[owners == word])]
-    rest = values_at(cv2.connectedComponents(drawing.ink.view(np.uint8))[1], drawing.centres[~np.isin(owners, written)])
+    pieces = values_at(cv2.connectedComponents(drawing.ink.view(np.uint8))[1], drawing.centres)
+    rows = [word for word in np.unique(owners) if is_a_row(drawing.centres[owners == word])]
+    written = [word for word in rows if len(set(pieces[owners == word])) > 1]  # One piece is a stretch of the line.
+    rest = pieces[~np.isin(owners, written)]
     solid = 2 * np.bincount(rest, minlength=1).max() > len(rest)  # Else the words may be rows of dots.
     return replace(drawing, ink=drawing.ink & ~np.isin(words, written)) if written and solid else drawing
-
-
-def _is_writing(seen: Observation, drawing: Drawing, points: Array) -> bool:
-    """Whether the points span a row whose ink, unlike a stroke's, comes and goes."""
-    change = seen.change[band := window_around(points, 3)] * drawing.ink[band]
-    return is_a_row(points) and np.abs(np.diff(change.sum(axis=0, dtype=int))).mean() > _STEMS * int(change.max())
 
 
 def _line(drawing: Drawing, terrain: Terrain) -> Array | None:

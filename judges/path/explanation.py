@@ -55,7 +55,8 @@ def explain_breaks(match: Match, breaks: list[Break], strays: list[Array], lenie
             return Finding("crosses_wall", "The line crosses a wall.", _spot(crossing, "wall"))
     if not match.followed.any():
         return Finding("wrong_route" if strays else "no_mark", "No line follows the route.", _outlines(match, strays))
-    halfway = np.hypot(*(match.hits - (before + after) / 2).T).min()
+    # Two sides of a break that are near each other, with ink halfway, are joined by a stroke that cuts across.
+    halfway = max(np.hypot(*(match.hits - (before + after) / 2).T).min(), np.hypot(*(after - before)) / 8)
     cuts_across = begins and ends < 1 and halfway < leniency * (match.tolerance + match.dash_gap) / 2
     if match.key.derived and not match.key.given and not begins:  # An answer image does not say which end is the start.
         begins, ends = 1 - ends, 1

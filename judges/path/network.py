@@ -1,15 +1,16 @@
 """A key's graph as rows of probes, and the valid routes through it."""
 
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from babygen_eval.judges.judgement import Figure, line
-from babygen_eval.judges.path.terrain import playing_field
-from babygen_eval.judges.path.walls import find_walls, inside_the_maze
+from babygen_eval.judges.path.terrain import CONTRAST, find_walls, inside_the_maze
 from babygen_eval.judges.strokes import distances_along, length, nearest, simplify, within
+from babygen_eval.judges.vision.colour import gradient
+from babygen_eval.judges.vision.components import grown
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.io.pictures import Array, Mask
 from babygen_eval.tasks.keys import PathKey
@@ -30,8 +31,7 @@ def in_pixels(size: Size, key: PathKey) -> float:
     return max(size[0] * key.reach, size[1])
 
 
-@dataclass(frozen=True, eq=False)
-class Route:
+class Route(NamedTuple):
     """The probes of one route, from start to end."""
 
     indices: Array  # Among the network's.
@@ -58,6 +58,7 @@ class Network:
         self.tolerance = in_pixels(_TOLERANCE[key.terrain], key) * (GUESSED if guessed else 1)
         lattice = np.mgrid[tuple(slice(0, side, SPACING) for side in sheet.canvas.shape[::-1])].reshape(2, -1).T
         self.field = lattice[nearest(lattice, self.points[::4])[0] > _AWAY * self.tolerance].astype(np.float32)
+        self._only_route = None if key.has_loops() else self._route([0] * len(lines))  # It needs no search.
 
     def closest_route(self, drawn: Array) -> Route:
         """The valid route with the least left undrawn by a pen that passed these points."""
@@ -78,7 +79,6 @@ class Network:
 
     @cached_property
     def walls(self) -> Mask:
-        """Of a maze."""
         return find_walls(self.sheet.picture, self.points)
 
     @cached_property
@@ -89,12 +89,8 @@ class Network:
 
     @cached_property
     def playing_field(self) -> Mask:
-        return playing_field(self.sheet.picture, self.key.reach)
-
-    @cached_property
-    def _only_route(self) -> Route | None:
-        """A graph without a loop needs no search for each output."""
-        return None if self.key.has_loops() else self._route([0] * len(self.key.edges))
+        """The print, and the spaces of up to four reaches in it; not the margins, where captions and frames go."""
+        return ~grown(~grown(gradient(self.sheet.picture) > CONTRAST, 2 * self.key.reach), 2 * self.key.reach)
 
     def _route(self, penalties: list[float]) -> Route:
         key, steps = self.key, self.key.best_route(penalties)

@@ -91,7 +91,7 @@ def whole_line(graph: StrokeGraph, start: int, end: int) -> Array:
     node = start
     while unused[node] or stack:
         if unused[node]:
-            branch = _straightest(unused[node], node, stack)
+            branch = min(unused[node], key=lambda each: _turn(stack, _onward(each, node, stack)))
             unused[branch.a].remove(branch)
             unused[branch.b].remove(branch)
             stack.append(_onward(branch, node, stack))
@@ -118,10 +118,6 @@ def _walked_twice(graph: StrokeGraph, start: int, end: int) -> list[Branch]:
             left -= {a, b}
             doubled += graph.shortest_walk(a, b)
     return [branch for branch in dict.fromkeys(doubled) if doubled.count(branch) % 2]
-
-
-def _straightest(branches: list[Branch], node: int, walked: list[Branch]) -> Branch:
-    return min(branches, key=lambda branch: _turn(walked, _onward(branch, node, walked)))
 
 
 def _onward(branch: Branch, node: int, walked: list[Branch]) -> Branch:

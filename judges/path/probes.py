@@ -9,6 +9,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from babygen_eval.judges.path.drawing import PEN_LIKE
 from babygen_eval.judges.path.network import Network
 from babygen_eval.judges.probes.arrays import Arrays, Batch
 from babygen_eval.judges.probes.batch import Aligned
@@ -20,7 +21,6 @@ from babygen_eval.tasks.keys import PathKey
 MOST_HITS = 1536  # Several times what the longest route leaves. This bounds the work.
 _ACROSS = np.linspace(-0.5, 0.5, 7)[:, None]  # Reaches at which a cross-section's colours are taken.
 _APART = 3  # Pixels by which a probe's farthest hit must exceed its nearest, to be another. In a wall, one.
-_PEN_LIKE = 100  # Colour levels within which a pixel could be a thin stroke of the pen, blurred.
 _FAINT = 20  # Colour levels toward the pen's: more than compression leaves.
 _SHADE = 48  # Colour levels that count as one, when the commonest colour is sought.
 _PLACES = 2**16  # More than the pixels in a list of ink.
@@ -73,22 +73,21 @@ def measure(arrays: Arrays, aligned: Aligned, probes: Probes) -> Measures:
     twice = far // _PLACES - near // _PLACES >= xp.where(arrays.arange(count) % 2 > 0, 1, _APART)
     is_far, hit, is_hit = arrays.listed(xp.stack([far >= 0, twice], axis=2), MOST_HITS)
     places = xp.where(is_hit, xp.where(is_far > 0, arrays.pick(far, hit), arrays.pick(near, hit)) % _PLACES, 0)
-    change, onward = (arrays.ints(arrays.at(aligned.change, each, ys)) for each in (xs, (xs - 1).clip(min=0)))
-    shares = xp.where(arrays.pick(twice, hit), 1, 2) * is_hit
-    areas, stems = (
-        arrays.pick(arrays.sums(owners, count, each), hit) * shares for each in (None, abs(change - onward))
-    )
-    stems = arrays.floats(stems) / (2 * arrays.pick(arrays.maxima(owners, count, change), hit).clip(min=1))
+    change, beside = (arrays.ints(arrays.at(aligned.change, each, ys)) for each in (xs, (xs - 1).clip(min=0)))
+    weight = xp.where(arrays.pick(twice, hit), 1, 2) * is_hit  # Two hits share their probe's ink.
+    areas = arrays.pick(arrays.sums(owners, count), hit) * weight
+    stems = arrays.floats(arrays.pick(arrays.sums(owners, count, abs(change - beside)), hit) * weight)
+    stems = stems / (2 * arrays.pick(arrays.maxima(owners, count, change), hit).clip(min=1))
     xs, ys, pieces, bold = (arrays.pick(each, places) * is_hit for each in (xs, ys, pieces, bold))
 
     pen = _commonest(arrays, arrays.at(aligned.picture, xs, ys), is_hit * arrays.at(aligned.change, xs, ys))
     before, now = (_unlike(arrays, arrays.at(each, xs, ys), pen[:, None]) for each in (aligned.puzzle, aligned.picture))
-    in_pen = (now < _PEN_LIKE) | (4 * now < 3 * before)
+    in_pen = (now < PEN_LIKE) | (4 * now < 3 * before)
 
     colours = [arrays.at(each, across, down) for each in (aligned.puzzle, aligned.picture)]
     before, now = (_unlike(arrays, each, pen[:, None, None]) for each in colours)
     faint = (arrays.at(aligned.change, across, down) > _FAINT) & (now < before - _FAINT)
-    hidden = (faint | (xp.maximum(before, now) < _PEN_LIKE)).any(axis=2)
+    hidden = (faint | (xp.maximum(before, now) < PEN_LIKE)).any(axis=2)
     weights = xp.stack([(255 - each[..., 1]).sum(axis=2, dtype=xp.int16) for each in colours], axis=2)
     counts = (xp.asarray(each, dtype=xp.int16) for each in (xp.stack([xs, ys], axis=2), areas, pieces))
     return Measures(*counts, stems, is_far > 0, hit % 2 > 0, bold, in_pen, hidden, weights, pen, radius)

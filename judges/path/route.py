@@ -47,11 +47,8 @@ class Match:
 
         # For each probe of the route: how far the pen stayed from it, where it came nearest, and in which piece of ink.
         self.missed_by, passing = nearest(route.points, hits)
-        self.followed, self.passed, self._piece = (
-            self.missed_by <= self.tolerance,
-            hits[passing],
-            self.pieces[passing],
-        )
+        self.passed, self._piece = hits[passing], self.pieces[passing]
+        self.followed = self.missed_by <= self.tolerance
         # For each hit: how far the route is, its nearest probe there, and whether its piece of ink follows it anywhere.
         self.offsets, self.places = nearest(hits, route.points)
         self.on_route = self.offsets <= self.tolerance

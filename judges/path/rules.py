@@ -38,7 +38,7 @@ def decide(network: Network, measures: Measures) -> Judgement | None:
     match = Match(network, measures)
     if (finding := _find(match, True, _STRICT)).reason != "match":
         strict, finding = finding, _find(match, False, _LENIENT)
-        unsure = network.key.derived or (finding.reason != "no_mark" and match.areas.sum() < _SPECKS)
+        unsure = finding.reason != "no_mark" and match.areas.sum() < _SPECKS
         if unsure or finding.reason != strict.reason or finding.reason in ("unclear", "flooded"):
             return None
     other = np.flatnonzero(~match.in_pen)
@@ -49,7 +49,7 @@ def decide(network: Network, measures: Measures) -> Judgement | None:
     return to_judgement(match, finding)
 
 
-PROBES = ProbeRule(compile_probes, measure, decide)
+PROBES = ProbeRule(lambda key, sheet: None if key.derived else compile_probes(key, sheet), measure, decide)
 
 
 def judge(key: PathKey, seen: Observation) -> Judgement:

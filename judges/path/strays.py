@@ -27,7 +27,7 @@ _DRIFT = np.argwhere(np.ones((6, 6))) * 2 - 5  # Pixels by which repainted print
 
 def find_strays(match: Match, link: float, leniency: float) -> list[Array]:
     """The indices of the hits on each stroke that makes the answer wrong, largest first."""
-    off = _unexcused(match, ~match.on_route & (match.from_line > match.tolerance / 2))
+    off = _unexcused(match, np.minimum(match.offsets, 2 * match.from_line) > leniency * match.tolerance)
     return [group for group in _groups(match, off, link) if _is_stray(match, group, link, leniency)]
 
 
@@ -36,16 +36,13 @@ def find_shortcut(match: Match, leniency: float) -> Array | None:
     offsets, radius = match.from_line, match.measures.radius
     beside = (offsets > leniency * (radius + _BLUR)) & (match.on_line | bool(match.dash_gap))
     if match.key.terrain == "line":  # A tangle's own crossings are leaps.
-        beside &= ~match.on_route
+        beside &= match.offsets > leniency * match.tolerance
     if not len(seeds := _unexcused(match, beside & (offsets < 2 * match.tolerance))):
         return None
     others, along, (xs, ys) = np.flatnonzero(offsets > radius), match.route.along[match.places], match.hits.T
-    touch = (
-        np.hypot(xs[seeds, None] - xs[others], ys[seeds, None] - ys[others])
-        < (2 * STEP + match.dash_gap / 2) / leniency
-    )
-    far_apart = leniency * _FAR_APART * match.key.reach
-    leaps = (touch & (np.abs(along[seeds, None] - along[others]) > far_apart)).any(axis=1)
+    between = np.hypot(xs[seeds, None] - xs[others], ys[seeds, None] - ys[others])
+    near, far_apart = (2 * STEP + match.dash_gap / 2) / leniency, leniency * _FAR_APART * match.key.reach
+    leaps = ((between < near) & (np.abs(along[seeds, None] - along[others]) > far_apart)).any(axis=1)
     leaps |= match.is_far[seeds] & (np.abs(along[seeds] - along[seeds - 1]) > far_apart)  # Within one cross-section.
     found = (each for each in _groups(match, seeds[leaps], STEP) if not _is_an_ornament(match, each, leniency))
     return next((match.hits[each[offsets[each].argmax()]] for each in found), None)
