@@ -62,7 +62,7 @@ def as_points(places: Array) -> Array:
 def find_pieces(mask: Mask, most: int) -> tuple[list[Piece], float] | None:
     """The pieces, and the pen's width; None for more than `most`, or for too much line."""
     skeleton = thin(mask)
-    if (drawn := np.count_nonzero(skeleton)) > _LONGEST or count_nodes(skeleton) > _NODES * most:
+    if (drawn := int(np.count_nonzero(skeleton))) > _LONGEST or count_nodes(skeleton) > _NODES * most:
         return None
     width = cv2.countNonZero(mask.view(np.uint8)) / max(drawn, 1)
     graph = stroke_graph(skeleton).pruned(_SPUR * width + 2).fused()

@@ -52,7 +52,8 @@ def compile_probes(key: PathKey, sheet: Sheet) -> tuple[Network, Probes]:
     points, last = np.vstack([network.points, network.field]), (width - 1, height - 1)
     seeds = np.zeros(((height + 1) // 2, (width + 1) // 2), np.int16)  # Half the size is exact enough.
     seeds[*(points.clip(0, last) // 2).astype(int).T[::-1]] = np.arange(len(points)) + 1
-    _, labels = cv2.distanceTransformWithLabels(np.uint8(seeds == 0), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
+    bare = (seeds == 0).view(np.uint8)
+    _, labels = cv2.distanceTransformWithLabels(bare, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
     owners = cv2.resize((2 * seeds[seeds > 0] - 2).take(labels - 1), (width, height), interpolation=cv2.INTER_NEAREST)
     owners += key.terrain == "maze" and grown(network.walls, 1)
     across = (points[:, None] + normals(points)[:, None] * (_ACROSS * key.reach)).round().clip(0, last)
@@ -89,8 +90,8 @@ def measure(arrays: Arrays, aligned: Aligned, probes: Probes) -> Measures:
     faint = (arrays.at(aligned.change, across, down) > _FAINT) & (now < before - _FAINT)
     hidden = (faint | (xp.maximum(before, now) < PEN_LIKE)).any(axis=2)
     weights = xp.stack([(255 - each[..., 1]).sum(axis=2, dtype=xp.int16) for each in colours], axis=2)
-    counts = (xp.asarray(each, dtype=xp.int16) for each in (xp.stack([xs, ys], axis=2), areas, pieces))
-    return Measures(*counts, stems, is_far > 0, hit % 2 > 0, bold, in_pen, hidden, weights, pen, radius)
+    hits, areas, pieces = (xp.asarray(each, dtype=xp.int16) for each in (xp.stack([xs, ys], axis=2), areas, pieces))
+    return Measures(hits, areas, pieces, stems, is_far > 0, hit % 2 > 0, bold, in_pen, hidden, weights, pen, radius)
 
 
 def _middles(arrays: Arrays, inked: Batch, xs: Batch, ys: Batch) -> tuple[Batch, Batch, Batch]:

@@ -9,7 +9,7 @@ from babygen_eval.judges.path.alternatives import differs_only_at_the_ends, othe
 from babygen_eval.judges.path.drawing import LEAST_INK, read_drawing
 from babygen_eval.judges.path.explanation import Finding, explain_breaks, explain_extras, to_judgement
 from babygen_eval.judges.path.network import STEP, Network, in_pixels
-from babygen_eval.judges.path.probes import MOST_HITS, Measures, compile_probes, measure
+from babygen_eval.judges.path.probes import MOST_HITS, Measures, Probes, compile_probes, measure
 from babygen_eval.judges.path.route import Match
 from babygen_eval.judges.path.strays import find_shortcut, find_strays
 from babygen_eval.judges.probes.batch import Aligned
@@ -49,7 +49,9 @@ def decide(network: Network, measures: Measures) -> Judgement | None:
     return to_judgement(match, finding)
 
 
-PROBES = ProbeRule(lambda key, sheet: None if key.derived else compile_probes(key, sheet), measure, decide)
+PROBES = ProbeRule[PathKey, Network, Probes, Measures](
+    lambda key, sheet: None if key.derived else compile_probes(key, sheet), measure, decide
+)
 
 
 def judge(key: PathKey, seen: Observation) -> Judgement:

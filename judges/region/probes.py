@@ -68,7 +68,7 @@ def compile_probes(key: RegionKey, sheet: Sheet) -> tuple[Plan, Probes] | None:
     if (~_differ(rule.palette.astype(int)[:, None], rule.palette, _SAME_COLOUR)).sum() > len(rule.palette):
         return None
     layout = lay_out(tuple(area.shape for area in key.areas), sheet.canvas.shape)
-    printed, places, zones, edgy, firsts = [], [], [], [], [0]
+    printed, places, zones, edgy, firsts = [], [], [], list[bool](), [0]
     for area, (box, inside, _) in zip(key.areas, layout.areas, strict=True):
         rows, columns = np.nonzero(inside)
         if not len(rows):
@@ -87,9 +87,10 @@ def compile_probes(key: RegionKey, sheet: Sheet) -> tuple[Plan, Probes] | None:
         return None
     background, every = layout.background & sheet.canvas.fill(sheet.canvas.frame), np.concatenate(zones)
     sizes = np.bincount(every, minlength=len(edgy))
-    plan = Plan(rule, printed, np.array(firsts), sizes, np.array(edgy), np.count_nonzero(background))
+    plan = Plan(rule, printed, np.array(firsts), sizes, np.array(edgy), int(np.count_nonzero(background)))
     contrasts = np.repeat([PAINTED if area.pattern else _SAME_COLOUR for area in key.areas], list(map(len, zones)))
-    return plan, Probes(background, *np.concatenate(places, axis=1), every + 1, contrasts[:, None])
+    xs, ys = np.concatenate(places, axis=1)
+    return plan, Probes(background, xs, ys, every + 1, contrasts[:, None])
 
 
 def measure(arrays: Arrays, aligned: Aligned, probes: Probes) -> Measures:
@@ -98,12 +99,9 @@ def measure(arrays: Arrays, aligned: Aligned, probes: Probes) -> Measures:
     shown, printed = (arrays.ints(arrays.at(each, xs, ys)) for each in (aligned.picture, aligned.puzzle))
     steps = arrays.arange(4)[:, None]
     height, width = aligned.inked.shape[1:]
-    around = (
-        (xs[:, None] + steps % 2 * 2 - 1).clip(0, width - 1),
-        (ys[:, None] + steps // 2 * 2 - 1).clip(0, height - 1),
-    )
-    on_an_edge = _differ(arrays.ints(arrays.at(aligned.picture, *around)), shown[:, None], probes.contrasts[:, None])
-    on_an_edge = on_an_edge.any(axis=1)
+    across, down = xs[:, None] + steps % 2 * 2 - 1, ys[:, None] + steps // 2 * 2 - 1  # The four diagonal neighbours.
+    around = arrays.ints(arrays.at(aligned.picture, across.clip(0, width - 1), down.clip(0, height - 1)))
+    on_an_edge = _differ(around, shown[:, None], probes.contrasts[:, None]).any(axis=1)
 
     # Each round takes the colour of a zone's first unsorted probe, and all that is like it.
     unsorted, order, sorts = ~on_an_edge, arrays.arange(xs.shape[1]) + 0 * xs, 0 * xs + _COLOURS
@@ -124,14 +122,16 @@ def measure(arrays: Arrays, aligned: Aligned, probes: Probes) -> Measures:
     flags = xp.stack([~seen, painted, filled | painted, inked & painted, is_solid, on_an_edge, unsorted], axis=2)
     ink = [arrays.count(each) for each in (aligned.inked, aligned.inked & probes.background, solid & probes.background)]
     found = colours.reshape(-1, count, _COLOURS, 3), counts.reshape(-1, count, _COLOURS)
-    by_zone = (xp.asarray(each, dtype=xp.int16) for each in (*found, _totals(arrays, zones, count, flags)))
-    return Measures(*by_zone, xp.stack(ink, axis=1))
+    colours, counts, tallies = (
+        xp.asarray(each, dtype=xp.int16) for each in (*found, _totals(arrays, zones, count, flags))
+    )
+    return Measures(colours, counts, tallies, xp.stack(ink, axis=1))
 
 
 def decide(plan: Plan, measures: Measures) -> Judgement | None:
     starts, count = plan.firsts[:-1], plan.firsts[-1]
     tallies, sizes = measures.tallies[:count].astype(int), np.add.reduceat(plan.sizes, starts)
-    tallies[plan.edgy, 5] = 0
+    tallies[plan.edgy, -2] = 0  # Edges are expected there.
     unseen, cover, filled, inked, solid, edges, unsorted = np.add.reduceat(tallies, starts).T / sizes
     ink, stray, stray_solid = measures.ink.tolist()
     uneven = (filled - cover).max() > _UNEVEN or unsorted.max() > _UNSORTED or stray > _STRAY * plan.background

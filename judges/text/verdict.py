@@ -6,7 +6,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from babygen_eval.judges.judgement import Figure, Judgement, area
+from babygen_eval.judges.judgement import Figure, Judgement, Reason, area
 from babygen_eval.judges.text.reading import Reading, fold, read_blanks, read_cells
 from babygen_eval.judges.text.writing import Writing
 from babygen_eval.judges.vision.geometry import window_of
@@ -22,7 +22,7 @@ _MAX_LISTED = 9  # Blanks that an explanation spells out.
 _State = Literal["right", "unsure", "empty", "wrong", "hedged", "illegible"]
 # A wrong blank costs a little, so that guessing pays no more than leaving it empty.
 _CREDIT: dict[_State, float] = {"right": 1, "unsure": 0.25, "empty": 0, "wrong": -1 / 3, "hedged": -1, "illegible": -1}
-_REASONS: dict[_State, str] = {  # The first that any blank has names the fault.
+_REASONS: dict[_State, Reason] = {  # The first that any blank has names the fault.
     "hedged": "extra_marks",
     "wrong": "wrong_text",
     "illegible": "illegible",
