@@ -4,7 +4,7 @@ import numpy as np
 
 from babygen_eval.judges.select.assignment import Placement
 from babygen_eval.judges.select.colours import may_be_a_shade
-from babygen_eval.judges.select.layout import Layout
+from babygen_eval.judges.select.layout import Layout, Target
 from babygen_eval.judges.select.recognition import Shape
 from babygen_eval.judges.select.repainting import DRIFT, Underlay, is_grown_figure, is_plainly_drawn
 from babygen_eval.judges.strokes import values_at
@@ -33,7 +33,9 @@ def is_surely_drawn(shape: Shape, placement: Placement, layout: Layout) -> bool:
         return False
     if mark.is_foreign or (is_plain and layout.sticks):  # A red ring on a match runs round its red head.
         return True
-    return (mark.form != "fill" or mark.is_circle) and not _runs_beside_its_colour(shape)
+    return (mark.form != "fill" or mark.is_circle) and not _runs_beside_its_colour(
+        shape, placement.targets if is_plain else ()
+    )
 
 
 def is_print_kept(edges: Array, choices: list[Placement], layout: Layout) -> bool:
@@ -61,8 +63,11 @@ def _beside(shape: Shape, distances: tuple[int, ...]) -> Array:
     return np.concatenate((outer + steps, np.concatenate([piece.inner for piece in shape.pieces]) - steps), axis=1)
 
 
-def _runs_beside_its_colour(shape: Shape) -> bool:
+def _runs_beside_its_colour(shape: Shape, probed: tuple[Target, ...]) -> bool:
+    """Leaving out the print of the `probed` figures, whose edges would have faded if it had moved."""
     mark = shape.mark
-    near = values_at(mark.sheet.picture, _beside(shape, tuple(range(1, DRIFT + 1, 2))))
+    near = values_at(mark.sheet.picture, places := _beside(shape, tuple(range(1, DRIFT + 1, 2))))
     like = (abs(near - np.array(mark.colour)) < np.abs(np.subtract(shape.beneath, mark.colour)).max() / 2).all(axis=2)
+    for box in (target.figure.grown(2) for target in probed):
+        like &= ((places < box[:2]) | (places > box[2:])).any(axis=2)
     return bool(like.reshape(-1, sum(piece.directions for piece in shape.pieces)).any(axis=0).mean() > _NEAR_PRINT)

@@ -42,9 +42,8 @@ def _beyond_answer(layout: Layout, right: list[Target], shape: tuple[int, ...]) 
     beyond = np.ones(shape, bool)
     for target in right:
         box = enclosing(map(bounds, target.shapes))
-        beyond[window_of(box.grown(max(_GENEROUS * box.size, _ROOMY * min(layout.room_round(target), max(shape)))))] = (
-            False
-        )
+        room = min(layout.room_round(target), max(shape))
+        beyond[window_of(box.grown(max(_GENEROUS * box.size, _ROOMY * room)))] = False
     for place in (*layout.unsure, *filter(None, [layout.hole])):
         beyond[window_of(bounds(place).grown(_GAP_RIM))] = False
     return beyond

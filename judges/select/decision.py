@@ -44,12 +44,12 @@ def compile_key(key: SelectKey, sheet: Sheet) -> tuple[Plan, Probes] | None:
 def decide(plan: Plan, measures: Measures) -> Judgement | None:
     if not (reading := _read(plan.layout, plan.sheet, measures)):
         return None
-    judgement = compare(reading, plan.layout, plan.solution)
-    if judgement.verdict == "correct":
-        return judgement if is_print_kept(measures.edges, reading.choices, plan.layout) else None
-    if judgement.verdict == "ambiguous" or (judgement.reason != "flooded" and _may_be_clutter(reading, plan, measures)):
+    if reading.choices and not is_print_kept(measures.edges, reading.choices, plan.layout):
         return None
-    return judgement
+    judgement = compare(reading, plan.layout, plan.solution)
+    if judgement.reason in ("match", "flooded"):
+        return judgement
+    return None if judgement.verdict == "ambiguous" or _may_be_clutter(reading, plan, measures) else judgement
 
 
 RULE = ProbeRule(compile_key, measure, decide)

@@ -8,17 +8,19 @@ import numpy as np
 from babygen_eval.judges.select import forms
 from babygen_eval.judges.select.flooding import TILES
 from babygen_eval.judges.select.layout import Layout
-from babygen_eval.judges.select.mark import LETTER, Mark, usual_mark
+from babygen_eval.judges.select.mark import BOXY, LETTER, LIKE, OVAL, Mark, usual_mark
 from babygen_eval.judges.select.profile import SPECK, Profile
 from babygen_eval.judges.select.recognition import colours_of
-from babygen_eval.judges.select.writing import COMPARABLE
+from babygen_eval.judges.select.writing import COMPARABLE, HABIT
 from babygen_eval.judges.strokes import values_at
-from babygen_eval.judges.vision.geometry import distance_to
+from babygen_eval.judges.vision.geometry import distance_to, plumpness
 from babygen_eval.judges.vision.sheet import Sheet
-from babygen_eval.tasks.keys.geometry import bounds
+from babygen_eval.tasks.keys.geometry import bounds, enclosing
 
 _SPECKS = 40  # Pixels of ink that may go unexplained: too few for a third of the smallest broken ring.
 _FEW_TILES = 0.35  # Share of the page's tiles that harmless pieces may lie in. The reader allows half.
+_GENEROUS = 1.2  # Of an option's size: the radius of the widest ring round it.
+_SECTORS, _SURROUNDED = 18, 0.45  # A caption beside an option takes a smaller share of the turn round it.
 _RIM = 4  # Pixels round the gap, or round a mark's outline, that count as within it.
 _NUMBER = 0.04  # Of the puzzle's side: the tallest number by a mark.
 _NUMBER_TO_MARK = 0.55  # Of the mark's size. Anything larger could be another mark.
@@ -29,6 +31,7 @@ _TALLER = 2.2  # how much taller they may be,
 _IN_A_WORD = 0.35  # and how much ink they have there, over its own.
 _ARC = (0.45, 1.6)  # Solidity, and length over size, below both of which a piece may be an arc of a broken ring.
 _MINOR = 0.9 * COMPARABLE  # Of a mark's width: a letter that stands alone is narrower.
+_MARGIN = 0.015  # By which a hull from sampled pixels may be plumper than the reader's.
 _BOLD = 0.7  # Of a disc's size. Bold writing that is taller has bowls that could pass for discs.
 _SLIVER = 4  # Pixels across.
 _ON_EDGES = 0.8  # Share of a sliver.
@@ -51,7 +54,20 @@ class Leftovers:
                 specks += piece.area
                 if piece.area >= SPECK or specks > _SPECKS:
                     return False
-        return specks <= _SPECKS
+        return specks <= _SPECKS and not self._surround_an_option()
+
+    def _surround_an_option(self) -> bool:
+        """As the dashes of a dashed ring do, though each could be a letter."""
+        if not (pieces := [each for each in self.pieces if not any(holds(mark, each) for mark in self.chosen)]):
+            return False
+        points, spanned = np.concatenate([each.points for each in pieces]), enclosing(each.box for each in pieces)
+        for figure in (target.figure for target in self.layout.touching(spanned)):
+            xs, ys = (points - figure.centre).T
+            near = np.hypot(xs, ys) < _GENEROUS * figure.size + 2 * _RIM
+            sectors = np.arctan2(ys[near], xs[near]) // (2 * np.pi / _SECTORS)
+            if len(set(sectors.tolist())) > _SURROUNDED * _SECTORS:
+                return True
+        return False
 
     def _tiles_reached(self) -> float:
         frame, boxes = self.sheet.canvas.frame, [piece.box for piece in self.pieces]
@@ -75,8 +91,9 @@ class Leftovers:
         return Mark("blot", piece.hull, piece.points, colours_of(piece), self.sheet)
 
     def _is_sliver(self, piece: Profile) -> bool:
-        """A thin, straight strip along a printed edge, in a colour of the print and not of the pen."""
-        if piece.sides[0] > _SLIVER or piece.sides[1] < 2 * _SLIVER:
+        """A thin strip along printed edges, in a colour of the print and not of the pen. By an option, straight."""
+        (short, long), is_thin = piece.sides, piece.width < _SLIVER / 2 + 1
+        if long < 2 * _SLIVER or not (short <= _SLIVER or (is_thin and not self.layout.touching(piece.box))):
             return False
         strip = self._as_mark(piece)
         if strip.is_foreign or strip.is_red or (self._usual and strip.shares_pen(self._usual)):
@@ -108,7 +125,9 @@ class Leftovers:
             return False
         if box.width > _WORD * box.height or self._crowding(piece) > _IN_A_WORD:
             return piece.area >= SPECK or self._has_letter_beside(piece)
-        if not usual or piece.area < SPECK or min(box.width, box.height) > _MINOR * usual.sides[0]:
+        if not usual or (usual.is_small and len(self.chosen) < HABIT):
+            return False  # Beside a mark that is itself as small as a letter, the reader weighs every shape.
+        if piece.area < SPECK or not _is_no_fellow(piece, usual):
             return False
         may_be_a_tick = forms.tick_arms(piece.points, piece.width / 2, piece.size)
         return not (may_be_a_tick and self.layout.touching(box.grown(box.size)))  # A tick may stand beside its option.
@@ -120,6 +139,14 @@ class Leftovers:
 
     def _has_letter_beside(self, piece: Profile) -> bool:
         return any(each.area >= SPECK and each.box.gap(piece.box) < each.box.height for each in self.pieces)
+
+
+def _is_no_fellow(piece: Profile, usual: Mark) -> bool:
+    """Whether it is much smaller than the marks, or is somewhat smaller and squarer or taller than a ring."""
+    if min(piece.box.width, piece.box.height) < _MINOR * usual.sides[0]:
+        return True
+    is_angular = plumpness(piece.hull) > BOXY + _MARGIN or piece.box.height > (OVAL + 4 * _MARGIN) * piece.box.width
+    return is_angular and piece.sides[0] < (LIKE - 4 * _MARGIN) * usual.sides[0]
 
 
 def holds(mark: Mark, piece: Profile) -> bool:

@@ -9,13 +9,13 @@ from babygen_eval.judges.select.assignment import Placement, place
 from babygen_eval.judges.select.colours import is_red, is_vivid
 from babygen_eval.judges.select.flooding import is_flooded, is_noise, is_traced
 from babygen_eval.judges.select.layout import Layout, Target
-from babygen_eval.judges.select.mark import AREAS, SIGNS, Mark, ink_besides
+from babygen_eval.judges.select.mark import AREAS, LIKE, OVAL, SIGNS, Mark, ink_besides
 from babygen_eval.judges.select.piece import Piece, match_piece
 from babygen_eval.judges.select.repainting import follows_print, is_repainting, surely_drawn
 from babygen_eval.judges.select.search import find_marks
 from babygen_eval.judges.select.sticks import match_sticks, place_on_stick
 from babygen_eval.judges.select.writing import COMPARABLE, HABIT, without_writing
-from babygen_eval.judges.vision.geometry import area_of, convex, distance_to, overlap, sides_of, window_around
+from babygen_eval.judges.vision.geometry import area_of, box_of, convex, distance_to, overlap, sides_of, window_around
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys.geometry import Shape, outline
 
@@ -131,10 +131,18 @@ def _may_be_a_choice(stray: Mark, choices: list[Placement], layout: Layout) -> b
         return stray.form == "ring" or (layout.derived and stray.form in AREAS)
     if stray.form == "ring" and not (stray.is_loose or layout.sticks) and stray.sides[1] > 2 * stray.sides[0]:
         return False  # The space between two construction lines.
+    if stray.form == "fill" and _is_in_a_word(stray, [each.mark for each in choices]):
+        return False
     aside = not _lies_in(stray, stray.sheet.canvas.frame) or (layout.hole and _lies_in(stray, layout.hole))
     # Bold letters run together into fills. Only a derived key may have missed an option under one.
     forms = {"ring", *(AREAS if layout.derived else ()), *(each.mark.form for each in choices)}
     return not aside and stray.form in forms
+
+
+def _is_in_a_word(fill: Mark, chosen: list[Mark]) -> bool:
+    """The bowl of a bold letter is smaller than the discs or stars that choose, and its ink runs on along the line."""
+    ink = box_of(fill.ink)
+    return ink.width > OVAL * ink.height and all(fill.size < LIKE * mark.size for mark in chosen)
 
 
 def _may_be_harmless(stray: Mark, choices: list[Placement], layout: Layout) -> bool:

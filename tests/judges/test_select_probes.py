@@ -65,6 +65,12 @@ def highlighted(centre):
     return draw
 
 
+def dashed_ring(centre):
+    return lambda page: [
+        cv2.ellipse(page, centre, (120, 120), at, 0, 15, RED, 4, cv2.LINE_AA) for at in range(0, 360, 24)
+    ]
+
+
 def broken_ring(centre):
     return lambda page: [cv2.ellipse(page, centre, (95, 95), at, 0, 105, RED, 5, cv2.LINE_AA) for at in (0, 120, 240)]
 
@@ -91,6 +97,7 @@ LEFT_TO_THE_READER = {
     "a squiggle on a rival": [ring(B), stroke((620, 380), (660, 390), (625, 405), (665, 420))],
     "a small ring on a rival": [ring(B), ring(C, (12, 12), width=3)],
     "a small ring that touches the large one": [ring(B), ring((506, 400), (11, 11), width=3)],
+    "a dashed ring round a rival": [ring(B), dashed_ring(C)],
     "a tick beside a rival": [ring(B), tick((640, 490))],
     "a ring midway between two": [ring((280, 400), (118, 90))],
 }
@@ -125,6 +132,14 @@ def test_probes_decide_most_simulated_outputs_as_the_reader_does(family):
     for how in TAMPERINGS:
         page = draw_answer(tamper(puzzle.picture, puzzle.key, how, rng), puzzle.key, rng)
         assert judge_by_probes(compiled, observe(sheet, repaint(page, rng))) is None
+
+
+def test_the_bowls_of_a_small_bold_caption_are_no_discs(outlines):
+    def bold(page):
+        for shift in np.ndindex(4, 4):
+            write(page, "Good 80", tuple(np.add((300, 200), shift).tolist()), RED, size=26)
+
+    assert outlines.judge(disc(B, 22), bold).reason == "match"
 
 
 def test_a_ring_on_a_joint_gives_way_to_one_that_has_no_other_stick():
