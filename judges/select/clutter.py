@@ -32,7 +32,7 @@ def is_cluttered(seen: Observation, layout: Layout, right: list[Target]) -> bool
         return False
     new, free = not_repainting(ink, seen), by_tile(beyond, seen.canvas) > _FREE
     inked = free & ((by_tile(new & seen.sheet.flat, seen.canvas) > INKED) | (by_tile(new, seen.canvas) > _TRACED))
-    share = np.count_nonzero(inked) / max(np.count_nonzero(free), _FEWEST_TILES)
+    share = int(inked.sum()) / max(int(free.sum()), _FEWEST_TILES)
     if min(np.count_nonzero(inked.any(axis=axis)) for axis in (0, 1)) < _FEWEST_LINES:
         return bool(share >= _EVERYWHERE and clutter > 2 * CLUTTER)
     return bool(share >= _SCATTERED or inked.mean() > SPREAD)
