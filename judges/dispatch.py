@@ -7,10 +7,9 @@ from typing import Any
 from babygen_eval.judges import links, path, region, select, text
 from babygen_eval.judges.identity import REJECTIONS, confirm, identify
 from babygen_eval.judges.judgement import Judgement, UnusableAnswerError
-from babygen_eval.judges.probes.arrays import NUMPY
 from babygen_eval.judges.probes.batch import Aligned
 from babygen_eval.judges.probes.page import is_plain, measure_page
-from babygen_eval.judges.probes.rule import CompiledKey, ProbeRule, each_field
+from babygen_eval.judges.probes.rule import CompiledKey, ProbeRule, measure_one
 from babygen_eval.judges.vision.faint import stands_out
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.judges.vision.sheet import Sheet
@@ -31,7 +30,7 @@ class KindJudge:
 
 
 JUDGES: dict[AnswerKind, KindJudge] = {
-    "select": KindJudge(select.judge, select.derive, select.RULE),
+    "select": KindJudge(select.judge, select.derive, select.PROBES),
     "path": KindJudge(path.judge, path.derive, path.PROBES),
     "region": KindJudge(region.judge, region.derive, region.PROBES),
     "links": KindJudge(links.judge, links.derive),
@@ -50,14 +49,13 @@ def compile_key(key: Key, sheet: Sheet) -> CompiledKey | None:
 
 
 def judge_by_probes(compiled: CompiledKey | None, seen: Observation) -> Judgement | None:
-    """In NumPy, as a batch of one. A device does not restore pages, so neither does this."""
-    seen = seen.unrestored or seen
+    """In NumPy, as a batch of one."""
     if compiled is None or seen.fit < LEAST_FIT:
         return None
     aligned = Aligned.of(seen)
-    if not is_plain(_only(measure_page(NUMPY, aligned, _batched(compiled.page)))):
+    if not is_plain(measure_one(measure_page, aligned, compiled.page)):
         return None
-    return decide(compiled, _only(compiled.rule.measure(NUMPY, aligned, _batched(compiled.probes))))
+    return decide(compiled, measure_one(compiled.rule.measure, aligned, compiled.probes))
 
 
 def decide(compiled: CompiledKey, measures: tuple[Any, ...]) -> Judgement | None:
@@ -94,11 +92,3 @@ def _by_luck(judgement: Judgement) -> Judgement:
         return replace(judgement, score=0)
     explanation = "There is colour where the answer belongs, but it does not stand out from the rest of the page."
     return Judgement("ambiguous", "unclear", explanation, 0, judgement.figures)
-
-
-def _batched(arrays: Any) -> Any:
-    return each_field(lambda array: array[None], arrays)
-
-
-def _only(arrays: Any) -> Any:
-    return each_field(lambda array: array[0], arrays)

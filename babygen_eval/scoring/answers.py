@@ -37,9 +37,6 @@ class PreparedTask:
         """None where only a reader can judge, as it must between two keys."""
         return None if self.rival else compile_key(self.key, self.sheet)
 
-    def judge(self, seen: Observation) -> Judgement:
-        return judge_by_probes(self.compiled, seen) or self._by_reading(seen)
-
     def judge_picture(self, output: Picture) -> tuple[Observation, Judgement]:
         """By the steps that a device takes, where those decide. Only a reader needs a better fit or a restored page."""
         registration = Registration(self.sheet, output)
@@ -50,9 +47,10 @@ class PreparedTask:
 
     def read(self, registration: Registration) -> tuple[Observation, Judgement]:
         seen = restore(registration.best())
-        return seen, self._by_reading(seen)
+        return seen, self.judge(seen)
 
-    def _by_reading(self, seen: Observation) -> Judgement:
+    def judge(self, seen: Observation) -> Judgement:
+        """By reading, as a video's frames always are."""
         ours = judge_by_reading(self.key, seen)
         if self.rival is None:
             return ours

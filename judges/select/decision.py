@@ -24,6 +24,7 @@ from babygen_eval.tasks.keys.geometry import bounds
 from babygen_eval.tasks.keys.select import SelectKey
 
 _MARGIN = 1.5  # Pixels by which the reader may find an outline larger.
+_FEW, _LOCAL = 8, 0.2  # Fewer marks than this, on less than this share of the puzzle, cannot clutter it.
 _CLEAR = 0.2  # Other ink within its own size of a small mark, over its own, from which it may be a letter.
 
 
@@ -52,7 +53,7 @@ def decide(plan: Plan, measures: Measures) -> Judgement | None:
     return None if judgement.verdict == "ambiguous" or _may_be_clutter(reading, plan, measures) else judgement
 
 
-RULE = ProbeRule(compile_key, measure, decide)
+PROBES = ProbeRule(compile_key, measure, decide)
 
 
 def _read(layout: Layout, sheet: Sheet, measures: Measures) -> Reading | None:
@@ -119,6 +120,9 @@ def _without_letters(placed: dict[Shape, Placement], rest: list[Profile]) -> dic
 
 def _may_be_clutter(reading: Reading, plan: Plan, measures: Measures) -> bool:
     """Whether wrong marks and writing come near the amount from which the reader does not search a page."""
+    marks = [*(each.mark for each in reading.choices), *reading.strays]
+    if len(marks) < _FEW and sum(mark.box.area for mark in marks) < _LOCAL * plan.sheet.canvas.frame.area:
+        return False
     right = sum(each.targets[0] in plan.solution.right for each in reading.choices)
     pieces = np.sort(measures.pixels.sum(axis=1))
     others = pieces[pieces > 0][right:]  # As if the right marks were the smallest.

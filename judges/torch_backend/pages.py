@@ -44,7 +44,7 @@ def make_pages(
 
     whole = torch.stack([torch.zeros_like(sizes), sizes], 1)
     windows = torch.where(has_bars[:, None, None], whole, _within_bars(reduced, whole))
-    grey, blurred = _cropped(reduced.sum(3, dtype=torch.float32) / 3, windows, widths[0])[:, None], []
+    grey, blurred = _cropped(reduced.sum(3, dtype=torch.float32) / 3, windows, widths[0])[:, None], list[Tensor]()
     for level in range(LEVELS):
         blurred.append(_blur(grey := _blur(blurred[-1], stride=2) if level else grey))
     pyramid = torch.cat([pad(each, (0, 0, 0, widths[0] - each.shape[2])) for each in blurred], 3)

@@ -102,7 +102,7 @@ def find_ink(change: Array, canvas: Canvas) -> Mask:
         part = np.s_[y : y + height, x : x + width]
         count, labels = cv2.connectedComponents(weak[part].view(np.uint8))
         places = np.flatnonzero(weak[part])  # Indexing by a mask is several times slower.
-        pieces = labels.take(places)
+        pieces: Array = labels.take(places)
         kept: Array = np.bincount(pieces.compress(strong[part].take(places)), minlength=count) >= LEAST_STRONG_PIXELS
         found = np.zeros(labels.shape, bool)
         found.put(places, kept.take(pieces))
@@ -113,7 +113,7 @@ def find_ink(change: Array, canvas: Canvas) -> Mask:
 def _shade(change: Array, canvas: Canvas) -> Mask:
     """Large areas of weak change, such as a whitened background, which would join any stroke that crosses them."""
     faint = cv2.inRange(change, np.array([FAINT_CHANGE]), np.array([STRONG_CHANGE]))
-    broad = cv2.morphologyEx(faint, cv2.MORPH_OPEN, _BROAD)
+    broad: Array = cv2.morphologyEx(faint, cv2.MORPH_OPEN, _BROAD)
     if np.count_nonzero(broad & (change > WEAK_CHANGE)) < _LEAST_SHADE * np.prod(canvas.inner):
         return np.zeros(change.shape, bool)
     return cv2.bitwise_and(cv2.dilate(broad, _BROAD), faint) > 0

@@ -39,7 +39,6 @@ class Observation:
     visible: Mask  # False where the output does not reach.
     change: Array  # uint8 colour distance from the print.
     ink: Mask  # All that is clearly new: strokes and paint, but also print that was erased or redrawn.
-    unrestored: "Observation | None" = None  # As it was before `restore`, if that changed anything.
 
     @property
     def canvas(self) -> Canvas:
@@ -67,7 +66,7 @@ def restore(seen: Observation) -> Observation:
     """Take out of the ink what was done to the whole page, and add the pale marks that then stand out."""
     if seen.fit < _PAINTED_FITS[0]:
         return seen
-    first, aligned, change = seen, seen.aligned, seen.change
+    aligned, change = seen.aligned, seen.change
     if is_repainted(change, seen.canvas):
         seen = seen if seen.fit < _GHOSTED_FIT or is_painted_over(change, seen.canvas) else _without_ghost(seen)
         aligned, change = restore_print(seen.sheet, seen.aligned, seen.visible, seen.change)
@@ -75,9 +74,9 @@ def restore(seen: Observation) -> Observation:
         aligned, change = cv2.copyTo(seen.puzzle, labels.view(np.uint8), aligned.copy()), change * ~labels
     if (pale := pale_marks(seen.sheet, aligned, change)) is not None:
         change = np.where(pale, np.uint8(STRONG_CHANGE + 1), change)
-    if change is first.change:
-        return first
-    return replace(seen, aligned=aligned, change=change, ink=find_ink(change, seen.canvas), unrestored=first)
+    if change is seen.change:
+        return seen
+    return replace(seen, aligned=aligned, change=change, ink=find_ink(change, seen.canvas))
 
 
 class Registration:

@@ -36,7 +36,8 @@ def find_pens(aligned: Picture, puzzle: Picture, change: Array, ink: Mask, envel
         return []
     strong = places[change.take(places) > STRONG_CHANGE]
     stride = len(strong) // _SAMPLE + 1
-    found = _modes(*(_at(each, strong[::stride]) for each in (aligned, puzzle, change[..., None])), stride)
+    some = strong[::stride]
+    found = _modes(_at(aligned, some), _at(puzzle, some), change.take(some), stride)
     numbers = np.zeros(ink.shape, np.uint8)
     for part in np.split(places, range(_AT_ONCE, len(places), _AT_ONCE)):
         nearest = (
@@ -52,7 +53,7 @@ def find_pens(aligned: Picture, puzzle: Picture, change: Array, ink: Mask, envel
 
 def _modes(colours: Array, beneath: Array, strength: Array, stride: int) -> Array:
     """(pens, 3), from every `stride`-th pixel."""
-    all_bins, weights = (colours // 48).astype(int) @ np.array([36, 6, 1]), strength[:, 0].astype(float) ** 2
+    all_bins, weights = (colours // 48).astype(int) @ np.array([36, 6, 1]), strength.astype(float) ** 2
     left, found = np.arange(len(colours)), list[Array]()
     while len(left) and (not found or (len(left) * stride >= _MIN_PIXELS and len(found) < _MAX_PENS)):
         bins = all_bins[left]
