@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import cv2
@@ -12,8 +13,10 @@ from babygen_eval.judges.links.chords import find_chords
 from babygen_eval.judges.links.line_ink import find_line_ink
 from babygen_eval.judges.links.tracing import trace_lines
 from babygen_eval.judges.strokes import nearest, values_at
+from babygen_eval.judges.vision.geometry import box_of
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array, Mask
+from babygen_eval.tasks.keys.geometry import Box, Point
 
 Pair = frozenset[str]
 
@@ -31,6 +34,10 @@ class Link:
 
     points: Array
     ends: tuple[tuple[str, ...], tuple[str, ...]]
+
+    @cached_property
+    def box(self) -> Box:
+        return box_of(self.points)
 
     @property
     def pairs(self) -> set[Pair]:
@@ -63,15 +70,19 @@ def read_links(anchors: Anchors, seen: Observation) -> Reading | None:
         ends = ((), ()) if wanders else (anchors.meant_by(part[::-1]), anchors.meant_by(part))
         if values_at(rest, part).sum() >= SHORTEST_LINE / 2 and not set(ends[0]) & set(ends[1]):
             traced.append(Link(part, ends))
-    # A chord that is only the beginning of a longer line leads past its anchor.
-    links = [link for link in links if not any(_runs_along(link, other, drawn) for other in traced)] + traced
+    # A chord or a loose line that is only the beginning of a longer line is part of that line.
+    joining = [line for line in traced if line.pairs]
+    links += [line for line in traced if not line.pairs]
+    links = [link for link in links if not any(_runs_along(link, line, drawn) for line in joining)] + joining
     hub = anchors.hub()
     return Reading(_with_branches(links, hub, anchors) if hub else links, drawn, _without(rest, lines))
 
 
-def _runs_along(chord: Link, line: Link, drawn: Mask) -> bool:
-    gaps, _ = nearest(chord.points[values_at(drawn, chord.points)], line.points)
-    return bool(line.pairs and (gaps <= DOT).all())
+def _runs_along(part: Link, line: Link, drawn: Mask) -> bool:
+    if not line.box.grown(DOT).contains(Point(*part.points[len(part.points) // 2])):
+        return False
+    gaps, _ = nearest(part.points[values_at(drawn, part.points)], line.points)
+    return bool((gaps <= DOT).all())
 
 
 def _without(ink: Mask, lines: list[Array]) -> Mask:

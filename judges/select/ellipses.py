@@ -86,7 +86,9 @@ def fit_rings(points: Array, showing: Mask, width: float, hints: Sequence[Array]
     kept = _with_ink_of_their_own(order, middles, shares, needed, width, ink.shape)
     if len(kept) > _CROWD:
         sizes = np.column_stack((trace.perimeters, np.sqrt(np.abs(_determinants(axes))))) + width
-        odd = (np.abs(np.log(sizes / np.median(sizes[kept], axis=0))) > np.log(_ODD_SIZE)).any(axis=1)
+        ratios = sizes / np.median(sizes[kept], axis=0)
+        # Leftovers can close a small ring, but not a large one.
+        odd = (ratios < 1 / _ODD_SIZE).any(axis=1) | ((ratios > _ODD_SIZE).any(axis=1) & (drawn < _ALL_ROUND))
         if odd[kept].any():
             order = order[np.argsort(odd[order], kind="stable")]
             kept = _with_ink_of_their_own(order, middles, shares, np.where(odd, _DRAWN, needed), width, ink.shape)

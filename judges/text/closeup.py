@@ -8,7 +8,7 @@ import numpy as np
 from babygen_eval.judges.text import pixels
 from babygen_eval.judges.text.pixels import dilated, filled
 from babygen_eval.judges.vision.colour import difference_from, median_colour
-from babygen_eval.judges.vision.components import Component
+from babygen_eval.judges.vision.components import Component, merged
 from babygen_eval.judges.vision.geometry import clipped, pixel_box, window_of
 from babygen_eval.judges.vision.ink import FAINT_CHANGE, STRONG_CHANGE, WEAK_CHANGE
 from babygen_eval.judges.vision.observation import Observation
@@ -26,6 +26,7 @@ _LEAST_WRITING = 0.003  # Share of the blank. Its strongest pixels, this many, s
 _INKED = 0.42  # Of the pen's strength. A double image, a shadow or a pattern in the paper is weaker.
 _PRINTED = 0.3  # Of the pen's strength: print that could pass for ink once it is repainted.
 _PAINTED = 0.58  # Share of the blank's border in one colour. A disc of paint covers more, and bold writing less.
+_ENCLOSED = 0.9  # Share of a character in the paper's colour that lies within such paint.
 _KEPT = 0.85  # Share of a placeholder that still shows if it was not erased. A digit in its place covers less.
 _OTHER_HUE = 50  # Colour levels off the line from paper to pen. JPEG fringes stay below.
 
@@ -84,6 +85,9 @@ class CloseUp:
         if paint[border].mean() < _PAINTED or cv2.absdiff(colour, self._paper).max() <= WEAK_CHANGE:
             return False
         self._allowed = pixels.eroded(pixels.hull(paint), _RIM * self.size / 2)
+        gaps = pixels.pieces_of(difference_from(self._picture, self._paper) <= WEAK_CHANGE)
+        if notches := [gap for gap in gaps if gap.share_in(self._allowed) < _ENCLOSED]:  # No white characters, these.
+            self._allowed &= ~dilated(merged(notches).mask_in(paint.shape), 2 * self.zoom)
         self._paper, self._puzzle[:], self._change[:] = colour, colour, 255
         return True
 

@@ -82,6 +82,7 @@ def test_a_reward_copies_only_the_tensors_that_need_a_reader(pairs, monkeypatch)
     judged = reward(puzzle, images)
     assert [each.reason for each in judged] == ["match", "no_mark", "puzzle_replaced"]
     assert [(type(each), each.any().item()) for each in copied] == [(torch.Tensor, False)]
+    monkeypatch.undo()
     assert judged == babygen_eval.Reward(value_range=(-1, 1))(puzzle, images)
     before = np.asarray(judged[0].overlay())
     images.data.zero_()

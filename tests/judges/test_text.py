@@ -1,5 +1,7 @@
 """The text judge, on drawings made for each of its rules and on the simulator's."""
 
+import zlib
+
 import cv2
 import numpy as np
 import pytest
@@ -114,6 +116,12 @@ def test_a_ring_round_the_answer_is_ignored(radius):
 @pytest.mark.parametrize("radius", [62, 80])
 def test_a_ring_round_an_empty_blank_is_no_zero(radius):
     assert judged(cv2.circle(worksheet(), CENTRES[0], radius, RED, 4), key_of("0")).reason == "no_mark"
+
+
+def test_a_notch_between_discs_of_paint_is_not_a_sign():
+    puzzle = make_puzzle("compare_counts", 4, 1)
+    sheet, rng = Sheet(puzzle.picture), np.random.default_rng([4, zlib.crc32(b"compare_counts-4-1/discs")])
+    assert judge(sheet.canvas.place(puzzle.key), observe(sheet, draw_junk(puzzle.picture, "discs", rng))).score == 0
 
 
 def test_writing_on_a_painted_blank_is_read():

@@ -77,7 +77,7 @@ class Bench:
         """The command in a process of its own."""
         process = subprocess.Popen(
             [*BABYGEN, *self.arguments(*more, **how)],
-            env=environment(**ACCOUNTS),
+            env=environment(**ACCOUNTS, PYTHONDONTWRITEBYTECODE="1"),  # A full disk would leave half a cache file.
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
