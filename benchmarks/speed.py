@@ -25,10 +25,11 @@ import cv2
 from babygen_eval.judges.dispatch import judge_by_probes
 from babygen_eval.judges.evidence import Evidence
 from babygen_eval.judges.vision.observation import Registration
+from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.scoring.answers import prepare_task
 from babygen_eval.store.layout import find_rounds
 from babygen_eval.tasks.io.dataset import Task, load_dataset
-from babygen_eval.tasks.io.pictures import load_picture
+from babygen_eval.tasks.io.pictures import Picture, load_picture
 from benchmarks.common import parser_for, print_table, require_data, run
 from benchmarks.simulation import write_outputs
 
@@ -88,6 +89,12 @@ def plain_baseline(outputs: Outputs) -> None:
             color.deltaE_cie76(printed, color.rgb2lab(transform.resize(load_picture(path), shape)))
 
 
+def _registered(sheet: Sheet, picture: Picture) -> Registration:
+    registration = Registration(sheet, picture)
+    _ = registration.first_fit
+    return registration
+
+
 def stages(outputs: Outputs) -> dict[str, Counter[str]]:
     """CPU seconds of each stage, for each answer kind."""
     spent: dict[str, Any] = defaultdict(Counter)
@@ -96,7 +103,7 @@ def stages(outputs: Outputs) -> dict[str, Counter[str]]:
         spent[prepared.key.kind]["Prepare"] += preparing
         for path in paths:
             picture, decoding = timed(load_picture, path)
-            registration, aligning = timed(Registration, prepared.sheet, picture)
+            registration, aligning = timed(_registered, prepared.sheet, picture)
             _, warping = timed(getattr, registration, "first")
             judgement, measuring = timed(judge_by_probes, prepared.compiled, registration.first)
             seen, reading = registration.first, 0.0

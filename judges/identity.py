@@ -52,7 +52,7 @@ def identify(seen: Observation, key: Key | None = None) -> Identity:
         agreement = max(agreement, _READABLE)
     if agreement >= _READABLE and _share_shown(seen) >= _LEAST_SHOWN:
         return "same" if agreement >= _FAITHFUL else "redrawn"
-    return "rearranged" if seen.features_found is None or seen.features_found >= _RECOGNISABLE else "other"
+    return "rearranged" if seen.features_found is None or seen.features_found() >= _RECOGNISABLE else "other"
 
 
 def confirm(accepted: Judgement, identity: Identity, seen: Observation, key: Key) -> Judgement:

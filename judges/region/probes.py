@@ -104,11 +104,12 @@ def measure(arrays: Arrays, aligned: Aligned, probes: Probes) -> Measures:
     on_an_edge = _differ(around, shown[:, None], probes.contrasts[:, None]).any(axis=1)
 
     # Each round takes the colour of a zone's first unsorted probe, and all that is like it.
-    unsorted, order, sorts = ~on_an_edge, arrays.arange(xs.shape[1]) + 0 * xs, 0 * xs + _COLOURS
-    for sort in range(_COLOURS):
+    unsorted, order, sorts = ~on_an_edge, arrays.arange(xs.shape[1]) + 0 * xs, on_an_edge * _COLOURS
+    for _ in range(_COLOURS):
         firsts = arrays.minima(xp.where(unsorted, zones, count), count + 1, order).clip(0, xs.shape[1] - 1)
         alike = unsorted & ~_differ(shown, arrays.pick(shown, arrays.pick(firsts, zones)), _SAME_COLOUR)
-        sorts, unsorted = xp.where(alike, sort, sorts), unsorted ^ alike
+        unsorted = unsorted ^ alike
+        sorts = sorts + unsorted
     groups = xp.where(sorts < _COLOURS, zones * _COLOURS + sorts, count * _COLOURS)
     counts = arrays.sums(groups, count * _COLOURS)
     colours = _totals(arrays, groups, count * _COLOURS, shown) // counts[..., None].clip(min=1)

@@ -30,8 +30,8 @@ class Edges(NamedTuple):
 class Spline(NamedTuple):
     """The bend at one level's samples."""
 
-    across: Batch  # (1, knots, n): the basis is the product of these two.
-    down: Batch
+    across: Batch  # (knots, n) and
+    down: Batch  # (1, knots, n): the basis is their product.
     pull: Batch  # (2 * knots, n) the slopes times `down`.
     update: Batch  # (2 * knots**2, 4 * knots**2), from the offsets and the residuals' pull to the next offsets.
 
@@ -54,7 +54,7 @@ class Puzzle(NamedTuple):
     inner: Batch  # (2,) its width and height.
     has_bars: Batch
     boxes: Batch  # (2, 2, 2) the corners of its innermost content, then of all of it.
-    to_basis: Batch  # (1, 3, 3) from the canvas to the Jacobians' coordinates.
+    to_basis: Batch  # (3, 3) from the canvas to the Jacobians' coordinates.
     sample_counts: Batch  # (4,) by level.
     edges_0: Edges
     edges_1: Edges
@@ -83,7 +83,7 @@ class Puzzle(NamedTuple):
             inner.astype(np.float32),
             sheet.has_bars,
             np.array([sheet.content_boxes[-1], sheet.content_boxes[0]], np.float32).reshape(2, 2, 2),
-            levels[0].affine_terms[1][None],
+            levels[0].affine_terms[1],
             np.array([len(each.values) for each in levels], np.float32),
             _edges(levels[0]),
             _edges(levels[1]),
@@ -116,8 +116,8 @@ def _edges(samples: Samples) -> Edges:
 def _spline(samples: Samples) -> Spline:
     across, down, inverse, stiffness = samples.bending(KNOTS)
     pull = (samples.slopes[:, None] * down).reshape(2 * KNOTS, -1) * OUTLIER**2
-    update = np.hstack([np.eye(len(inverse)) - BEND_STRIDE * inverse @ stiffness, -BEND_STRIDE * inverse])
-    return Spline(_full(samples, across)[None], _full(samples, down)[None], _full(samples, pull), update)
+    update = np.hstack([np.eye(len(inverse)) - BEND_STRIDE * inverse @ stiffness, BEND_STRIDE * inverse])
+    return Spline(_full(samples, across), _full(samples, down)[None], _full(samples, pull), update)
 
 
 def _full(samples: Samples, rows: Array) -> Array:

@@ -14,6 +14,7 @@ from babygen_eval.judges.vision.fitting import Fit, Samples, fit_affine, fit_ben
 from babygen_eval.judges.vision.ink import STRONG_CHANGE
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.judges.vision.starts import (
+    Matches,
     centred_starts,
     lattice_starts,
     match_features,
@@ -30,6 +31,7 @@ _FAITHFUL = 0.92  # Below this correlation, ink, a lost border or local drift ma
 _LEFT_UNEXPLAINED = 0.55  # Of the stiff fit's shortfall. Bending round ink, or towards another puzzle, gains less.
 _GAIN_BY_LEVEL = 0.03  # A finer level seldom correlates better than a coarser, and then by less than this.
 _CONVINCING = 0.8  # Below this correlation, other starts are worth their cost.
+_FAIR = 0.5  # Unrelated pictures stay below this.
 _HOPELESS = 0.3  # No refinement or bend makes a good fit of less.
 _UNRELATED = 0.1  # A coarse fit that stays below this has nothing to follow.
 _UNTOUCHED = 0.6  # Share of the print. A pixel out of place, or on a sibling puzzle, less than this is the same.
@@ -63,12 +65,19 @@ class Page:
         self.picture = self.reduced[top:bottom, left:right]  # Without any black bars.
         self.pyramid = grey_pyramid(self.picture)
         self.starts = usual_starts(sheet.canvas, sheet.content_boxes, self.pyramid[0])
-        self._canvas = sheet.canvas
+        self._sheet = sheet
 
     @cached_property
     def stretched(self) -> Picture:
         """Over the puzzle's frame, as an output lies that was drawn on the puzzle's own pixels."""
-        return self._canvas.padded(self.reduced)
+        return self._sheet.canvas.padded(self.reduced)
+
+    @cached_property
+    def matches(self) -> Matches:
+        return match_features(self._sheet.canvas, self._sheet.features, self.pyramid)
+
+    def features_found(self) -> float:
+        return self.matches.found
 
 
 def reduction(sheet: Sheet, shape: tuple[int, ...]) -> int:
@@ -88,7 +97,7 @@ def as_transform(fit: Fit, factor: int, window: Window) -> Transform:
 @dataclass(frozen=True)
 class Alignment:
     fit: Fit
-    features_found: float | None  # Share of the puzzle's features seen anywhere; measured only when the fit is poor.
+    features_found: Callable[[], float] | None  # Share of the puzzle's features seen anywhere, if the fit is poor.
 
 
 def first_fit(sheet: Sheet, page: Page) -> Fit:
@@ -100,29 +109,45 @@ def first_fit(sheet: Sheet, page: Page) -> Fit:
     return _best_of(sheet, sheet.samples, page.pyramid, starts[len(_distinct(sheet, page.starts)) :], best)
 
 
-def improve_fit(sheet: Sheet, page: Page, best: Fit) -> Alignment:
-    """Try ever rarer and costlier ideas, until the fit is convincing."""
+def improve_fit(sheet: Sheet, page: Page, best: Fit, is_buried: Callable[[], bool]) -> Alignment:
+    """Try ever rarer and costlier ideas, until the fit is convincing, or as good as a buried page allows."""
     if best.score < _FAITHFUL and (exact := _in_place(sheet, page, best, _SAVED_AGAIN)):
         return Alignment(exact, None)
     found = masked = None
-    if _may_have_slipped(sheet, best.score):
+    if _may_have_slipped(sheet, best.score) and not is_buried():
         best = _on_lattice(sheet, page, best)
     if best.score < _FAITHFUL and (ink := foreign_pixels(page.picture, sheet.colour_shares)) is not None:
         masked = masked_pyramid(page.picture, ink)
         best = _best_of(sheet, sheet.samples, masked, page.starts, best)
     if best.score < _CONVINCING:
         best = _from_close_by(sheet, page, stretched_start(sheet.canvas, page.picture), best)
-    if best.score < _CONVINCING:
+    if _HOPELESS < best.score < _FAITHFUL and is_buried():
+        return Alignment(_in_place(sheet, page, best, STRONG_CHANGE) or best, lambda: 0.0)
+    is_elsewhere = best.score < _CONVINCING and not _fills_the_page(sheet, page, best)
+    if is_elsewhere:
         starts = unusual_starts(sheet.canvas, sheet.content_boxes, sheet.pyramid, page.pyramid)
         best = _best_of(sheet, sheet.samples, page.pyramid, starts, best)
     if best.score < _CONVINCING:
-        start, found = match_features(sheet.canvas, sheet.features, page.pyramid)
-        best = best if start is None else _from_close_by(sheet, page, start, best)
+        found = page.features_found
+        if is_elsewhere and page.matches.start is not None:
+            best = _from_close_by(sheet, page, page.matches.start, best)
     if _HOPELESS < best.score < _FAITHFUL:
         best = _loosened(sheet, masked or page.pyramid, best) or best
     if _HOPELESS < best.score < _CONVINCING:
         best = _in_place(sheet, page, best, STRONG_CHANGE) or best
     return Alignment(best, found)
+
+
+def _fills_the_page(sheet: Sheet, page: Page, fit: Fit) -> bool:
+    """A fair fit whose corners are the output's own is no chance likeness, so no other place is worth searching."""
+    return fit.score > _FAIR and len(_distinct(sheet, [fit.matrix, stretched_start(sheet.canvas, page.picture)])) == 1
+
+
+def refit(sheet: Sheet, page: Page, known: Transform) -> Fit:
+    """For a picture that lies much as an earlier one did."""
+    matrix = known.shrunk(page.factor).matrix
+    matrix[:, 2] -= page.window[:2]
+    return _refine(sheet.samples, page.pyramid, matrix)
 
 
 def _from_close_by(sheet: Sheet, page: Page, start: Array, rival: Fit) -> Fit:

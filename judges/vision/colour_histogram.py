@@ -19,13 +19,21 @@ def colour_shares(picture: Picture) -> Array:
 
 def foreign_pixels(output: Picture, puzzle_shares: Array) -> Mask | None:
     """Where the output has such colours; None if that is too little or too much to be ink."""
-    shares = colour_shares(output)
-    expected, found = _with_neighbours(puzzle_shares), _with_neighbours(shares)
-    # A pen is spread over several bins, which only together outnumber a little print in its colour.
-    foreign = np.where(found < _FOREIGN_RANGE[1], found, shares) > _EXCESS * expected
+    foreign = _in_excess(shares := colour_shares(output), puzzle_shares)
     if not _FOREIGN_RANGE[0] < shares[foreign].sum() < _FOREIGN_RANGE[1]:
         return None
     return cv2.dilate(foreign.view(np.uint8).take(_bins(output)), np.ones((3, 3), np.uint8)).view(bool)
+
+
+def added_colours(output: Picture, puzzle_shares: Array) -> Mask:
+    """Where the output has such colours, however much of it that is."""
+    return np.asarray(_in_excess(colour_shares(output), puzzle_shares).take(_bins(output)))
+
+
+def _in_excess(shares: Array, puzzle_shares: Array) -> Mask:
+    expected, found = _with_neighbours(puzzle_shares), _with_neighbours(shares)
+    # A pen is spread over several bins, which only together outnumber a little print in its colour.
+    return np.asarray(np.where(found < _FOREIGN_RANGE[1], found, shares) > _EXCESS * expected)
 
 
 def printed_colours(puzzle_shares: Array) -> Mask:

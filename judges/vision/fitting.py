@@ -127,8 +127,8 @@ class Samples:
             down = np.ascontiguousarray(spline_basis(self.points[1], height, knots).T)
             normal = _normal_matrix(self.slopes, across, down)
             stiffness = _membrane(knots) * (_STIFFNESS * np.trace(normal) / len(normal) + 1e-9)
-            inverse = cv2.invert(normal + stiffness, flags=cv2.DECOMP_CHOLESKY)[1]
-            self._bends[knots] = Bending(across, down, inverse.astype(np.float32), stiffness.astype(np.float32))
+            inverse = cv2.invert((normal + stiffness).astype(np.float32), flags=cv2.DECOMP_CHOLESKY)[1]
+            self._bends[knots] = Bending(across, down, inverse, stiffness.astype(np.float32))
         return self._bends[knots]
 
 

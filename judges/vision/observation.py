@@ -1,19 +1,21 @@
 """What a judge is given to look at."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from babygen_eval.judges.vision.align import Alignment, Page, align_around, as_transform, first_fit, improve_fit
+from babygen_eval.judges.vision.align import Alignment, Page, align_around, as_transform, first_fit, improve_fit, refit
 from babygen_eval.judges.vision.canvas import Canvas, Transform
 from babygen_eval.judges.vision.corner_labels import corner_labels
 from babygen_eval.judges.vision.faint import pale_marks
+from babygen_eval.judges.vision.fitting import Fit
 from babygen_eval.judges.vision.ghosting import find_ghost, without_ghost
 from babygen_eval.judges.vision.ink import STRONG_CHANGE, find_ink, measure_change
 from babygen_eval.judges.vision.pens import Pen, find_pens
-from babygen_eval.judges.vision.restoration import explains, is_painted_over, is_repainted, restore_print
+from babygen_eval.judges.vision.restoration import explains, is_buried, is_painted_over, is_repainted, restore_print
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.judges.vision.warping import warp_page
 from babygen_eval.tasks.io.pictures import Array, Mask, Picture
@@ -21,6 +23,7 @@ from babygen_eval.tasks.keys.geometry import Box
 
 _PAINTED_FITS = (0.45, 0.97)  # A worse fit is another puzzle, and a better one has not been pulled.
 _GHOSTED_FIT = 0.55  # The strongest double image leaves more.
+_PRINT_SHOWS = 0.8  # Under colour that leaves a worse fit, mending the print's edges cannot help.
 _SOLID = np.ones((11, 11), np.uint8)  # Wider than a pen.
 _AROUND_INK = np.ones((5, 5), np.uint8)
 _LEAST_PAINT = 0.008  # Share of the puzzle.
@@ -34,7 +37,7 @@ class Observation:
     output: Picture  # As the generator gave it, less any double image.
     transform: Transform
     fit: float  # Correlation of the two on the puzzle's edges.
-    features_found: float | None
+    features_found: Callable[[], float] | None
     aligned: Picture  # In the puzzle's colours, and without what was done to the whole page.
     visible: Mask  # False where the output does not reach.
     change: Array  # uint8 colour distance from the print.
@@ -53,6 +56,10 @@ class Observation:
         """The ink split by colour, the most used first."""
         return find_pens(self.aligned, self.puzzle, self.change, self.ink, self.sheet.envelope)
 
+    @cached_property
+    def is_buried(self) -> bool:
+        return is_buried(self.sheet, self.aligned, self.change)
+
     def close_up(self, box: Box, zoom: float) -> Picture:
         """A box of the canvas from the output's own pixels, `zoom` times as large, with its tint left as it is."""
         return self.transform.resample(self.output, self.canvas, box, zoom)
@@ -68,8 +75,10 @@ def restore(seen: Observation) -> Observation:
         return seen
     aligned, change = seen.aligned, seen.change
     if is_repainted(change, seen.canvas):
-        seen = seen if seen.fit < _GHOSTED_FIT or is_painted_over(change, seen.canvas) else _without_ghost(seen)
-        aligned, change = restore_print(seen.sheet, seen.aligned, seen.visible, seen.change)
+        fine = seen.fit >= _PRINT_SHOWS or not seen.is_buried
+        if fine and seen.fit >= _GHOSTED_FIT and not is_painted_over(change, seen.canvas):
+            seen = _without_ghost(seen)
+        aligned, change = restore_print(seen.sheet, seen.aligned, seen.visible, seen.change, fine)
     if (labels := corner_labels(aligned, seen.puzzle, change, seen.transform.covered(seen.output))) is not None:
         aligned, change = cv2.copyTo(seen.puzzle, labels.view(np.uint8), aligned.copy()), change * ~labels
     if (pale := pale_marks(seen.sheet, aligned, change)) is not None:
@@ -82,16 +91,19 @@ def restore(seen: Observation) -> Observation:
 class Registration:
     """Lay an output on its puzzle, first as a device does, and then with every effort."""
 
-    def __init__(self, sheet: Sheet, output: Picture) -> None:
-        self._sheet, self._output, self._page = sheet, output, Page(sheet, output)
-        self.first_fit = first_fit(sheet, self._page)
+    def __init__(self, sheet: Sheet, output: Picture, near: Transform | None = None) -> None:
+        self._sheet, self._output, self._page, self._near = sheet, output, Page(sheet, output), near
+
+    @cached_property
+    def first_fit(self) -> Fit:
+        return refit(self._sheet, self._page, self._near) if self._near else first_fit(self._sheet, self._page)
 
     @cached_property
     def first(self) -> Observation:
         return self._observed(Alignment(self.first_fit, None))
 
     def best(self) -> Observation:
-        alignment = improve_fit(self._sheet, self._page, self.first_fit)
+        alignment = improve_fit(self._sheet, self._page, self.first_fit, lambda: self.first.is_buried)
         if alignment.fit is self.first_fit:
             seen = replace(self.first, features_found=alignment.features_found)
         else:
@@ -130,10 +142,10 @@ def _without_ghost(seen: Observation) -> Observation:
         if (ghost := find_ghost(seen.puzzle[inside], warped, inked)) is None:
             break
         shift = best.transform.matrix[:, :2] @ ghost.shift
-        registration = Registration(seen.sheet, without_ghost(seen.output, shift, ghost.share))
+        registration = Registration(seen.sheet, without_ghost(seen.output, shift, ghost.share), best.transform)
         if not explains(registration.laid_by(best.transform)[2], seen.change, seen.canvas):
-            break  # Not worth a search for the best fit.
-        if not explains((single := registration.best()).change, best.change, seen.canvas):
+            break
+        if not explains((single := registration.first).change, best.change, seen.canvas):
             break
         best = single
     return best
@@ -141,7 +153,7 @@ def _without_ghost(seen: Observation) -> Observation:
 
 def _solid_paint(seen: Observation) -> Mask | None:
     """Ink wider than any pen, if there is enough to have pulled the fit."""
-    if not _PAINTED_FITS[0] < seen.fit < _PAINTED_FITS[1]:
+    if not _PAINTED_FITS[0] < seen.fit < _PAINTED_FITS[1] or seen.is_buried:
         return None
     paint = cv2.morphologyEx(seen.ink.view(np.uint8), cv2.MORPH_OPEN, _SOLID)
     return None if cv2.countNonZero(paint) < _LEAST_PAINT * np.prod(seen.canvas.inner) else paint.view(bool)

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.vision.canvas import Canvas
+from babygen_eval.judges.vision.colour_histogram import added_colours
 from babygen_eval.judges.vision.faint import clear_background
 from babygen_eval.judges.vision.ghosting import merge_fringes
 from babygen_eval.judges.vision.ink import FAINT_CHANGE, STRONG_CHANGE, WEAK_CHANGE, measure_change
@@ -20,6 +21,8 @@ Correction = Callable[[Sheet, Picture, Mask, Array], Picture | None]
 _LEFT_OVER = 0.9  # A correction that leaves more of the change than this has found nothing.
 _LEAST_REPAINTED = 0.0025  # Share of the puzzle. Most faithful outputs stay below it, and are spared the search.
 _PAINTED_OVER = 0.15  # Share of the puzzle. The boldest route through a maze takes less.
+_BURIED = 0.16  # Share of the puzzle. Colour fringes on every wall of a maze take less.
+_STRIDE, _TILES, _ALL_OVER = 4, 8, 0.9  # Bold rings on half of a grid's cells leave more of the tiles clean.
 _STROKE_EDGE = np.ones((5, 5), np.uint8)
 _CRISP = 0.4  # Share of the thin print that is deepened; a faithful output stays under 0.2, ink included.
 _SOFTENED = 0.5  # What blurring must bring that share down to, of its own size.
@@ -39,9 +42,22 @@ def is_painted_over(change: Array, canvas: Canvas) -> bool:
     return bool(np.count_nonzero(inner > 2 * STRONG_CHANGE) > _PAINTED_OVER * inner.size)
 
 
-def restore_print(sheet: Sheet, aligned: Picture, visible: Mask, change: Array) -> tuple[Picture, Array]:
-    """The aligned output and its change, with the print as the puzzle has it."""
-    corrections: tuple[Correction, ...] = (merge_fringes, _soften, even_light, clear_background, restore_palette)
+def is_buried(sheet: Sheet, aligned: Picture, change: Array) -> bool:
+    """Whether added colours lie thick all over the page. Print that is out of place keeps its own."""
+    some = tuple(slice(axis.start, axis.stop, _STRIDE) for axis in sheet.canvas.inside)
+    if (new := change[some] > WEAK_CHANGE).mean() < _BURIED:
+        return False
+    new &= added_colours(aligned[some], sheet.colour_shares)
+    tiles = cv2.resize(new.astype(np.float32), (_TILES, _TILES), interpolation=cv2.INTER_AREA)
+    return bool(new.mean() >= _BURIED and (tiles > 0).mean() > _ALL_OVER)
+
+
+def restore_print(
+    sheet: Sheet, aligned: Picture, visible: Mask, change: Array, fine: bool = True
+) -> tuple[Picture, Array]:
+    """The aligned output and its change, with the print as the puzzle has it. `fine` mends the print's edges too."""
+    corrections: tuple[Correction, ...] = (even_light, clear_background, restore_palette)
+    corrections = (merge_fringes, _soften, *corrections) if fine else corrections
     for correct in (restore_palette,) if is_painted_over(change, sheet.canvas) else corrections:
         if (corrected := correct(sheet, aligned, visible, change)) is not None:
             left = measure_change(sheet.envelope, corrected, visible, sheet.canvas)

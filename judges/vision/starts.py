@@ -114,20 +114,24 @@ def puzzle_features(pyramid: list[Array]) -> Features:
     return coarse if len(coarse.points) >= _ENOUGH_FEATURES else Features.of(pyramid, 0)
 
 
-def match_features(canvas: Canvas, ours: Features, output: list[Array]) -> tuple[Array | None, float]:
-    """A start from SIFT matches if they agree on one, and the share of the puzzle's features found anywhere."""
+class Matches(NamedTuple):
+    start: Array | None  # If they agree on one.
+    found: float  # Share of the puzzle's features that are anywhere in the output.
+
+
+def match_features(canvas: Canvas, ours: Features, output: list[Array]) -> Matches:
     theirs = Features.of(output, ours.level)
     if min(len(ours.points), len(theirs.points)) < _MIN_FEATURE_MATCHES:
-        return None, 0.0
+        return Matches(None, 0.0)
     nearest = cv2.BFMatcher().knnMatch(ours.codes, theirs.codes, k=2)
     found = sum(best.distance < 130 for best, _ in nearest) / len(nearest)  # Descriptors have length 512.
     distinct = [best for best, second in nearest if best.distance < 0.8 * second.distance]
     if len(distinct) < _MIN_FEATURE_MATCHES:
-        return None, found
+        return Matches(None, found)
     sources = ours.points[[match.queryIdx for match in distinct]] + canvas.margin
     targets = theirs.points[[match.trainIdx for match in distinct]]
     matrix, agreeing = cv2.estimateAffine2D(sources, targets, ransacReprojThreshold=5, maxIters=_RANSAC_TRIES)
-    return matrix if matrix is not None and agreeing.sum() >= _MIN_FEATURE_MATCHES else None, found
+    return Matches(matrix if matrix is not None and agreeing.sum() >= _MIN_FEATURE_MATCHES else None, found)
 
 
 def _search(canvas: Canvas, puzzle: Array, output: Array) -> list[Box]:
