@@ -66,7 +66,8 @@ class Trial:
 
     def __init__(self, device: str) -> None:
         self.device, self.totals = device, defaultdict[str, float](float)
-        self._backend: Any = open_backend(device)
+        backend: Any = open_backend(device)  # Its two stages are wrapped while they are timed.
+        self._backend = backend
         self.is_gpu = self._backend.measure.device.type != "cpu"
 
     def add_tensors(self, tasks: list[PreparedTask], images: Any) -> None:

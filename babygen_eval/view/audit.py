@@ -6,10 +6,10 @@ reviews in the log, so an audit survives a restart, can be enlarged, and after a
 
 from collections.abc import Sequence
 
+from babygen_eval.stats.audit import Findings, Stratum
 from babygen_eval.store.audit import AuditPlan
 from babygen_eval.store.reviews import Reviews
 from babygen_eval.store.rows import LocatedRow
-from babygen_eval.view.audit_estimates import Findings, Stratum
 from babygen_eval.view.ids import row_id, short_digest
 
 

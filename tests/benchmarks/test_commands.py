@@ -50,3 +50,14 @@ def test_speed_simulates_its_outputs(benchmark, fetched):
 def test_without_puzzles_one_line_says_how_to_get_them(benchmark):
     done = benchmark("simulation")
     assert (done.returncode, done.stderr) == (2, "error: no puzzles: pass --data, or run `babygen data fetch` once\n")
+
+
+def test_the_device_benchmark_needs_no_data():
+    pytest.importorskip("torch")
+    from benchmarks.device import Trial, simulated_batch
+
+    trial = Trial("torch-cpu")
+    trial.add_tensors(*simulated_batch("path", 0, size=4))
+    row = trial.row()
+    assert (row["Outputs"], row["As with cpu"], row["Decided on the device"]) == ("4", "4", "100%")
+    assert 1000 < int(row["Operations"].replace(",", "")) < 2000 and "Outputs a second" not in row

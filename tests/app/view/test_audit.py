@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
+from babygen_eval.stats.audit import Findings, Stratum
 from babygen_eval.store.audit import AuditPlan
 from babygen_eval.store.reviews import Review, read_reviews
 from babygen_eval.store.rows import LocatedRow, Opinion, Row
 from babygen_eval.view.audit import Audit, judge_verdict
-from babygen_eval.view.audit_estimates import Findings, Stratum
 from babygen_eval.view.ids import row_id
 from tests.app.view.run import MAZES, address, give
 
