@@ -15,6 +15,7 @@ from babygen_eval.judges.probes.arrays import Arrays, Batch
 from babygen_eval.judges.probes.batch import Aligned
 from babygen_eval.judges.strokes import normals
 from babygen_eval.judges.vision.components import grown
+from babygen_eval.judges.vision.ink import STRONG_CHANGE
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.keys import PathKey
 
@@ -22,6 +23,7 @@ MOST_HITS = 1536  # Several times what the longest route leaves. This bounds the
 _ACROSS = np.linspace(-0.5, 0.5, 7)[:, None]  # Reaches at which a cross-section's colours are taken.
 _APART = 3  # Pixels by which a probe's farthest hit must exceed its nearest, to be another. In a wall, one.
 _FAINT = 20  # Colour levels toward the pen's: more than compression leaves.
+_SHARP = 2.5  # Radius from which a stroke keeps its colour through blur, and so shows on all but like print.
 _SHADE = 48  # Colour levels that count as one, when the commonest colour is sought.
 _PLACES = 2**16  # More than the pixels in a list of ink.
 
@@ -88,7 +90,8 @@ def measure(arrays: Arrays, aligned: Aligned, probes: Probes) -> Measures:
     colours = [arrays.at(each, across, down) for each in (aligned.puzzle, aligned.picture)]
     before, now = (_unlike(arrays, each, pen[:, None, None]) for each in colours)
     faint = (arrays.at(aligned.change, across, down) > _FAINT) & (now < before - _FAINT)
-    hidden = (faint | (xp.maximum(before, now) < PEN_LIKE)).any(axis=2)
+    alike = xp.where(radius > _SHARP, STRONG_CHANGE, PEN_LIKE)[:, None, None]
+    hidden = (faint | (xp.maximum(before, now) < alike)).any(axis=2)
     weights = xp.stack([(255 - each[..., 1]).sum(axis=2, dtype=xp.int16) for each in colours], axis=2)
     hits, areas, pieces = (xp.asarray(each, dtype=xp.int16) for each in (xp.stack([xs, ys], axis=2), areas, pieces))
     return Measures(hits, areas, pieces, stems, is_far > 0, hit % 2 > 0, bold, in_pen, hidden, weights, pen, radius)

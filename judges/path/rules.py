@@ -20,6 +20,7 @@ from babygen_eval.tasks.keys import PathKey
 
 _STRICT, _LENIENT = 0.92, 1.08  # Times every limit. A verdict that holds for both does not depend on the device.
 _SPECKS = 100  # Pixels of ink that may be print, which restoring the page would put back.
+_BRANCH_REACH = 3  # Tolerances: the next corridor or cell.
 _BROADEST = (1.6, 13)  # A pen's radius. Beyond it, ink is a wash, not a line.
 _SCRIBBLE = 3  # Times the route's length: more than a line drawn twice.
 _CLUTTERED = 0.4  # With ink at this share of the other probes, specks or tinted print can pass for a line.
@@ -41,12 +42,20 @@ def decide(network: Network, measures: Measures) -> Judgement | None:
         unsure = finding.reason != "no_mark" and match.areas.sum() < _SPECKS
         if unsure or finding.reason != strict.reason or finding.reason in ("unclear", "flooded"):
             return None
+    elif _has_loose_ink(match):
+        return None
     other = np.flatnonzero(~match.in_pen)
     if match.areas[other].sum() > _SPECKS:  # It may be the pen's halo, or a watermark in the margin.
         apart = nearest(match.hits[other], match.hits[match.in_pen])[0] > 2 * STEP + measures.radius
         if match.areas[other[apart & values_at(network.playing_field, match.hits[other])]].sum() > _SPECKS:
             return None
     return to_judgement(match, finding)
+
+
+def _has_loose_ink(match: Match) -> bool:
+    """Scraps of the pen beside the route may be a branch that print has cut off, which only the reader can mend."""
+    near = match.in_pen & ~match.on_line & ~match.on_route & (match.offsets < _BRANCH_REACH * match.tolerance)
+    return bool(match.areas[near].sum() >= LEAST_INK)
 
 
 PROBES = ProbeRule[PathKey, Network, Probes, Measures](

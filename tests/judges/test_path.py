@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
+from babygen_eval.judges.dispatch import compile_key, judge_by_probes
 from babygen_eval.judges.judgement import UnusableAnswerError
 from babygen_eval.judges.path.drawing import read_drawing
 from babygen_eval.judges.strokes import nearest, resample
@@ -339,3 +340,20 @@ def test_a_turn_at_the_last_fork_is_not_stopping_a_little_short():
     fine = Puzzle(page, "maze", 6, ways, "Find the way through the maze.")
     assert fine.drawn(ways[0], width=2).verdict == "correct"
     assert fine.drawn(ways[0], [(430, 300), (430, 278)], width=2).verdict == "incorrect"
+
+
+def test_a_gap_is_not_hidden_by_a_corridor_that_a_broad_pen_shows_on(maze):
+    page = maze.picture.copy()
+    page[(page == 255).all(axis=2)] = (0, 160, 150)
+    teal, line = Puzzle(page, "maze", CELL / 2, WAYS, maze.prompt), resample(ROUTE, 1)
+    parts = line[: len(line) * 2 // 5], line[len(line) * 3 // 5 :]
+    assert teal.drawn(line, colour=BLUE, width=8).verdict == "correct"
+    assert teal.drawn(*parts, colour=BLUE, width=8).reason == "incomplete"
+
+
+def test_scraps_of_the_pen_beside_a_whole_route_are_left_to_the_reader(letters):
+    compiled = compile_key(letters.sheet.canvas.place(letters.key), letters.sheet)
+    whole = draw(letters.picture, ROUTE, colour=BLUE)
+    assert judge_by_probes(compiled, observe(letters.sheet, whole)).verdict == "correct"
+    scrap = draw(whole, cells((5, 5.8), (5, 6.2)), colour=BLUE)
+    assert judge_by_probes(compiled, observe(letters.sheet, scrap)) is None
