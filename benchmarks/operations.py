@@ -9,12 +9,11 @@ from torch.utils._pytree import tree_leaves
 
 
 class Operations(TorchDispatchMode):  # type: ignore[misc]
-    """Composite calls such as `matmul` and `to` count as their parts. Views move no data, and are counted apart."""
+    """Composite calls such as `matmul` and `to` count as their parts. Views move no data, and are not counted."""
 
     def __init__(self) -> None:
         super().__init__()
         self.launched = Counter[str]()
-        self.views = 0
         self.bytes_sent = 0  # From the host to another device.
         self.types: set[Any] = set()
 
@@ -24,7 +23,6 @@ class Operations(TorchDispatchMode):  # type: ignore[misc]
                 return function.decompose(*args, **(kwargs or {}))
         result, name = function(*args, **(kwargs or {})), function.overloadpacket.__name__
         if function.is_view or name == "_unsafe_view":
-            self.views += 1
             return result
         self.launched[name] += 1
         self.types |= {each.dtype for each in tree_leaves(result) if isinstance(each, torch.Tensor)}

@@ -38,11 +38,6 @@ JUDGES: dict[AnswerKind, KindJudge] = {
 }
 
 
-def judge_observation(key: Key, seen: Observation) -> Judgement:
-    """Judge with a key that has been placed on the canvas (`Canvas.place`)."""
-    return judge_by_probes(compile_key(key, seen.sheet), seen) or judge_by_reading(key, seen)
-
-
 def compile_key(key: Key, sheet: Sheet) -> CompiledKey | None:
     rule = JUDGES[key.kind].probes
     return CompiledKey.of(rule, key, sheet) if rule else None

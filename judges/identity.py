@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Literal
 
-import cv2
 import numpy as np
 
 from babygen_eval.judges.judgement import Judgement, area
+from babygen_eval.judges.vision.components import opened
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.judges.vision.presence import is_gone
 from babygen_eval.tasks.io.pictures import Mask
@@ -103,7 +103,7 @@ def _drawn_over(seen: Observation, key: Key) -> Mask:
     writable: list[Shape] = []
     if isinstance(key, TextKey):
         writable = [blank.box for blank in (*key.blanks, *key.givens)]
-        covered = covered & (cv2.morphologyEx(covered.view(np.uint8), cv2.MORPH_OPEN, _SOLID) == 0)  # Not writing.
+        covered = covered & ~opened(covered, _SOLID)  # Not writing.
     elif isinstance(key, SelectKey) and key.hole:
         writable = [key.hole]
     for shape in writable:

@@ -1,6 +1,7 @@
 """Run ``babygen`` as a user does, in a process of its own."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -17,3 +18,11 @@ def environment(**extra):
 def babygen(*arguments, env=None, cwd=None):
     command = [*BABYGEN, *map(str, arguments)]
     return subprocess.run(command, env=environment(**(env or {})), cwd=cwd, capture_output=True, text=True, timeout=600)
+
+
+def run_examples(page, cwd):
+    """What the Python blocks of a Markdown page print, when they run as one script."""
+    script = "\n".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
+    done = subprocess.run([sys.executable, "-c", script], cwd=cwd, env=environment(), capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout

@@ -38,7 +38,7 @@ def run(*, out: Path, generated: Path | None, **options: Any) -> None:
 
     generated = generated or out / "generated"
     scoring = ScoreSettings(overwrite=options["overwrite"], vlm=choose_vlm(*(options[name] for name in _VLM_OPTIONS)))
-    if not options["dry_run"]:  # A dry run may be runs on a machine without the GPU or the extras.
+    if not options["dry_run"]:  # A dry run may be made on a machine without the GPU or the extras.
         lpips = choose_lpips(options["lpips"], options["lpips_net"], options["lpips_weights"])
         scoring = replace(scoring, lpips=lpips, device=options["device"], ray=options["ray"])
     check_before_generating(out, scoring)

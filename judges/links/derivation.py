@@ -11,6 +11,7 @@ from babygen_eval.judges.links.line_ink import find_line_ink, find_print
 from babygen_eval.judges.links.reading import is_closed, read_links, split
 from babygen_eval.judges.links.tracing import trace_lines
 from babygen_eval.judges.strokes import nearest
+from babygen_eval.judges.vision.colour import gradient
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys import LinksKey
@@ -39,13 +40,7 @@ def derive(answer: Observation, prompt: str) -> LinksKey:
     longest = max(map(len, parts), default=0)
     # A drawing that holds both ends of a long line, such as a graph, is not what the line ends on.
     ends = [part[[0, -1]] for part in parts if len(part) > longest / 2]
-    things = _outermost(
-        [
-            thing
-            for thing in things
-            if not any(all(thing.grown(2 * DOT).contains(Point(*end)) for end in pair) for pair in ends)
-        ]
-    )
+    things = _outermost([thing for thing in things if not any(_holds_both(thing, *pair) for pair in ends)])
     seeds = _ends(parts, things, _CAPTION * longest)
     # Where lines end only on like dots, they also join those on their way. If that is more than a hub, it is a tour.
     alike = [dot for dot in things if _is_dot(dot) and all(_are_alike(dot, seed) for seed in seeds)]
@@ -73,8 +68,7 @@ def derive(answer: Observation, prompt: str) -> LinksKey:
 def _printed_things(answer: Observation) -> list[Box]:
     """The boxes of separate pieces of print."""
     inner, margin = answer.puzzle[answer.canvas.inside], answer.canvas.margin
-    gradient = cv2.morphologyEx(inner, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    edges = cv2.bitwise_not(cv2.inRange(gradient, (0, 0, 0), (_EDGE,) * 3))
+    edges = (gradient(inner) > _EDGE) * np.uint8(255)
     boxes: list[Box] = []
     for box in _boxes(edges, margin):
         for other in [other for other in boxes if other.gap(box) <= _FRAGMENTS]:

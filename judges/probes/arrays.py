@@ -108,6 +108,13 @@ class NumpyArrays:
 NUMPY: Arrays = NumpyArrays()
 
 
+def column_sums(arrays: Arrays, groups: Batch, count: int, rows: Batch) -> Batch:
+    """(batch, count, columns): each group's sums of (batch, n, columns)."""
+    columns = rows.shape[2]
+    slots = groups[..., None] * columns + arrays.arange(columns)
+    return arrays.sums(slots, count * columns, rows).reshape(-1, count, columns)
+
+
 def on_host(array: Batch) -> Array:
     return array if isinstance(array, np.ndarray) else np.asarray(array.cpu())
 

@@ -5,7 +5,7 @@ import numpy as np
 
 from babygen_eval.judges.judgement import UnusableAnswerError
 from babygen_eval.judges.region.colours import OTHER_SHADE, PAINTED, distances, to_hex
-from babygen_eval.judges.region.figures import find_drawing, opened, read_figure
+from babygen_eval.judges.region.figures import find_drawing, read_figure, solid_part
 from babygen_eval.judges.region.patterns import GRID
 from babygen_eval.judges.region.reading import Paint, read_paint
 from babygen_eval.judges.vision.colour import difference_from, gradient
@@ -93,7 +93,7 @@ def _figures(filled: list[Shape], cells: list[Shape], answer: Observation) -> li
     drawn = np.zeros(taken.shape, bool)
     drawn[drawing.window] = drawing.parts > 0
     drawn &= answer.ink > cv2.dilate(taken, np.ones((_NARROWEST,) * 2, np.uint8))
-    solid = opened(drawn)
+    solid = solid_part(drawn)
     core = solid if filled or solid.any() else drawn  # Beside paint, lines alone are remarks.
     count, groups = cv2.connectedComponents(cv2.dilate(drawn.view(np.uint8), np.ones((2 * _SLACK + 1,) * 2, np.uint8)))
     sizes = np.bincount(groups[core], minlength=count)

@@ -7,6 +7,7 @@ import numpy as np
 
 from babygen_eval.judges.region.colours import PAINTED
 from babygen_eval.judges.vision.colour import difference
+from babygen_eval.judges.vision.components import opened
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 from babygen_eval.tasks.keys.geometry import Box
@@ -35,7 +36,8 @@ def find_drawing(box: Box, seen: Observation) -> Drawing:
     drawn &= ink | opened(drawn, np.ones((3, 3), np.uint8))  # Not the slivers that drifted print leaves.
     near_print = cv2.dilate(difference(printed, paper), _SOLID) > PAINTED
     count, parts = cv2.connectedComponents(drawn.view(np.uint8))
-    kept = np.bincount(parts[opened(drawn) | (ink & ~near_print)], minlength=count) >= _OWN * np.bincount(parts.ravel())
+    own = solid_part(drawn) | (ink & ~near_print)
+    kept = np.bincount(parts[own], minlength=count) >= _OWN * np.bincount(parts.ravel())
     return Drawing(window, parts * kept.take(parts.astype(np.intp)), paper, near_print)
 
 
@@ -55,6 +57,5 @@ def read_figure(room: Box, seen: Observation) -> tuple[Box, Picture, Mask]:
     return Box(left, top, left + width, top + height), view[found], drawn[found]
 
 
-def opened(mask: Mask, window: Array = _SOLID) -> Mask:
-    """The parts of a mask that have room for the window."""
-    return cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, window).view(bool)
+def solid_part(mask: Mask) -> Mask:
+    return opened(mask, _SOLID)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from babygen_eval.judges.judgement import Judgement
-from babygen_eval.judges.probes.arrays import Arrays, Batch
+from babygen_eval.judges.probes.arrays import Arrays, Batch, column_sums
 from babygen_eval.judges.probes.batch import Aligned
 from babygen_eval.judges.probes.rule import ProbeRule
 from babygen_eval.judges.region.colours import PAINTED
@@ -112,7 +112,7 @@ def measure(arrays: Arrays, aligned: Aligned, probes: Probes) -> Measures:
         sorts = sorts + unsorted
     groups = xp.where(sorts < _COLOURS, zones * _COLOURS + sorts, count * _COLOURS)
     counts = arrays.sums(groups, count * _COLOURS)
-    colours = _totals(arrays, groups, count * _COLOURS, shown) // counts[..., None].clip(min=1)
+    colours = column_sums(arrays, groups, count * _COLOURS, shown) // counts[..., None].clip(min=1)
 
     solid = arrays.dilate(~arrays.dilate(~aligned.inked, _SOLID), _SOLID)
     filled = ~arrays.dilate(~arrays.dilate(aligned.change > PAINTED, HATCHING), HATCHING)
@@ -124,7 +124,7 @@ def measure(arrays: Arrays, aligned: Aligned, probes: Probes) -> Measures:
     ink = [arrays.count(each) for each in (aligned.inked, aligned.inked & probes.background, solid & probes.background)]
     found = colours.reshape(-1, count, _COLOURS, 3), counts.reshape(-1, count, _COLOURS)
     colours, counts, tallies = (
-        xp.asarray(each, dtype=xp.int16) for each in (*found, _totals(arrays, zones, count, flags))
+        xp.asarray(each, dtype=xp.int16) for each in (*found, column_sums(arrays, zones, count, flags))
     )
     return Measures(colours, counts, tallies, xp.stack(ink, axis=1))
 
@@ -169,11 +169,3 @@ PROBES = ProbeRule(compile_probes, measure, decide)
 def _differ(ours: Batch, theirs: Batch, levels: Batch) -> Batch:
     apart = abs(ours - theirs) > levels
     return apart[..., 0] | apart[..., 1] | apart[..., 2]
-
-
-def _totals(arrays: Arrays, groups: Batch, count: int, rows: Batch) -> Batch:
-    """(batch, count, columns): each group's sums of (batch, n, columns)."""
-    columns = rows.shape[2]
-    return arrays.sums(groups[..., None] * columns + arrays.arange(columns), count * columns, rows).reshape(
-        -1, count, columns
-    )

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.region.colours import PAINTED, Colour
-from babygen_eval.judges.region.figures import opened, read_figure
+from babygen_eval.judges.region.figures import read_figure, solid_part
 from babygen_eval.judges.vision.colour import difference
 from babygen_eval.judges.vision.geometry import pixel_box, window_of
 from babygen_eval.judges.vision.observation import Observation
@@ -61,7 +61,7 @@ class Reading:
 
 def read_paint(areas: Sequence[Area], seen: Observation) -> Reading:
     layout = lay_out(tuple(area.shape for area in areas), seen.canvas.shape)
-    change, solid = difference(seen.aligned, seen.puzzle), opened(seen.ink)
+    change, solid = difference(seen.aligned, seen.puzzle), solid_part(seen.ink)
 
     def measure(box: Box, inside: Mask, hatching: int = 1) -> Paint | None:
         part = window_of(box)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from babygen_eval.judges.probes.arrays import Arrays, Batch
+from babygen_eval.judges.probes.arrays import Arrays, Batch, column_sums
 from babygen_eval.judges.probes.batch import MOST_PIECES, Aligned
 from babygen_eval.judges.select.layout import Layout
 from babygen_eval.judges.vision.colour import gradient
@@ -111,8 +111,7 @@ def _colours(arrays: Arrays, aligned: Aligned, pieces: Batch) -> Batch:
     change = arrays.ints(arrays.at(aligned.change, xs, ys))[..., None]
     shown, beneath = arrays.at(aligned.picture, xs, ys), arrays.at(aligned.puzzle, xs, ys)
     values = arrays.xp.concatenate([shown, beneath, change > 0], axis=2) * (change * change)
-    sums = arrays.sums(pieces[..., None] * 7 + arrays.arange(7), PROFILES * 7, values)
-    return arrays.floats(sums).reshape(-1, PROFILES, 7)
+    return arrays.floats(column_sums(arrays, pieces, PROFILES, values))
 
 
 def _edges(arrays: Arrays, aligned: Aligned, probes: Probes) -> Batch:

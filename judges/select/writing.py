@@ -6,6 +6,7 @@ import numpy as np
 
 from babygen_eval.judges.select.assignment import Placement
 from babygen_eval.judges.select.mark import BOXY, LETTER, LIKE, OVAL, SIGNS, Mark, ink_besides, usual_mark
+from babygen_eval.judges.strokes import within
 from babygen_eval.judges.vision.components import split
 from babygen_eval.judges.vision.geometry import distance_to, plumpness
 from babygen_eval.judges.vision.observation import Observation
@@ -80,6 +81,6 @@ def _crowding(mark: Mark, letters: list[Mark]) -> float:
     if not (inks := [letter.ink for letter in letters if letter.shares_pen(mark)]):
         return 0
     points, reach = np.concatenate(inks), mark.box.grown(_SPACING * mark.size)
-    points = points[((points >= reach[:2]) & (points <= reach[2:])).all(axis=1)]
+    points = points[within(points, reach)]
     as_number = (1, mark.sheet.canvas.shape[1])
     return np.count_nonzero(~np.isin(points @ as_number, mark.ink @ as_number, kind="table")) / len(mark.ink)

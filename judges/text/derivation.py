@@ -7,6 +7,7 @@ import numpy as np
 
 from babygen_eval.judges.judgement import UnusableAnswerError
 from babygen_eval.judges.text.reading import Reading, read_blanks, read_cells
+from babygen_eval.judges.vision.colour import gradient
 from babygen_eval.judges.vision.geometry import pixel_box, window_of
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array
@@ -84,8 +85,7 @@ def _marks(answer: Observation) -> list[Box]:
 
 def _frames(answer: Observation, marks: list[Box]) -> tuple[list[Box], list[Box]]:
     """For each mark, the smallest printed box or circle that it is centred in; and all unbroken ones of those sizes."""
-    gradient = cv2.morphologyEx(answer.puzzle, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
-    room = cv2.distanceTransform(cv2.inRange(gradient, (0, 0, 0), (_EDGE,) * 3), cv2.DIST_L2, 3)
+    room = cv2.distanceTransform((gradient(answer.puzzle, 2) <= _EDGE).view(np.uint8), cv2.DIST_L2, 3)
     found = [_cells(room, closing * answer.canvas.side, answer.canvas.side) for closing in _DASH_GAPS]
     frames: list[Box] = []
     for cells in found:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-import cv2
 import numpy as np
 
 from babygen_eval.judges.judgement import Figure, Judgement, Reason, area
 from babygen_eval.judges.text.reading import Reading, fold, read_blanks, read_cells
 from babygen_eval.judges.text.writing import Writing
+from babygen_eval.judges.vision.components import tile_shares
 from babygen_eval.judges.vision.geometry import window_of
 from babygen_eval.judges.vision.ink import WEAK_CHANGE
 from babygen_eval.judges.vision.observation import Observation
@@ -109,8 +109,7 @@ def _peers(key: TextKey, blank: Blank) -> list[Blank]:
 
 
 def _is_cluttered(seen: Observation) -> bool:
-    tiles = cv2.resize(seen.ink[seen.canvas.inside].astype(np.float32), (_TILES, _TILES), interpolation=cv2.INTER_AREA)
-    return bool((tiles > 0).mean() > _CLUTTERED)
+    return bool((tile_shares(seen.ink[seen.canvas.inside], _TILES) > 0).mean() > _CLUTTERED)
 
 
 def _altered_given(key: TextKey, seen: Observation, figures: tuple[Figure, ...]) -> Judgement | None:

@@ -129,6 +129,16 @@ def grown(mask: Mask, by: float) -> Mask:
     return cv2.dilate(mask.view(np.uint8), np.ones((int(2 * by) | 1,) * 2, np.uint8)).view(bool)
 
 
+def opened(mask: Mask, window: Array) -> Mask:
+    """The parts of a mask that have room for the window."""
+    return cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, window).view(bool)
+
+
+def tile_shares(mask: Mask, tiles: int) -> Array:
+    """The share that a mask covers of each of its tiles, so many a side."""
+    return cv2.resize(mask.astype(np.float32), (tiles, tiles), interpolation=cv2.INTER_AREA)
+
+
 def points_of(mask: Mask) -> Array:
     """(n, 2) int32 x and y of a mask that is not empty."""
     return cv2.findNonZero(mask.view(np.uint8)).reshape(-1, 2)

@@ -6,9 +6,11 @@ from itertools import product
 import cv2
 import numpy as np
 
+from babygen_eval.judges.vision.components import grown
+from babygen_eval.judges.vision.geometry import pixel_box
 from babygen_eval.judges.vision.ink import FAINT_CHANGE, WEAK_CHANGE
 from babygen_eval.tasks.io.pictures import Array, Mask, Picture
-from babygen_eval.tasks.keys.geometry import Box
+from babygen_eval.tasks.keys.geometry import Box, enclosing
 
 _CORNER = (0.3, 0.1)  # Shares of the output's longer side, across and down, within which the whole label lies.
 _WORD = 2.5  # Width to height. A ring or a number in a corner is rounder.
@@ -35,18 +37,10 @@ def corner_labels(aligned: Picture, puzzle: Picture, change: Array, page: Box) -
 def _label(aligned: Picture, puzzle: Picture, change: Array, corner: Box) -> Mask:
     (darkest, lightest), (printed_darkest, printed_lightest) = _extremes(aligned), _extremes(puzzle)
     grey = (change > FAINT_CHANGE) & (lightest - darkest < np.maximum(printed_lightest - printed_darkest, _COLOURED))
-    pen = (
-        cv2.dilate(((change > WEAK_CHANGE) & (~grey | (lightest < _BLACK))).view(np.uint8), np.ones((3, 3), np.uint8))
-        > 0
-    )
+    pen = grown((change > WEAK_CHANGE) & (~grey | (lightest < _BLACK)), 1)
     label = np.zeros(change.shape, bool)
     for box, pixels in (*_clusters(grey), *_clusters(grey & ~pen)):
-        if (
-            corner.left <= box.left
-            and corner.top <= box.top
-            and box.right <= corner.right
-            and box.bottom <= corner.bottom
-        ):
+        if enclosing([box, corner]) == corner:
             middle = lightest[int(box.centre.y), int(box.left) : int(box.right)].astype(int)
             edges = np.count_nonzero(np.abs(np.diff(middle)) > FAINT_CHANGE)
             is_word = box.width > _WORD * box.height and edges > _LETTERING * box.width
@@ -64,5 +58,4 @@ def _clusters(mask: Mask) -> Iterator[tuple[Box, Mask]]:
     count, labels = cv2.connectedComponents(cv2.dilate(mask.view(np.uint8), _LETTER_GAP))
     for label in range(1, count):
         pixels = mask & (labels == label)
-        x, y, width, height = cv2.boundingRect(pixels.view(np.uint8))
-        yield Box(x, y, x + width, y + height), pixels
+        yield pixel_box(pixels), pixels

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.vision.canvas import Canvas
+from babygen_eval.judges.vision.components import grown, opened, tile_shares
 from babygen_eval.judges.vision.ink import FAINT_CHANGE, STRONG_CHANGE, colourless
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.io.pictures import Array, Mask, Picture
@@ -44,13 +45,12 @@ def pale_marks(sheet: Sheet, aligned: Picture, change: Array) -> Mask | None:
     pale = _apart_from(strong, change > PALEST_MARK) & sheet.flat
     if np.count_nonzero(pale) < _LEAST_MARK:
         return None
-    inner = pale[sheet.canvas.inside].astype(np.float32)
-    if np.mean(cv2.resize(inner, (_TILES, _TILES), interpolation=cv2.INTER_AREA) == 0) < _CLEAN:
+    if np.mean(tile_shares(pale[sheet.canvas.inside], _TILES) == 0) < _CLEAN:
         return None
     if np.count_nonzero(strong) >= _LEAST_MARK:  # Beside clear ink, faint grey is a shadow or a watermark.
         pale &= ~colourless(sheet.envelope, aligned, change)
     # A printed thing may come back in another shade; only on the paper is a pale area new.
-    broad = cv2.dilate(cv2.morphologyEx((change > FAINT_CHANGE).view(np.uint8), cv2.MORPH_OPEN, _BROAD), _BROAD) > 0
+    broad = grown(opened(change > FAINT_CHANGE, _BROAD), len(_BROAD) // 2)
     pale &= sheet.paper | ~broad
     _, labels, stats, _ = cv2.connectedComponentsWithStats(pale.view(np.uint8))
     pale[pale] = stats[labels[pale].astype(int), cv2.CC_STAT_AREA] >= _LEAST_MARK
@@ -66,4 +66,4 @@ def stands_out(change: Array, ink: Mask, canvas: Canvas) -> bool:
 
 
 def _apart_from(strong: Mask, faint: Mask) -> Mask:
-    return np.asarray(faint & (cv2.dilate(strong.view(np.uint8), np.ones((HALO, HALO), np.uint8)) == 0))
+    return np.asarray(faint & ~grown(strong, HALO // 2))

@@ -9,6 +9,7 @@ import numpy as np
 
 from babygen_eval.judges.vision.align import Alignment, Page, align_around, as_transform, first_fit, improve_fit, refit
 from babygen_eval.judges.vision.canvas import Canvas, Transform
+from babygen_eval.judges.vision.components import opened
 from babygen_eval.judges.vision.corner_labels import corner_labels
 from babygen_eval.judges.vision.faint import pale_marks
 from babygen_eval.judges.vision.fitting import Fit
@@ -155,5 +156,5 @@ def _solid_paint(seen: Observation) -> Mask | None:
     """Ink wider than any pen, if there is enough to have pulled the fit."""
     if not _PAINTED_FITS[0] < seen.fit < _PAINTED_FITS[1] or seen.is_buried:
         return None
-    paint = cv2.morphologyEx(seen.ink.view(np.uint8), cv2.MORPH_OPEN, _SOLID)
-    return None if cv2.countNonZero(paint) < _LEAST_PAINT * np.prod(seen.canvas.inner) else paint.view(bool)
+    paint = opened(seen.ink, _SOLID)
+    return None if np.count_nonzero(paint) < _LEAST_PAINT * np.prod(seen.canvas.inner) else paint

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.vision.colour import difference_from, largest_channel
-from babygen_eval.judges.vision.components import grown
+from babygen_eval.judges.vision.components import grown, opened
 from babygen_eval.judges.vision.ink import FAINT_CHANGE, STRONG_CHANGE, WEAK_CHANGE
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Mask, Picture
@@ -51,7 +51,7 @@ def is_gone(seen: Observation, shape: Shape) -> bool:
 
 
 def _thin(mask: Mask) -> Mask:
-    return np.asarray(mask & (cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, _LOOSELY) == 0))
+    return np.asarray(mask & ~opened(mask, _LOOSELY))
 
 
 def _best_correlation(puzzle: Picture, shown: Picture, where: Mask, corner: tuple[int, int]) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 
 from babygen_eval.judges.vision.canvas import Canvas
 from babygen_eval.judges.vision.colour_histogram import added_colours
+from babygen_eval.judges.vision.components import tile_shares
 from babygen_eval.judges.vision.faint import clear_background
 from babygen_eval.judges.vision.ghosting import merge_fringes
 from babygen_eval.judges.vision.ink import FAINT_CHANGE, STRONG_CHANGE, WEAK_CHANGE, measure_change
@@ -48,8 +49,7 @@ def is_buried(sheet: Sheet, aligned: Picture, change: Array) -> bool:
     if (new := change[some] > WEAK_CHANGE).mean() < _BURIED:
         return False
     new &= added_colours(aligned[some], sheet.colour_shares)
-    tiles = cv2.resize(new.astype(np.float32), (_TILES, _TILES), interpolation=cv2.INTER_AREA)
-    return bool(new.mean() >= _BURIED and (tiles > 0).mean() > _ALL_OVER)
+    return bool(new.mean() >= _BURIED and (tile_shares(new, _TILES) > 0).mean() > _ALL_OVER)
 
 
 def restore_print(

@@ -5,7 +5,6 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from babygen_eval.judges.dispatch import compile_key, judge_by_probes
 from babygen_eval.judges.path import derive, judge
 from babygen_eval.judges.strokes import resample
 from babygen_eval.judges.vision.observation import observe
@@ -14,6 +13,7 @@ from babygen_eval.tasks.keys import PathKey
 from babygen_eval.tasks.keys.geometry import polyline
 from babygen_eval.tasks.keys.storage import format_key, parse_key
 from babygen_eval.tasks.simulator.curves import arrowhead
+from tests.judges.checks import read_and_check_probes
 
 RED, BLUE, BLACK = (230, 20, 25), (20, 70, 230), (15, 15, 15)
 CELL = 48
@@ -43,11 +43,7 @@ class Puzzle:
         self.picture, self.prompt, self.sheet = picture, prompt, Sheet(picture)
 
     def judge(self, output, key=None):
-        """The reader's judgement. Whatever the probes decide must agree with it."""
-        key, seen = self.sheet.canvas.place(key or self.key), observe(self.sheet, output)
-        judgement, decided = judge(key, seen), judge_by_probes(compile_key(key, self.sheet), seen)
-        assert decided is None or (decided.verdict, decided.reason) == (judgement.verdict, judgement.reason)
-        return judgement
+        return read_and_check_probes(judge, self.sheet.canvas.place(key or self.key), observe(self.sheet, output))
 
     def drawn(self, *lines, key=None, **pen):
         return self.judge(draw(self.picture, *lines, **pen), key)

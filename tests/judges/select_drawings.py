@@ -8,6 +8,7 @@ from babygen_eval.judges.select import derive, judge
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.keys.geometry import Box
+from tests.judges.checks import read_and_check_probes
 
 RED, BLUE, BLACK, WHITE = (230, 20, 20), (20, 60, 230), (20, 20, 20), (255, 255, 255)
 TEAL, SAND, GREY = (60, 160, 160), (240, 205, 120), (150, 150, 150)
@@ -72,11 +73,7 @@ class Worksheet:
         return observe(self.sheet, page)
 
     def judge(self, *drawings, key=None):
-        """By the reader. Wherever probes decide as well, they must say the same."""
-        key, seen = key or self.key, self.seen(*drawings)
-        read, measured = judge(key, seen), judge_by_probes(compile_key(key, self.sheet), seen)
-        assert not measured or (measured.verdict, measured.reason) == (read.verdict, read.reason)
-        return read
+        return read_and_check_probes(judge, key or self.key, self.seen(*drawings))
 
     def measured(self, *drawings):
         return judge_by_probes(compile_key(self.key, self.sheet), self.seen(*drawings))

@@ -9,6 +9,7 @@ from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks import simulator
 from babygen_eval.tasks.procedural import make_puzzle
+from tests.judges.checks import assert_reading_ignores_the_key
 
 BLUE, GREEN, RED = (0, 160, 255), (100, 210, 55), (235, 30, 12)
 DISCS = [(x, y) for y in (118, 254) for x in (186, 322, 458)]
@@ -102,15 +103,10 @@ def test_right_lines_among_many_that_join_nothing_are_rejected():
 @pytest.mark.parametrize("seed", range(4))
 def test_another_right_answer_changes_no_reading(seed):
     puzzle, rng = make_puzzle("match_pairs", seed, 2), np.random.default_rng(seed)
-    sheet, (starts, ends) = Sheet(puzzle.picture), zip(*puzzle.key.pairs, strict=True)
+    starts, ends = zip(*puzzle.key.pairs, strict=True)
     others = zip(starts, np.roll(ends, 1).tolist(), strict=True), [(starts[0], end) for end in ends]
     keys = [puzzle.key, *(puzzle.key.model_copy(update={"pairs": tuple(pairs)}) for pairs in others)]
-    for drawn in keys:
-        seen = observe(sheet, simulator.repaint(simulator.draw_answer(puzzle.picture, drawn, rng), rng))
-        judgements = [links.judge(sheet.canvas.place(key), seen) for key in keys]
-        readings = {tuple(figure for figure in each.figures if figure.layer == "read") for each in judgements}
-        assert len(readings) == 1 and all(readings)
-        assert [each.verdict == "correct" for each in judgements] == [key is drawn for key in keys]
+    assert_reading_ignores_the_key(links.judge, puzzle.picture, keys, rng)
 
 
 @pytest.mark.parametrize("family", simulator.JUNK)

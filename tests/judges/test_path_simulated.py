@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from babygen_eval.judges.dispatch import compile_key, judge_by_probes
 from babygen_eval.judges.path import derive, judge
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
@@ -19,6 +18,7 @@ from babygen_eval.tasks.simulator import (
     reference_answer,
     repaint,
 )
+from tests.judges.checks import assert_probes_decide_as_the_reader
 
 
 @pytest.mark.parametrize("difficulty", [1, 5])
@@ -41,18 +41,7 @@ def test_procedural_puzzles_with_exact_and_derived_keys(family, difficulty):
 @pytest.mark.parametrize("family", [name for name, family in FAMILIES.items() if family.kind == "path"])
 def test_probes_decide_plain_answers_and_mistakes_as_the_reader_does(family):
     puzzle, rng = make_puzzle(family, 5, 3), np.random.default_rng(5)
-    picture, key, sheet = puzzle.picture, puzzle.key, Sheet(puzzle.picture)
-    compiled = compile_key(placed := sheet.canvas.place(key), sheet)
-    mistakes = [draw_mistake(picture, key, name, rng) for name in mistakes_for(key)]
-    undecided = 0
-    for output in (picture, draw_answer(picture, key, rng), *mistakes):
-        seen = observe(sheet, repaint(output, rng))
-        decided, read = judge_by_probes(compiled, seen), judge(placed, seen)
-        undecided += decided is None
-        if decided:
-            assert (decided.verdict, decided.reason) == (read.verdict, read.reason)
-            assert decided.score == pytest.approx(read.score, abs=0.05)
-    assert undecided <= 1
+    assert_probes_decide_as_the_reader(judge, puzzle, rng, score_within=0.05)
 
 
 def test_every_bundled_route_is_accepted_whole_and_refused_short(shared):

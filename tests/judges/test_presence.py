@@ -4,13 +4,13 @@ import cv2
 import numpy as np
 import pytest
 
-from babygen_eval.judges.dispatch import judge_observation
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.presence import is_gone
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.keys.geometry import bounds
 from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
 from babygen_eval.tasks.simulator import TAMPERINGS, reference_answer, repaint, tamper
+from tests.judges.checks import judge_observation
 
 
 def judged(puzzle, page):

@@ -5,13 +5,13 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from babygen_eval.judges.dispatch import judge_observation
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.io.pictures import decode_picture, encode_picture, fit
 from babygen_eval.tasks.keys.geometry import bounds
 from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
 from babygen_eval.tasks.simulator import Pen, draw_mistake, mistakes_for, reference_answer
+from tests.judges.checks import judge_observation
 
 SEEDS = st.integers(0, 2)
 SELECT_FAMILIES = [name for name, family in FAMILIES.items() if family.kind == "select"]

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from babygen_eval.judges import region
-from babygen_eval.judges.dispatch import compile_key, judge_by_probes, judge_by_reading
+from babygen_eval.judges.dispatch import judge_by_reading
 from babygen_eval.judges.judgement import UnusableAnswerError
 from babygen_eval.judges.region.patterns import piece_crops
 from babygen_eval.judges.vision.observation import observe
@@ -14,6 +14,7 @@ from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.keys.region import Area
 from babygen_eval.tasks.keys.storage import format_key, parse_key
 from babygen_eval.tasks.procedural import make_puzzle
+from tests.judges.checks import assert_probes_decide_as_the_reader, read_and_check_probes
 
 RED, ORANGE, BLUE, WHITE = (208, 29, 22), (241, 133, 35), (38, 76, 157), (255, 255, 255)
 BOXES = {name: (50 + 130 * n, 250, 130 + 130 * n, 330) for n, name in enumerate("abcd")}
@@ -47,11 +48,7 @@ def derive(answer, sheet=SHEET):
 
 
 def judge(output, key=KEY, sheet=SHEET):
-    """The reader's judgement. Whatever the probes decide must agree with it."""
-    key, seen = sheet.canvas.place(key), observe(sheet, output)
-    judgement, decided = region.judge(key, seen), judge_by_probes(compile_key(key, sheet), seen)
-    assert decided is None or (decided.verdict, decided.reason) == (judgement.verdict, judgement.reason)
-    return judgement
+    return read_and_check_probes(region.judge, sheet.canvas.place(key), observe(sheet, output))
 
 
 def box(*corners, colour=RED):
@@ -178,15 +175,4 @@ def test_simulated_outputs_with_exact_and_derived_keys(family):
 @pytest.mark.parametrize("family", ["missing_piece", "colour_by_legend"])
 def test_probes_decide_plain_answers_and_mistakes_as_the_reader_does(family):
     puzzle, rng = make_puzzle(family, 2, 3), np.random.default_rng(2)
-    picture, key, sheet = puzzle.picture, puzzle.key, Sheet(puzzle.picture)
-    compiled = compile_key(placed := sheet.canvas.place(key), sheet)
-    mistakes = [simulator.draw_mistake(picture, key, name, rng) for name in simulator.mistakes_for(key)]
-    undecided = 0
-    for output in (picture, simulator.draw_answer(picture, key, rng), *mistakes):
-        seen = observe(sheet, simulator.repaint(output, rng, "jpeg"))
-        decided, read = judge_by_probes(compiled, seen), judge_by_reading(placed, seen)
-        undecided += decided is None
-        if decided:
-            assert (decided.verdict, decided.reason) == (read.verdict, read.reason)
-            assert decided.score == pytest.approx(read.score, abs=0.1)
-    assert undecided <= 1
+    assert_probes_decide_as_the_reader(judge_by_reading, puzzle, rng, "jpeg", score_within=0.1)

@@ -10,6 +10,7 @@ from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks import simulator
 from babygen_eval.tasks.keys.storage import format_key, parse_key
 from babygen_eval.tasks.procedural import make_puzzle
+from tests.judges.checks import assert_reading_ignores_the_key
 
 BLACK, MINT, YELLOW, ORANGE = (0, 0, 0), (217, 234, 211), (255, 217, 102), (246, 178, 107)
 
@@ -150,18 +151,13 @@ def test_a_bar_that_is_hardly_darker_than_the_page_is_found_and_measured():
 @pytest.mark.parametrize("seed", range(3))
 def test_another_right_answer_changes_no_reading(family, seed):
     puzzle, rng = make_puzzle(family, seed, 3), np.random.default_rng(seed)
-    sheet, areas = Sheet(puzzle.picture), puzzle.key.areas
+    areas = puzzle.key.areas
     paints = [
         {"colour": each.colour, "pattern": each.pattern[len(each.pattern) // 3 :]} for each in (*areas[1:], areas[0])
     ]
     other = tuple(each.model_copy(update=paint) for each, paint in zip(areas, paints, strict=True))
     keys = puzzle.key, puzzle.key.model_copy(update={"areas": other})
-    for drawn in keys:
-        seen = observe(sheet, simulator.repaint(simulator.draw_answer(puzzle.picture, drawn, rng), rng))
-        judgements = [region.judge(sheet.canvas.place(key), seen) for key in keys]
-        readings = {tuple(figure for figure in each.figures if figure.layer == "read") for each in judgements}
-        assert len(readings) == 1 and all(readings)
-        assert [each.verdict == "correct" for each in judgements] == [key is drawn for key in keys]
+    assert_reading_ignores_the_key(region.judge, puzzle.picture, keys, rng)
 
 
 @pytest.mark.parametrize("family", simulator.JUNK)

@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 import pytest
 
-from babygen_eval.judges.dispatch import judge_observation
 from babygen_eval.judges.identity import identify
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
@@ -14,6 +13,7 @@ from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.keys.select import Option, SelectKey
 from babygen_eval.tasks.procedural import make_puzzle
 from babygen_eval.tasks.simulator import draw_mistake, mistakes_for, reference_answer, restyle
+from tests.judges.checks import judge_observation
 
 RED = (230, 20, 20)
 PAGE_WIDE = ["oversaturated", "toned", "aged", "ghosted", "chequered", "vignetted", "grainy", "fringed", "labelled"]

@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 import pytest
 
-from babygen_eval.judges.dispatch import judge_observation
 from babygen_eval.judges.judgement import UnusableAnswerError
 from babygen_eval.judges.select import derive, judge
 from babygen_eval.judges.select.piece import piece_crops
@@ -19,6 +18,7 @@ from babygen_eval.tasks.keys.select import Option, SelectKey
 from babygen_eval.tasks.keys.storage import bundled_key_file, format_key, load_key, parse_key
 from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
 from babygen_eval.tasks.simulator import draw_answer, draw_mistake, mistakes_for, reference_answer, repaint
+from tests.judges.checks import judge_observation
 from tests.judges.select_drawings import (
     BLACK,
     BLUE,

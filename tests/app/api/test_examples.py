@@ -1,8 +1,6 @@
 """The notebooks and the manual's examples, run on the demo's data."""
 
 import os
-import re
-import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,7 +9,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from tests.command import environment
+from tests.command import environment, run_examples
 
 ROOT = Path(__file__).resolve().parents[3]
 NOTEBOOKS = {  # What each needs, and what its cells must show.
@@ -43,10 +41,7 @@ def test_a_notebook_runs(name, beside_demo, tmp_path):
 
 
 def test_the_manuals_examples_run(beside_demo):
-    manual = (ROOT / "docs" / "python-api.md").read_text(encoding="utf-8")
-    command = [sys.executable, "-c", "\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL))]
-    done = subprocess.run(command, cwd=beside_demo, env=environment(), capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    printed = run_examples(ROOT / "docs" / "python-api.md", beside_demo)
     for text in (str([1.0] * 13), str(["no_mark"] * 4), "13 requests would be sent", "scripted-expert leads"):
-        assert text in done.stdout
+        assert text in printed
     assert (beside_demo / "overlay.png").is_file()

@@ -9,11 +9,9 @@ That commit wrote the folder beside this file, from five procedural puzzles. Nev
 """
 
 import json
-import re
 import shutil
 import signal
 import subprocess
-import sys
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -23,7 +21,7 @@ import pytest
 from PIL import Image
 
 import babygen_eval as bg
-from tests.command import BABYGEN, babygen, environment
+from tests.command import BABYGEN, babygen, environment, run_examples
 from tests.loopback import Loopback, Response, chat_reply
 
 RELEASE = Path(__file__).with_name("3f9e2c7")
@@ -168,10 +166,7 @@ def test_a_family_and_a_seed_keep_their_puzzle():
 
 def test_the_examples_in_its_manual_run(beside_demo, tmp_path):
     shutil.copytree(beside_demo / "babygen-demo", tmp_path / "babygen-demo")
-    manual = (RELEASE / "python-api.md").read_text("utf-8")
-    command = [sys.executable, "-c", "\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL))]
-    done = subprocess.run(command, cwd=tmp_path, env=environment(), capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    printed = run_examples(RELEASE / "python-api.md", tmp_path)
     for text in (str([1.0] * 13), str(["no_mark"] * 4), "13 requests would be sent", "scripted-expert leads"):
-        assert text in done.stdout
+        assert text in printed
     assert (tmp_path / "overlay.png").is_file()
