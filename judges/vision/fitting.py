@@ -80,7 +80,7 @@ class Samples:
     def take(cls, grey: Array, level: int, canvas: Canvas) -> "Samples":
         across, down = (cv2.Sobel(grey, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
         # The root spreads samples over faint edges too; the constant keeps some blank paper, which a shift would hit.
-        weights = np.sqrt(cv2.magnitude(across, down))
+        weights = np.sqrt(np.sqrt(across * across + down * down))  # `cv2.magnitude` rounds differently from run to run.
         weights += 0.15 * weights.mean() + 1e-3
         rim = _RIMS[level]
         if min(grey.shape) > 4 * rim:

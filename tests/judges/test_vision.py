@@ -7,7 +7,8 @@ from babygen_eval.judges.identity import identify
 from babygen_eval.judges.judgement import Judgement
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
-from babygen_eval.tasks.io.pictures import fit
+from babygen_eval.tasks.io.dataset import load_dataset
+from babygen_eval.tasks.io.pictures import fit, load_picture
 from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.procedural import make_puzzle
 from babygen_eval.tasks.simulator import LOOKS, STYLES, reference_answer, repaint, restyle
@@ -174,3 +175,12 @@ def test_a_painted_last_grid_does_not_slide_the_page_up_by_one():
     puzzle[395:495:20, 90:190] = puzzle[395:495, 90:190:20] = 120
     seen = observe(Sheet(puzzle), cv2.GaussianBlur(page, (0, 0), 0.9))
     assert np.abs(seen.transform.grid(seen.canvas)[:, 240, 180] - (140, 200)).max() < 2
+
+
+def test_a_puzzle_is_sampled_alike_wherever_its_arrays_lie_in_memory(shared):
+    (task,) = (task for task in load_dataset(shared / "babyvision-gen").tasks if task.id == 5142)
+    puzzle, held, found = load_picture(task.image), [], set()
+    for size in np.random.default_rng(0).integers(1, 90_000, 40):
+        held = [*held[-4:], np.empty(size, np.float32)]  # Moves the arrays that follow.
+        found.add(Sheet(puzzle).samples(1).points.tobytes())
+    assert len(found) == 1
