@@ -31,10 +31,11 @@ def check_count(name: str, value: object, least: int = 1) -> None:
 
 
 def choose_tasks(
-    task: TaskId | Iterable[TaskId] | None, subtype: str | Iterable[str] | None, limit: int | None
+    task: TaskId | Iterable[TaskId] | None, subtype: str | Iterable[str] | None, limit: int | None, sample: int | None
 ) -> TaskFilter:
     check_count("limit", limit)
+    check_count("sample", sample)
     ids, subtypes = tuple(map(str, as_list(task))), tuple(map(str, as_list(subtype)))
     if (task is not None and not ids) or (subtype is not None and not subtypes):  # It would mean every task.
         raise InputError("the list of tasks or subtypes is empty; pass None for all of them")
-    return TaskFilter(ids, subtypes, limit)
+    return TaskFilter(ids, subtypes, limit, sample)

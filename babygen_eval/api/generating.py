@@ -28,6 +28,7 @@ def generate_outputs(
     task: TaskId | Iterable[TaskId] | None = None,
     subtype: str | Iterable[str] | None = None,
     limit: int | None = None,
+    sample: int | None = None,
     seed: int = 0,
     options: Mapping[str, Any] | None = None,
     size: str | Iterable[str] | None = None,
@@ -61,7 +62,7 @@ def generate_outputs(
         dtype=dtype,
         adapters=[fspath(each) for each in adapters],
     )
-    settings = pipeline.GenerateSettings(choices, choose_tasks(task, subtype, limit), rounds, dry_run=dry_run)
+    settings = pipeline.GenerateSettings(choices, choose_tasks(task, subtype, limit, sample), rounds, dry_run=dry_run)
     return pipeline.generate_outputs(as_dataset(data), Path(out), settings)
 
 

@@ -9,7 +9,7 @@ from babygen_eval.api.results import Results
 from babygen_eval.fidelity.settings import Net, choose_lpips
 from babygen_eval.pipeline import score as pipeline
 from babygen_eval.runtime.progress import progress_if_watched
-from babygen_eval.store.manifest import VlmMode
+from babygen_eval.store.vlm_run import VlmMode
 from babygen_eval.tasks.io.dataset import Dataset, TaskId
 from babygen_eval.vlm.settings import choose_vlm
 
@@ -21,12 +21,16 @@ def score_outputs(
     out: StrPath,
     keys: Keys = "auto",
     only_model: str | Iterable[str] | None = None,
+    name: str | None = None,
     task: TaskId | Iterable[TaskId] | None = None,
     subtype: str | Iterable[str] | None = None,
     limit: int | None = None,
+    sample: int | None = None,
     workers: int = 1,
     device: str = "auto",
     report: bool = True,
+    overwrite: bool = False,
+    prune: bool = False,
     vlm: str | None = None,
     vlm_url: str | None = None,
     vlm_mode: VlmMode | None = None,
@@ -45,11 +49,14 @@ def score_outputs(
     check_count("workers", workers)
     settings = pipeline.ScoreSettings(
         derive_keys=keys == "derived",
-        filter=choose_tasks(task, subtype, limit),
+        filter=choose_tasks(task, subtype, limit, sample),
         models=tuple(as_list(only_model)),
+        name=name,
         workers=workers,
         device=device,
         report=report,
+        overwrite=overwrite,
+        prune=prune,
         vlm=choose_vlm(vlm, vlm_url, vlm_mode),
         lpips=choose_lpips(lpips, lpips_net, None if lpips_weights is None else Path(lpips_weights)),
     )

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from babygen_eval.cli.options import AsJson, Data, Limit, RayAddress, Subtypes, TaskIds, task_filter
+from babygen_eval.cli.options import AsJson, Data, Limit, RayAddress, Sample, Subtypes, TaskIds, task_filter
 
 _MODEL, _REQUESTS, _LOCAL = "Model", "Requests", "Local checkpoints"
 
@@ -42,11 +42,13 @@ def generate_and_print(
     name: Annotated[str | None, _option(_MODEL, "--name", "The run's folder; a prefix when there are several.")] = None,
     rounds: Annotated[int, typer.Option("--rounds", min=1, max=1000, help="Outputs per task; 3 as published.")] = 3,
     limit: Limit = None,
+    sample: Sample = None,
     subtype: Subtypes = None,
     task: TaskIds = None,
     seed: Annotated[int, _option(_MODEL, "--seed", "Each task and round gets its own seed from this one.")] = 0,
     prompt_template: Annotated[
-        Path | None, _option(_MODEL, "--prompt-template", "Text file that replaces our wrapper; must hold {prompt}.")
+        Path | None,
+        _option(_MODEL, "--prompt-template", "Replaces our wrapper: a text file with {prompt}, or FILE.py:FUNCTION."),
     ] = None,
     option: Annotated[
         list[str] | None, _option(_MODEL, "--option", "Passed to the model; repeatable.", metavar="NAME=VALUE")
@@ -126,7 +128,7 @@ def generate_and_print(
     )
     settings = GenerateSettings(
         choices,
-        filter=task_filter(task, subtype, limit),
+        filter=task_filter(task, subtype, limit, sample),
         rounds=rounds,
         shard=Shard.parse(shard) if shard else Shard(),
         limits=RequestLimits(attempts, concurrency, rate),

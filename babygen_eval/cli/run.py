@@ -47,7 +47,8 @@ def run(*, out: Path, generated: Path | None, **options: Any) -> None:
     with redirect_stdout(sys.stderr if options["as_json"] and not options["dry_run"] else sys.stdout):
         runs = generate_and_print(**generating, out=generated)
     if not options["dry_run"]:
-        score(generated, out=out, only_model=runs.names, **_only(options, _SCORE_OPTIONS))
+        # --name has named the runs' folders already.
+        score(generated, out=out, only_model=runs.names, **_only(options, _SCORE_OPTIONS.keys() - {"name"}))
 
 
 def _only(options: dict[str, Any], names: Container[str]) -> dict[str, Any]:

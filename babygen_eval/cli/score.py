@@ -10,6 +10,7 @@ from babygen_eval.cli.options import (
     Data,
     Limit,
     RayAddress,
+    Sample,
     Subtypes,
     TaskIds,
     Workers,
@@ -34,7 +35,9 @@ def score(
         typer.Option(help="auto: the dataset's key, else the bundled one, else one derived from the answer image."),
     ] = "auto",
     only_model: Annotated[list[str] | None, typer.Option(help="Only this model's folder; repeatable.")] = None,
+    name: Annotated[str | None, typer.Option(help="The model's name in the results. Default: its folder's.")] = None,
     limit: Limit = None,
+    sample: Sample = None,
     subtype: Subtypes = None,
     task: TaskIds = None,
     workers: Workers = None,
@@ -45,7 +48,11 @@ def score(
     ray: RayAddress = None,
     report: Annotated[bool, typer.Option(help="Write report.html.")] = True,
     overlays: Annotated[Path | None, typer.Option(help="Also write every overlay as a picture here.")] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Set the official toolkit's results aside.")] = False,
+    overwrite: Annotated[
+        bool,
+        typer.Option("--overwrite", help="Replace the rows of other outputs of this name; set official results aside."),
+    ] = False,
+    prune: Annotated[bool, typer.Option("--prune", help="Drop the rounds whose outputs are gone.")] = False,
     vlm: Annotated[str | None, _vlm_option("Also ask this vision-language model; ID or openai:ID.", "MODEL")] = None,
     vlm_url: Annotated[str | None, _vlm_option("An OpenAI-compatible endpoint. Default: OpenRouter.", "URL")] = None,
     vlm_mode: Annotated[
@@ -76,8 +83,9 @@ def score(
 
     settings = ScoreSettings(
         derive_keys=keys == "derived",
-        filter=task_filter(task, subtype, limit),
+        filter=task_filter(task, subtype, limit, sample),
         models=tuple(only_model or ()),
+        name=name,
         workers=workers,
         device=device,
         shard=Shard.parse(shard) if shard else None,
@@ -85,6 +93,7 @@ def score(
         report=report,
         overlays=overlays,
         overwrite=overwrite,
+        prune=prune,
         vlm=choose_vlm(vlm, vlm_url, vlm_mode, vlm_concurrency, vlm_timeout),
         lpips=choose_lpips(lpips, lpips_net, lpips_weights),
     )

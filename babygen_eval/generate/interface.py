@@ -74,6 +74,7 @@ class Reply:
     served_model: str | None = None
     cost: float | None = None
     usage: dict[str, Any] | None = None
+    drafts: Sequence[bytes] = ()  # Pictures that came before `data` in the same reply.
 
 
 class Generator(ABC):

@@ -32,6 +32,7 @@ class ScoreSettings:
     derive_keys: bool = False
     filter: TaskFilter = field(default_factory=TaskFilter)
     models: Sequence[str] = ()  # Only these, if any are named.
+    name: str | None = None  # Of the one model, in place of its folder's.
     workers: int | None = None
     device: str = "auto"
     shard: Shard | None = None
@@ -39,6 +40,7 @@ class ScoreSettings:
     report: bool = True
     overlays: Path | None = None
     overwrite: bool = False
+    prune: bool = False
     vlm: VlmSettings | None = None
     lpips: LpipsSettings | None = None
 

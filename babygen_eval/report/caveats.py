@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from babygen_eval.report.tables import decimal
+from babygen_eval.report.tables import decimal, some_of
+from babygen_eval.report.vlm_notes import vlm_notes, vlm_provenance
 from babygen_eval.stats.summary import Summary
 from babygen_eval.store.rows import TORCHVISION
-
-_MOST_NAMED = 5
 
 
 def provenance(summary: Summary) -> str:
@@ -14,18 +13,14 @@ def provenance(summary: Summary) -> str:
         return "No row was judged by babygen-eval."
     sources = ", ".join(f"{count} {source}" for source, count in summary.key_sources.items()) or "none"
     line = f"Judge {', '.join(summary.judge_versions)}. Keys: {sources} (bundled set {summary.keys_version})."
-    if vlm := summary.vlm:
-        line += f" VLM {vlm['model']} at {vlm['host']} (mode {vlm['mode']}, rubric {vlm['rubric']})."
-    if earlier := [name for name in summary.vlm_judges if not vlm or name != vlm["model"]]:
-        line += f" Rows of an earlier scoring were decided by the VLM {', '.join(earlier)}."
-    return line
+    return line + vlm_provenance(summary)
 
 
 def caveats(summary: Summary) -> list[str]:
-    notes = _vlm_notes(summary.vlm) if summary.vlm else []
+    notes = vlm_notes(summary.vlm) if summary.vlm else []
     notes += [f"Task {task} is in conflict; on its answer image: {why}" for task, why in summary.key_conflicts.items()]
     if warnings := list(summary.key_warnings.values()):
-        notes.append(f"{len(warnings)} key warning(s): {_some(warnings, ' ')}")
+        notes.append(f"{len(warnings)} key warning(s): {some_of(warnings, ' ')}")
     for name, model in summary.models.items():
         if model.overall.unscored:
             notes.append(f"{name}: {model.overall.unscored} row(s) have not been scored, and count as not correct.")
@@ -37,42 +32,15 @@ def caveats(summary: Summary) -> list[str]:
     results, ids = summary.results, summary.results.task_ids
     for name, round_name, rows in results.rounds():
         if missing := [str(task) for task in ids if task in rows and rows[task].missing]:
-            notes.append(f"{name}/{round_name}: no output for {len(missing)} task(s): {_some(missing)}")
+            notes.append(f"{name}/{round_name}: no output for {len(missing)} task(s): {some_of(missing)}")
         entry = results.manifest.models.get(name) if results.manifest else None
         if entry and round_name in entry.rounds and (strays := list(entry.rounds[round_name].strays)):
-            notes.append(f"{name}/{round_name}: {len(strays)} stray file(s) answer no task: {_some(strays)}")
+            notes.append(f"{name}/{round_name}: {len(strays)} stray file(s) answer no task: {some_of(strays)}")
     keys = {(row.task_id, row.key_hash) for _, _, row in results.rows() if row.key_hash}
     if len(keys) > len(dict(keys)):
         notes.append("Some tasks were judged with different keys or data in different rows; score every model again.")
     if len(summary.judge_versions) > 1:
         notes.append("Rows come from different versions of the judge; score every model again to compare them.")
-    return notes
-
-
-def _vlm_notes(vlm: dict[str, Any]) -> list[str]:
-    cost = "" if vlm["cost"] is None else f", ${vlm['cost']:.4f}"
-    notes = [
-        f"VLM {vlm['model']}, mode {vlm['mode']}: {vlm['outputs']} output(s), {vlm['cached']} from the cache; "
-        f"{vlm['requests']} request(s), {vlm['prompt_tokens']} prompt and {vlm['completion_tokens']} completion "
-        f"tokens{cost}."
-    ]
-    if vlm["unasked"]:
-        notes.append(f"The VLM was stopped early: {vlm['unasked']} output(s) keep the CV judge's verdict.")
-    if vlm["failed"]:
-        cause = next(iter(vlm["failures"])).rstrip(".")
-        notes.append(
-            f"The VLM gave no verdict on {vlm['failed']} output(s); score again to retry. Most often: {cause}."
-        )
-    if vlm["dropped"]:
-        notes.append(f"The VLM was asked without {' and '.join(vlm['dropped'])}, which its endpoint rejects.")
-    if (both := vlm["comparison"]) and both["compared"]:
-        kappa = "undefined" if both["kappa"] is None else f"{both['kappa']:.2f}"
-        notes.append(
-            f"Agreement of VLM and CV judge: {both['agreement']:.1%} of {both['compared']} output(s), kappa {kappa}. "
-            f"Only the VLM accepts {both['only_vlm_accepts']}; only the CV judge {both['only_cv_accepts']}."
-        )
-        if places := [f"{each['model']}/{each['round']} task {each['taskId']}" for each in both["disagreements"]]:
-            notes.append(f"Disagreements, explained in summary.json: {_some(places)}")
     return notes
 
 
@@ -91,8 +59,3 @@ def _fidelity_notes(fidelity: dict[str, Any]) -> list[str]:
     if others := fidelity["measured_otherwise"]:
         notes.append(f"{others} output(s) have another kind of LPIPS, and are left out; score them with --lpips again.")
     return notes
-
-
-def _some(names: list[str], separator: str = ", ") -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return separator.join(names[:_MOST_NAMED]) + more

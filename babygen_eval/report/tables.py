@@ -6,6 +6,7 @@ from typing import Literal, Self
 
 TITLE = "BabyVision-Gen results"
 NOT_AVAILABLE = "n/a"
+_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -58,3 +59,8 @@ def percent(share: float | None) -> str:
 
 def decimal(value: float | None, places: int) -> str:
     return NOT_AVAILABLE if value is None else f"{value:.{places}f}"
+
+
+def some_of(names: list[str], separator: str = ", ") -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return separator.join(names[:_MOST_NAMED]) + more

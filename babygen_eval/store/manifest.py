@@ -3,17 +3,16 @@
 import json
 import os
 from pathlib import Path
-from typing import Literal
 
 from pydantic import Field, JsonValue
 
 from babygen_eval.store.rows import RESULTS_FORMAT
 from babygen_eval.store.versioned import Stored, read_record
+from babygen_eval.store.vlm_run import VlmRun
 from babygen_eval.tasks.io.dataset import TaskId
 from babygen_eval.tasks.io.files import write_atomically
 
 MANIFEST_NAME = "manifest.json"
-VlmMode = Literal["ambiguous", "audit", "only"]
 
 
 class RoundEntry(Stored):
@@ -25,25 +24,6 @@ class ModelEntry(Stored):
     generated: str  # The GENERATED that it was found in, relative to the results folder.
     rounds: dict[str, RoundEntry] = Field(default_factory=dict)
     run: dict[str, JsonValue] | None = None  # Its run.json, where `babygen generate` made it.
-
-
-class VlmRun(Stored):
-    """The VLM's part in one scoring. Requests, tokens and cost are that command's own: a cached reply is free."""
-
-    model: str
-    host: str
-    mode: VlmMode
-    rubric: str
-    outputs: int  # That the mode selects.
-    cached: int
-    failures: dict[str, int]  # Outputs that got no verdict, by cause.
-    unasked: int  # Left over when the command was stopped.
-    requests: int
-    prompt_tokens: int
-    completion_tokens: int
-    cost: float | None = None  # Where the endpoint states it.
-    served_models: tuple[str, ...] = ()
-    dropped: tuple[str, ...] = ()  # Options that the endpoint would not take.
 
 
 class Manifest(Stored):

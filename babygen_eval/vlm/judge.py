@@ -11,10 +11,10 @@ from babygen_eval.runtime.http_errors import RequestError
 from babygen_eval.runtime.progress import Progress
 from babygen_eval.runtime.rate_limit import RateLimiter, StoppedError
 from babygen_eval.runtime.secrets import redacted
-from babygen_eval.store.manifest import VlmRun
 from babygen_eval.store.outputs import judged_picture, unchanged_output
 from babygen_eval.store.results import Results
 from babygen_eval.store.rows import LocatedRow, Row
+from babygen_eval.store.vlm_run import VlmRun
 from babygen_eval.tasks.errors import InputError, MediaError
 from babygen_eval.tasks.io.dataset import Task
 from babygen_eval.tasks.io.pictures import Picture

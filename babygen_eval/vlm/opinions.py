@@ -1,9 +1,9 @@
 """Which rows a mode sends, and what a VLM's reply then counts for."""
 
 from babygen_eval.judges.judgement import Judgement
-from babygen_eval.store.manifest import VlmMode
 from babygen_eval.store.results import Results
 from babygen_eval.store.rows import LocatedRow, Opinion, Row, vlm_judgement
+from babygen_eval.store.vlm_run import VlmMode
 from babygen_eval.vlm.cache import CachedReply
 
 _UNREADABLE = ("unreadable_output", "unreadable_puzzle")

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from babygen_eval.runtime.http_clients import OPENROUTER_URL, without_route
 from babygen_eval.runtime.secrets import read_key
-from babygen_eval.store.manifest import VlmMode
+from babygen_eval.store.vlm_run import VlmMode
 from babygen_eval.tasks.errors import InputError
 
 KEY_VARIABLE = "BABYGEN_VLM_API_KEY"

@@ -1,8 +1,10 @@
 """Datasets in the official layout: a folder with ``meta_data.jsonl`` and the pictures that it names."""
 
+import hashlib
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +28,7 @@ class Task:
     kind: AnswerKind | None = None  # None when neither the row nor its wording says.
     answer_image: Path | None = None  # As the row names it; the file may be absent.
     key_file: Path | None = None
+    row: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)  # As read, for users' functions.
 
     @property
     def output_stem(self) -> str:
@@ -41,13 +44,16 @@ class Dataset:
 
 @dataclass(frozen=True)
 class TaskFilter:
-    """A choice among tasks: by id and subtype, then the first `limit` of those."""
+    """A choice among tasks: by id and subtype, then the first `limit` of those, or a `sample` of them."""
 
     ids: Sequence[str] = ()
     subtypes: Sequence[str] = ()
     limit: int | None = None
+    sample: int | None = None
 
     def apply(self, tasks: Sequence[Task]) -> list[Task]:
+        if self.limit is not None and self.sample is not None:
+            raise InputError("--limit takes the first tasks, and --sample some of each subtype; give one of them")
         ids = {normalise_id(each) for each in self.ids}
         if unknown := ids - {task.id for task in tasks}:
             raise InputError(f"--task {min(map(str, unknown))}: the dataset has no such task")
@@ -58,12 +64,27 @@ class TaskFilter:
         chosen = [t for t in tasks if (not ids or t.id in ids) and (not subtypes or fold_name(t.subtype) in subtypes)]
         if not chosen:
             raise InputError(f"no task matches {self}")
-        return chosen[: self.limit]
+        return chosen[: self.limit] if self.sample is None else _stratified_sample(chosen, self.sample)
 
     def __str__(self) -> str:
         """The filter as command-line options; empty when it takes everything."""
         parts = [f"--task {each}" for each in self.ids] + [f'--subtype "{each}"' for each in self.subtypes]
-        return " ".join(parts + ([] if self.limit is None else [f"--limit {self.limit}"]))
+        counts = {"--limit": self.limit, "--sample": self.sample}
+        return " ".join(parts + [f"{flag} {count}" for flag, count in counts.items() if count is not None])
+
+
+def _stratified_sample(tasks: Sequence[Task], count: int) -> list[Task]:
+    """Subtypes in proportion, by Sainte-Lague's method. A larger sample holds every smaller one.
+
+    A hash of the id stands for the seeded draw, so that no library's version or order of rows can change a sample.
+    """
+    draw = {task.id: hashlib.sha256(f"sample/{task.id}".encode()).digest() for task in tasks}
+    subtypes = defaultdict(list)
+    for task in sorted(tasks, key=lambda task: draw[task.id]):
+        subtypes[task.type, task.subtype].append(task.id)
+    turn = {each: (place + 0.5) / len(ids) for ids in subtypes.values() for place, each in enumerate(ids)}
+    taken = set(sorted(turn, key=lambda each: (turn[each], draw[each]))[:count])
+    return [task for task in tasks if task.id in taken]
 
 
 def load_dataset(source: Path | str) -> Dataset:
@@ -150,4 +171,5 @@ def _parse_task(row: dict[str, Any], root: Path, spellings: dict[str, str]) -> T
         kind=kind or infer_kind(prompt, subtype),
         answer_image=optional_path("answerImage"),
         key_file=optional_path("answerKey"),
+        row=row,
     )

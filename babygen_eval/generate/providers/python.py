@@ -1,18 +1,11 @@
 """A user's own function, named as ``python:FILE.py:FUNCTION`` or ``python:MODULE:FUNCTION``."""
 
-import importlib
-import importlib.util
 import inspect
-import sys
-from collections.abc import Callable
-from pathlib import Path
-from types import ModuleType
-from typing import Any
 
 from babygen_eval.generate.interface import Generator, ModelSpec, Reply, Request
 from babygen_eval.generate.media import encode_output
 from babygen_eval.runtime.http_errors import RequestError
-from babygen_eval.runtime.secrets import redacted
+from babygen_eval.runtime.user_code import load_function
 from babygen_eval.tasks.errors import InputError
 
 _FRAMES_PER_SECOND = 16
@@ -27,7 +20,9 @@ class UserFunction(Generator):
 
     def __init__(self, spec: ModelSpec) -> None:
         super().__init__(spec)
-        self._function = _load_function(spec)
+        if not spec.id.rpartition(":")[0]:
+            raise InputError(f"--model {spec}: write python:FILE.py:FUNCTION or python:MODULE:FUNCTION")
+        self._function = load_function(spec.id, f"--model {spec}")
         signature = inspect.signature(self._function)
         takes_any = any(each.kind is each.VAR_KEYWORD for each in signature.parameters.values())
         self._extras = [name for name in ("seed", "task_id") if takes_any or name in signature.parameters]
@@ -44,30 +39,3 @@ class UserFunction(Generator):
         except Exception as error:  # Never repeated: nothing is known of what the function had already paid for.
             raise RequestError(f"{type(error).__name__}: {error}") from error
         return Reply(None if output is None else encode_output(output, _FRAMES_PER_SECOND))
-
-
-def _load_function(spec: ModelSpec) -> Callable[..., Any]:
-    source, _, name = spec.id.rpartition(":")
-    if not source:
-        raise InputError(f"--model {spec}: write python:FILE.py:FUNCTION or python:MODULE:FUNCTION")
-    try:
-        function = getattr(_import(source), name)
-    except Exception as error:
-        raise InputError(f"--model {spec}: {redacted(f'{type(error).__name__}: {error}')}") from error
-    if not callable(function):
-        raise InputError(f"--model {spec}: {name} is not a function")
-    return function  # type: ignore[no-any-return]
-
-
-def _import(source: str) -> ModuleType:
-    """Import as `python` would, with the file's folder or the current one on the path."""
-    if not source.endswith(".py"):
-        sys.path.append(str(Path.cwd()))
-        return importlib.import_module(source)
-    file = Path(source).expanduser().resolve()
-    sys.path.append(str(file.parent))
-    found = importlib.util.spec_from_file_location(f"babygen_user_{file.stem}", file)
-    assert found is not None and found.loader is not None  # Always found for a .py name.
-    module = sys.modules[found.name] = importlib.util.module_from_spec(found)
-    found.loader.exec_module(module)
-    return module

@@ -21,10 +21,12 @@ SIGNATURES = {
     "judge": "(task, output, *, keys='auto', value_range=(0, 1), device='cpu')",
     "Reward": "(tasks=(), *, keys='auto', value_range=(0, 1), cache_size=32, device='cpu')",
     "Reward.__call__": "(self, tasks, images)",
-    "generate_outputs": "(model, data=None, *, out, name=None, rounds=3, task=None, subtype=None, limit=None, seed=0, "
-    "options=None, size=None, base_url=None, device='auto', dtype='auto', lora=None, dry_run=False)",
-    "score_outputs": "(generated, data=None, *, out, keys='auto', only_model=None, task=None, subtype=None, "
-    "limit=None, workers=1, device='auto', report=True, vlm=None, vlm_url=None, vlm_mode=None, lpips=False, "
+    "generate_outputs": "(model, data=None, *, out, name=None, rounds=3, task=None, subtype=None, limit=None, "
+    "sample=None, seed=0, options=None, size=None, base_url=None, device='auto', dtype='auto', "
+    "lora=None, dry_run=False)",
+    "score_outputs": "(generated, data=None, *, out, keys='auto', only_model=None, name=None, task=None, "
+    "subtype=None, limit=None, sample=None, workers=1, device='auto', report=True, overwrite=False, prune=False, "
+    "vlm=None, vlm_url=None, vlm_mode=None, lpips=False, "
     "lpips_net=None, lpips_weights=None)",
     "open_results": "(folder, *, generated=None)",
     "compare": "(results, *, data=None, out=None, published=False)",
