@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from babygen_eval.report.tables import decimal, some_of
+from babygen_eval.report.tables import decimal, percent, some_of
 from babygen_eval.report.vlm_notes import vlm_notes, vlm_provenance
 from babygen_eval.stats.summary import Summary
 from babygen_eval.store.rows import TORCHVISION
@@ -16,14 +16,21 @@ def provenance(summary: Summary) -> str:
     return line + vlm_provenance(summary)
 
 
+def chance_note(summary: Summary) -> str:
+    unknown = summary.unknown_chances
+    return (
+        f"Chance is what ringing one option at random earns on the {len(summary.chances)} task(s) that have one right "
+        "option; other tasks count 0." + (f" No key lists the options of {unknown} more." if unknown else "")
+    )
+
+
 def caveats(summary: Summary) -> list[str]:
-    notes = vlm_notes(summary.vlm) if summary.vlm else []
+    notes = [note for name in summary.models for note in _coverage_notes(summary, name)]
+    notes += vlm_notes(summary.vlm) if summary.vlm else []
     notes += [f"Task {task} is in conflict; on its answer image: {why}" for task, why in summary.key_conflicts.items()]
     if warnings := list(summary.key_warnings.values()):
         notes.append(f"{len(warnings)} key warning(s): {some_of(warnings, ' ')}")
     for name, model in summary.models.items():
-        if model.overall.unscored:
-            notes.append(f"{name}: {model.overall.unscored} row(s) have not been scored, and count as not correct.")
         if model.overall.overridden:
             notes.append(f"{name}: a person decided {model.overall.overridden} row(s).")
         if model.overall.vlm_decided:
@@ -33,14 +40,34 @@ def caveats(summary: Summary) -> list[str]:
     for name, round_name, rows in results.rounds():
         if missing := [str(task) for task in ids if task in rows and rows[task].missing]:
             notes.append(f"{name}/{round_name}: no output for {len(missing)} task(s): {some_of(missing)}")
-        entry = results.manifest.models.get(name) if results.manifest else None
-        if entry and round_name in entry.rounds and (strays := list(entry.rounds[round_name].strays)):
+        if (entry := results.entry(name, round_name)) and (strays := list(entry.strays)):
             notes.append(f"{name}/{round_name}: {len(strays)} stray file(s) answer no task: {some_of(strays)}")
     keys = {(row.task_id, row.key_hash) for _, _, row in results.rows() if row.key_hash}
     if len(keys) > len(dict(keys)):
         notes.append("Some tasks were judged with different keys or data in different rows; score every model again.")
     if len(summary.judge_versions) > 1:
         notes.append("Rows come from different versions of the judge; score every model again to compare them.")
+    return notes
+
+
+def _coverage_notes(summary: Summary, name: str) -> list[str]:
+    """On rounds and folders that the model's figure lacks, or should perhaps lack."""
+    coverage, overall, manifest = summary.coverage[name], summary.models[name].overall, summary.results.manifest
+    notes = []
+    if coverage.gone:
+        notes.append(f"{name}: the outputs of {some_of(coverage.gone)} are gone, but count; score --prune drops them.")
+    if coverage.left_out:
+        sizes = some_of([f"{each} has {count}" for each, count in coverage.partial.items()])
+        notes.append(f"{name}: partial rounds are left out of the mean; of {overall.tasks} tasks, {sizes}.")
+    elif covered := sum(coverage.partial.values()):
+        notes.append(
+            f"{name}: no round is whole. {overall.tasks * overall.rounds - covered} row(s) were never requested or "
+            f"have not been scored, and count as not correct; of the others, {percent(overall.correct / covered)} are."
+        )
+    elif overall.unscored:
+        notes.append(f"{name}: {overall.unscored} row(s) have not been scored, and count as not correct.")
+    if manifest and name in manifest.models and (skipped := list(manifest.models[name].skipped)):
+        notes.append(f"{name}: not scored, as a round is named like round1, seed0 or run1: {some_of(skipped)}")
     return notes
 
 

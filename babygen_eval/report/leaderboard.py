@@ -35,18 +35,32 @@ UNCERTAINTY = ("At most", "Ambiguous", "Error", "Missing")  # No table gives an 
 
 
 def figures(accuracy: Accuracy, columns: Sequence[str]) -> list[Cell]:
-    return [_COLUMNS[column](accuracy) for column in columns]
+    """Chance, which has no rounds, has no counts either."""
+    return [_COLUMNS[each](accuracy) if accuracy.rounds or each in ("Tasks", "Accuracy") else "" for each in columns]
 
 
 def leaderboard(
     models: Iterable[ModelAccuracy], summaries: Iterable[Summary], columns: Sequence[str], marks: Marks
 ) -> Table:
     """`summaries` are those of the folders that the models come from."""
-    (tasks, task_filter), *others = {(len(each.task_ids), each.filter) for each in summaries}
-    title = f"Accuracy on {tasks} tasks" + (f" ({task_filter})" if task_filter else "")
+    tasks, *others = {_which_tasks(each) for each in summaries}
     rows = [[model_name(each, marks), *figures(each.overall, columns)] for each in models]
-    return Table("Accuracy, each on its own tasks" if others else title, ["Model", *columns], rows, name="accuracy")
+    return Table(
+        "Accuracy, each on its own tasks" if others else f"Accuracy on {tasks}",
+        ["Model", *columns],
+        rows,
+        name="accuracy",
+    )
 
 
 def model_name(model: ModelAccuracy, marks: Marks) -> Marked:
-    return Marked(model.model + " (incomplete)" * model.incomplete, marks.get(model.model, ()))
+    return Marked(flagged(model.model, ["incomplete"] * model.incomplete + [*model.flags]), marks.get(model.model, ()))
+
+
+def flagged(name: str, flags: Sequence[str]) -> str:
+    return f"{name} ({'; '.join(flags)})" if flags else name
+
+
+def _which_tasks(summary: Summary) -> str:
+    unasked = f"{summary.never_requested} more were never requested" if summary.never_requested else ""
+    return flagged(f"{len(summary.task_ids)} tasks", [each for each in (summary.filter, unasked) if each])

@@ -1,8 +1,8 @@
 """One folder's summary as tables, for the terminal, ``summary.txt``, the page, a notebook and the viewer."""
 
-from babygen_eval.report.caveats import caveats, provenance
-from babygen_eval.report.leaderboard import UNCERTAINTY, figures, leaderboard
-from babygen_eval.report.tables import Cell, Document, Table, decimal
+from babygen_eval.report.caveats import caveats, chance_note, provenance
+from babygen_eval.report.leaderboard import UNCERTAINTY, figures, flagged, leaderboard, model_name
+from babygen_eval.report.tables import Cell, Document, Table, decimal, percent
 from babygen_eval.stats.accuracy import ModelAccuracy
 from babygen_eval.stats.summary import NOTE, Summary
 
@@ -10,16 +10,16 @@ _COUNTS = ("Accuracy", "At most", "Correct", "Ambiguous", "Error", "Missing")
 
 
 def summary_document(summary: Summary) -> Document:
-    groups = [_by_group(model, first=not index) for index, model in enumerate(summary.models.values())]
+    groups = [_by_group(model, summary.chance, first=not index) for index, model in enumerate(summary.models.values())]
     return Document(
-        intro=[f"{NOTE} ± is the sample deviation over rounds.", provenance(summary)],
+        intro=[f"{NOTE} ± is the sample deviation over rounds.", chance_note(summary), provenance(summary)],
         tables=[summary_leaderboard(summary), by_round(summary), *groups],
         caveats=caveats(summary),
     )
 
 
 def summary_leaderboard(summary: Summary) -> Table:
-    return leaderboard(summary.models.values(), [summary], ["Rounds", *_COUNTS], marks={})
+    return leaderboard([*summary.models.values(), summary.chance], [summary], ["Rounds", *_COUNTS], marks={})
 
 
 def by_round(summary: Summary) -> Table:
@@ -27,7 +27,7 @@ def by_round(summary: Summary) -> Table:
     parts = ("repaint", "piece") if lpips else ()
     rows: list[list[Cell]] = [
         [
-            *(model, name + " (incomplete)" * each.incomplete, *figures(each.overall, _COUNTS)),
+            *(model, _round_name(summary, model, name), *figures(each.overall, _COUNTS)),
             *(decimal(lpips[model]["rounds"][name][part], 3) for part in parts),
         ]
         for model, rounds in summary.rounds.items()
@@ -37,10 +37,25 @@ def by_round(summary: Summary) -> Table:
     return Table("By round", header, rows, labels=2, fold="closed")
 
 
-def _by_group(model: ModelAccuracy, first: bool) -> Table:
+def _round_name(summary: Summary, model: str, name: str) -> str:
+    coverage, flags = summary.coverage[model], ["incomplete"] * summary.rounds[model][name].incomplete
+    if name in coverage.left_out:
+        flags = [f"partial, {coverage.partial[name]} tasks", "not in the mean"]
+    return flagged(name, flags + ["outputs gone"] * (name in coverage.gone))
+
+
+def _by_group(model: ModelAccuracy, chance: ModelAccuracy, first: bool) -> Table:
     """Each type, followed by its subtypes."""
     columns = ("Tasks", "Accuracy", *UNCERTAINTY)
     groups = sorted(model.types + model.subtypes, key=lambda group: (group.type, group.subtype))
-    rows = [[f"  {group.subtype}" if group.subtype else group.type, *figures(group, columns)] for group in groups]
-    title = f"{model.model}, by type and subtype"
-    return Table(title, ["Type and subtype", *columns], rows, fold="open" if first else "closed")
+    guess = {(group.type, group.subtype): group.mean for group in chance.types + chance.subtypes}
+    rows = [
+        [
+            f"  {group.subtype}" if group.subtype else group.type,
+            *figures(group, columns),
+            percent(guess.get((group.type, group.subtype))),
+        ]
+        for group in groups
+    ]
+    title = f"{model_name(model, {})}, by type and subtype"
+    return Table(title, ["Type and subtype", *columns, "Chance"], rows, fold="open" if first else "closed")

@@ -7,6 +7,7 @@ from babygen_eval.scoring.versions import judge_version, keys_version
 from babygen_eval.store.generation import read_generation, read_run_info
 from babygen_eval.store.layout import RESULTS_FILES, RoundFolder, find_rounds
 from babygen_eval.store.manifest import Manifest, ModelEntry, RoundEntry, relative_path
+from babygen_eval.store.options import count_options
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import Dataset, Task
 
@@ -58,5 +59,6 @@ def describe_scoring(
         keys_version=keys_version(),
         filter=task_filter,
         task_ids=tuple(task.id for task in tasks),
+        options=count_options(tasks),
         models=models,
     )

@@ -36,6 +36,7 @@ class Accuracy:
     unscored: int = 0
     overridden: int = 0
     vlm_decided: int = 0
+    vlm_failed: int = 0  # Among the errors.
     type: str = ""  # Empty for all tasks.
     subtype: str = ""  # Empty for a whole type.
 
@@ -59,6 +60,7 @@ class ModelAccuracy:
     failures: list[Failure] = field(default_factory=list)
     incomplete: bool = False  # A task was not scored, or its request failed.
     published: bool = False
+    flags: Sequence[str] = ()  # What no table may show this model without.
 
 
 class _Outcome(NamedTuple):
@@ -70,12 +72,14 @@ class _Outcome(NamedTuple):
     missing: bool = False
 
 
-def aggregate(model: str, rounds: Collection[Rows], tasks: Sequence[TaskId], groups: Groups) -> ModelAccuracy:
+def aggregate(
+    model: str, rounds: Collection[Rows], tasks: Sequence[TaskId], groups: Groups, flags: Sequence[str] = ()
+) -> ModelAccuracy:
     """A model's accuracy in one round or several. `tasks` is the denominator: one without a row is not correct."""
     outcomes = [[_outcome(rows.get(task)) for rows in rounds] for task in tasks]
     by_type, by_subtype = defaultdict(list), defaultdict(list)
     for task, its_outcomes in zip(tasks, outcomes, strict=True):
-        group = groups.get(task, _NOT_SCORED)
+        group = group_of(task, groups)
         by_type[group[0]].append(its_outcomes)
         by_subtype[group].append(its_outcomes)
     failures = Counter((each.verdict, each.reason) for each in chain(*outcomes) if each.verdict != "correct")
@@ -91,7 +95,12 @@ def aggregate(model: str, rounds: Collection[Rows], tasks: Sequence[TaskId], gro
         solved_every_round=solved.count(count) / len(tasks) if tasks else None,
         failures=[Failure(*kind, failures[kind]) for kind in commonest_first],
         incomplete=any(reason in ("not_scored", "generation_failed") for _, reason in failures),
+        flags=flags,
     )
+
+
+def group_of(task: TaskId, groups: Groups) -> Group:
+    return groups.get(task, _NOT_SCORED)
 
 
 def groups_of(rows: Iterable[Row]) -> Groups:
@@ -115,6 +124,7 @@ def _accuracy(outcomes: list[list[_Outcome]], rounds: int, type_name: str = "", 
     tasks = len(outcomes)
     by_round = [Counter(task[index].verdict for task in outcomes) for index in range(rounds)]
     verdicts, deciders = sum(by_round, Counter()), Counter(each.by for each in chain(*outcomes))
+    vlm_failed = sum(each.reason == "vlm_failed" for each in chain(*outcomes))
     shares = [each["correct"] / max(tasks, 1) for each in by_round]
     return Accuracy(
         tasks=tasks,
@@ -130,7 +140,8 @@ def _accuracy(outcomes: list[list[_Outcome]], rounds: int, type_name: str = "", 
         missing=sum(each.missing for each in chain(*outcomes)),
         unscored=verdicts["none"],
         overridden=deciders["human"],
-        vlm_decided=deciders["vlm"],
+        vlm_decided=deciders["vlm"] - vlm_failed,
+        vlm_failed=vlm_failed,
         type=type_name,
         subtype=subtype,
     )

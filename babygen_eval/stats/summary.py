@@ -2,10 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
 from babygen_eval.stats.accuracy import Accuracy, ModelAccuracy, aggregate, groups_of
+from babygen_eval.stats.chance import against_chance, chance_accuracy, find_chances, split_failures
+from babygen_eval.stats.coverage import coverage_of
 from babygen_eval.stats.fidelity import summarise_fidelity
 from babygen_eval.stats.vlm import summarise_vlm
 from babygen_eval.store.results import Results, Rows
@@ -20,7 +23,7 @@ _Json = dict[str, Any]
 
 
 class Summary:
-    """`models` holds each model's accuracy over all its rounds, and `rounds` its accuracy in each."""
+    """`models` holds each model's accuracy over the rounds that count, and `rounds` its accuracy in every one."""
 
     def __init__(self, results: Results, task_ids: Sequence[TaskId] | None = None) -> None:
         """Over `task_ids`, by default the results' own denominator."""
@@ -29,21 +32,36 @@ class Summary:
         self.filter = results.manifest.filter if results.manifest else ""
         self.keys_version = results.manifest.keys_version if results.manifest else None
 
+        self.never_requested = len(results.never_requested)
+
         wanted = set(self.task_ids)
-        self.rows: dict[str, dict[str, Rows]] = {}  # Those of the denominator, by model and round, in order.
+        self.every_round: dict[str, dict[str, Rows]] = {}  # Rows of the denominator, by model and round, in order.
         for model, name, each in results.rounds():
-            self.rows.setdefault(model, {})[name] = {task: row for task, row in each.items() if task in wanted}
-        rows = [row for rounds in self.rows.values() for each in rounds.values() for row in each.values()]
+            self.every_round.setdefault(model, {})[name] = {task: row for task, row in each.items() if task in wanted}
+        self.coverage = {
+            model: coverage_of(results, model, rounds, wanted) for model, rounds in self.every_round.items()
+        }
+        self.rows = {  # Those of the rounds that count.
+            model: {name: each for name, each in rounds.items() if name not in self.coverage[model].left_out}
+            for model, rounds in self.every_round.items()
+        }
+        self.flags = {model: each.flags for model, each in self.coverage.items()}
+        rows = [row for rounds in self.every_round.values() for each in rounds.values() for row in each.values()]
         known = groups_of(rows)  # Names the tasks that only other rounds have a row for.
 
-        def accuracy(model: str, *rounds: Rows) -> ModelAccuracy:
+        def accuracy(model: str, *rounds: Rows, flags: Sequence[str] = ()) -> ModelAccuracy:
             own = groups_of(row for each in rounds for row in each.values())
-            return aggregate(model, rounds, self.task_ids, known | own)
+            return aggregate(model, rounds, self.task_ids, known | own, flags)
 
-        self.models = {model: accuracy(model, *rounds.values()) for model, rounds in self.rows.items()}
-        self.rounds = {
-            model: {name: accuracy(model, each) for name, each in rounds.items()} for model, rounds in self.rows.items()
+        self.models = {
+            model: accuracy(model, *rounds.values(), flags=self.flags[model]) for model, rounds in self.rows.items()
         }
+        self.rounds = {
+            model: {name: accuracy(model, each) for name, each in rounds.items()}
+            for model, rounds in self.every_round.items()
+        }
+        self.chances, self.unknown_chances = find_chances(results, self.task_ids)
+        self.chance = chance_accuracy(self.chances, self.unknown_chances, self.task_ids, known)
         self.judge_versions = sorted({row.judge_version for row in rows if row.judge_version})
         self.key_sources = dict(Counter({row.task_id: row.key_source for row in rows if row.key_source}.values()))
         self.key_conflicts = {row.task_id: row.key_conflict for row in rows if row.key_conflict}
@@ -59,6 +77,7 @@ class Summary:
             "note": NOTE,
             "format_version": RESULTS_FORMAT,
             "filter": self.filter,
+            "never_requested": self.never_requested,
             "judge_versions": self.judge_versions,
             "keys_version": self.keys_version,
             "key_sources": self.key_sources,
@@ -67,20 +86,39 @@ class Summary:
             "vlm_judges": self.vlm_judges,
             "vlm": self.vlm,
             "fidelity": self.fidelity,
+            "chance": stored_chance(self.chance, len(self.chances), self.unknown_chances),
             "models": {name: _stored_model(self, name) for name in self.models},
         }
 
 
+def stored_chance(chance: ModelAccuracy, tasks: int, unknown: int) -> _Json:
+    """`tasks` have one right option, and of `unknown` others no key says."""
+    return {
+        "overall": chance.overall.mean,
+        "tasks": tasks,
+        "unknown_tasks": unknown,
+        "by_type": {group.type: group.mean for group in chance.types},
+        "by_subtype": {f"{group.type}/{group.subtype}": group.mean for group in chance.subtypes},
+    }
+
+
 def _stored_model(summary: Summary, model_name: str) -> _Json:
-    model, rounds, rows = summary.models[model_name], summary.rounds[model_name], summary.rows[model_name]
+    model, rounds, rows = summary.models[model_name], summary.rounds[model_name], summary.every_round[model_name]
+    counted, coverage = summary.rows[model_name], summary.coverage[model_name]
+    versus = against_chance(counted.values(), summary.chances)
     return {
         "num_rounds": model.rounds,
         "mean_accuracy": model.overall.mean,
         "std_accuracy": model.overall.deviation or 0.0,
-        "round_accuracies": [each.overall.mean for each in rounds.values()],
+        "round_accuracies": [rounds[name].overall.mean for name in counted],
         "upper_bound": model.overall.upper_bound,
         "counts": _counts(model.overall),
         "incomplete_rounds": [name for name, each in rounds.items() if each.incomplete],
+        "partial_rounds": list(coverage.partial),
+        "rounds_left_out": coverage.left_out,
+        "rounds_gone": coverage.gone,
+        "against_chance": versus and asdict(versus),
+        "failure_split": asdict(split_failures(counted.values(), summary.task_ids, summary.chances)),
         "type_accuracies": {group.type: _stored_group(group) for group in model.types},
         "subtype_accuracies": {f"{group.type}/{group.subtype}": _stored_group(group) for group in model.subtypes},
         "rounds": {name: _stored_round(each, rows[name]) for name, each in rounds.items()},
@@ -123,4 +161,5 @@ def _counts(group: Accuracy) -> dict[str, int]:
         "not_in_results": group.unscored,
         "overridden": group.overridden,
         "vlm_decided": group.vlm_decided,
+        "vlm_failed": group.vlm_failed,
     }

@@ -18,12 +18,15 @@ MANIFEST_NAME = "manifest.json"
 class RoundEntry(Stored):
     outputs: str  # The round's folder, relative to `Manifest.generated` of its model.
     strays: tuple[str, ...] = ()
+    unrequested: tuple[TaskId, ...] = ()  # Tasks that the generator's records show it was never asked.
+    gone: bool = False  # A later scoring no longer found the outputs.
 
 
 class ModelEntry(Stored):
     generated: str  # The GENERATED that it was found in, relative to the results folder.
     rounds: dict[str, RoundEntry] = Field(default_factory=dict)
     run: dict[str, JsonValue] | None = None  # Its run.json, where `babygen generate` made it.
+    skipped: tuple[str, ...] = ()  # What its folder holds beside the rounds, and was not scored.
 
 
 class Manifest(Stored):
@@ -33,7 +36,8 @@ class Manifest(Stored):
     keys: str  # auto or derived.
     keys_version: str
     filter: str = ""  # Of the latest scoring, as command-line options.
-    task_ids: tuple[TaskId, ...]  # The denominator.
+    task_ids: tuple[TaskId, ...]  # Those chosen for the latest scoring.
+    options: dict[str, int | None] | None = None  # See `OptionCounts`. None in results that are older than it.
     vlm: VlmRun | None = None  # Of the latest scoring.
     models: dict[str, ModelEntry] = Field(default_factory=dict)
 

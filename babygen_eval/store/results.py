@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from babygen_eval.store.layout import natural_order
-from babygen_eval.store.manifest import Manifest, read_manifest
+from babygen_eval.store.manifest import Manifest, RoundEntry, read_manifest
 from babygen_eval.store.reviews import read_reviews, reviewed
 from babygen_eval.store.rows import RESULTS_FORMAT, LocatedRow, Row
 from babygen_eval.store.versioned import check_format
@@ -29,10 +29,25 @@ class Results:
 
     @property
     def task_ids(self) -> list[TaskId]:
-        """The denominator: the tasks of the latest scoring, or without a manifest all that have a row."""
+        """The denominator: the tasks of the latest scoring that a model was asked; else all that have a row."""
         if self.manifest:
-            return list(self.manifest.task_ids)
+            left_out = self.never_requested
+            return [task for task in self.manifest.task_ids if task not in left_out]
         return list(dict.fromkeys(task for rounds in self.models.values() for rows in rounds.values() for task in rows))
+
+    @property
+    def never_requested(self) -> set[TaskId]:
+        """Tasks of the latest scoring that no round has, or was to have."""
+        chosen = set(self.manifest.task_ids) if self.manifest else set()
+        left_out = chosen
+        for model, name, rows in self.rounds():
+            entry = self.entry(model, name)
+            left_out = left_out.intersection(entry.unrequested if entry else ()) - rows.keys()
+        return set() if left_out == chosen else left_out
+
+    def entry(self, model: str, round_name: str) -> RoundEntry | None:
+        entry = self.manifest.models.get(model) if self.manifest else None
+        return entry.rounds.get(round_name) if entry else None
 
     def rounds(self) -> list[tuple[str, str, Rows]]:
         """(model, round, rows): sweeps in step order, the rest by name, round10 after round9."""
@@ -64,6 +79,13 @@ class Results:
 
     def data_path(self) -> Path | None:
         return (self.folder / self.manifest.data).resolve() if self.manifest else None
+
+    def outputs_folder(self, model: str, round_name: str) -> Path | None:
+        """Where the round lay when it was scored."""
+        entry = self.entry(model, round_name)
+        if entry is None or self.manifest is None:
+            return None
+        return (self.folder / self.manifest.models[model].generated / entry.outputs).resolve()
 
     def output_path(self, model: str, round_name: str, row: Row, generated: Path | None = None) -> Path | None:
         """Where the row's output lies; `generated` stands in for the folder that was scored, if that has moved."""

@@ -3,7 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
-from babygen_eval.report.caveats import caveats, provenance
+from babygen_eval.report.caveats import caveats, chance_note, provenance
+from babygen_eval.report.leaderboard import model_name
 from babygen_eval.report.summary import by_round, summary_leaderboard
 from babygen_eval.report.tables import Table
 from babygen_eval.stats.summary import NOTE
@@ -19,17 +20,26 @@ Payload = dict[str, Any]
 
 def overview(snapshot: Snapshot) -> Payload:
     summary = snapshot.summary
-    models = summary.stored()["models"]
+    stored = summary.stored()
+    models, chance = stored["models"], stored["chance"]
     groups = {(located.row.type, located.row.subtype) for located in snapshot.rows_by_id.values()}
     heat = []
     for type_name in sorted({type_name for type_name, _ in groups}):
         cells = [model["type_accuracies"].get(type_name) for model in models.values()]
-        heat.append({"type": type_name, "subtype": None, "cells": cells})
+        heat.append({"type": type_name, "subtype": None, "cells": cells, "chance": chance["by_type"].get(type_name)})
         for subtype in sorted(subtype for owner, subtype in groups if owner == type_name):
-            cells = [model["subtype_accuracies"].get(f"{type_name}/{subtype}") for model in models.values()]
-            heat.append({"type": type_name, "subtype": subtype, "cells": cells})
+            name = f"{type_name}/{subtype}"
+            cells = [model["subtype_accuracies"].get(name) for model in models.values()]
+            heat.append(
+                {"type": type_name, "subtype": subtype, "cells": cells, "chance": chance["by_subtype"].get(name)}
+            )
     return {
-        "models": [{"name": name, "accuracy": model["mean_accuracy"]} for name, model in models.items()],
+        "models": [
+            {"name": name, "label": str(model_name(model, {})), "accuracy": model.overall.mean}
+            for name, model in summary.models.items()
+        ],
+        "chance": summary.chance.overall.mean,
+        "chanceNote": chance_note(summary),
         "leaderboard": _table(summary_leaderboard(summary)),
         "rounds": _table(by_round(summary)),
         "roundNames": [[model, name] for model, each in models.items() for name in each["rounds"]],

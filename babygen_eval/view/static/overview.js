@@ -15,14 +15,15 @@ const SHADES = 6;
 export async function overviewPage() {
   const overview = await get("overview");
   const { leaderboard, rounds, models, caveats } = overview;
-  const ranked = models
+  // Chance is the leaderboard's last row. It has no outputs to lead to.
+  const ranked = [...models, { accuracy: overview.chance }]
     .map((model, index) => ({ ...model, cells: leaderboard.rows[index] }))
     .sort((a, b) => b.accuracy - a.accuracy)
-    .map(({ name, cells }) => linked(leaderboard, cells, { model: name }));
+    .map(({ name, cells }) => (name ? linked(leaderboard, cells, { model: name }) : cells.map((cell) => h("i.faint", {}, cell))));
   const byRound = overview.roundNames.map(([model, round], index) => linked(rounds, rounds.rows[index], { model, round }));
   return h("div.overview", {},
     h("h1", {}, leaderboard.title),
-    h("p.faint", {}, `${overview.note} ± is the sample deviation over rounds.`),
+    h("p.faint", {}, `${overview.note} ± is the sample deviation over rounds. ${overview.chanceNote}`),
     table(leaderboard.header, ranked),
     h("details", {}, h("summary", {}, rounds.title), table(rounds.header, byRound, rounds.labels)),
     caveats.length > 0 && h("details", { open: caveats.length <= 3 },
@@ -38,13 +39,14 @@ const linked = ({ header }, cells, filters) =>
   cells.map((cell, index) => h("a", { href: link("outputs", { ...filters, ...COLUMN_FILTERS[header[index]] }) }, cell));
 
 function heatMap({ models, heat }) {
-  const head = models.map(({ name }) => h("th", {}, h("a", { href: link("outputs", { model: name }) }, name)));
-  const rows = heat.map(({ type, subtype, cells }) =>
+  const head = models.map(({ name, label }) => h("th", {}, h("a", { href: link("outputs", { model: name }) }, label)));
+  const rows = heat.map(({ type, subtype, cells, chance }) =>
     h(subtype ? "tr" : "tr.whole", {},
       h("th.name", { scope: "row" }, h("a", { href: link("outputs", { type, subtype }) }, subtype ?? type)),
       h("td.faint", {}, cells.find(Boolean)?.total),
-      cells.map((cell, index) => (cell ? heatCell(cell, { model: models[index].name, type, subtype }) : h("td")))));
-  const header = h("tr", {}, h("th.name", {}, "Type and subtype"), h("th", {}, "Tasks"), head);
+      cells.map((cell, index) => (cell ? heatCell(cell, { model: models[index].name, type, subtype }) : h("td"))),
+      h("td.faint", {}, chance !== null && percent(chance))));
+  const header = h("tr", {}, h("th.name", {}, "Type and subtype"), h("th", {}, "Tasks"), head, h("th", {}, "Chance"));
   return h("div.scroll", {}, h("table.heat", {}, h("thead", {}, header), h("tbody", {}, rows)));
 }
 

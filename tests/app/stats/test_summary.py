@@ -15,7 +15,7 @@ def test_each_kind_of_row_is_counted_in_its_round_and_its_subtype(tmp_path):
     assert (model["mean_accuracy"], model["std_accuracy"], model["upper_bound"]) == pytest.approx((0.3, 0.02**0.5, 0.6))
     assert model["counts"] == {
         **{"correct": 3, "incorrect": 4, "ambiguous": 1, "error": 1},
-        **{"missing_gen": 1, "not_in_results": 1, "overridden": 0, "vlm_decided": 0},
+        **{"missing_gen": 1, "not_in_results": 1, "overridden": 0, "vlm_decided": 0, "vlm_failed": 0},
     }
     assert model["incomplete_rounds"] == ["round2"]
     second = model["rounds"]["round2"]
