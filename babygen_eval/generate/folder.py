@@ -1,6 +1,7 @@
 """A run's folder: what its name stands for, what is still missing from it, and who may write there."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 from babygen_eval.generate.runs import Run
 from babygen_eval.generate.scope import Scope, WorkItem
 from babygen_eval.runtime.shards import Shard
-from babygen_eval.store.generation import RUN_INFO_NAME, RunInfo, read_run_info
+from babygen_eval.store.generation import RUN_INFO_NAME, RunInfo, puzzle_hash, read_run_info
 from babygen_eval.store.journal import Journal, write_listing
 from babygen_eval.store.locks import lock_folder
 from babygen_eval.tasks.errors import InputError
@@ -26,11 +27,12 @@ class RunFolder:
     def inspect(self) -> tuple[RunInfo, list[WorkItem]]:
         """What the folder will stand for, and this shard's items. Writes nothing.
 
-        Raises `InputError` if the folder holds another model's or another prompt's work.
+        Raises `InputError` if the folder holds work on other puzzles, or another model's or another prompt's.
         """
         numbers = range(1, self.scope.rounds + 1)
         folders = {self.path / f"round{number}" for number in numbers} | set(self.path.glob("round[0-9]*/"))
         journals = {folder.name: Journal(folder, self.scope.dataset, self.scope.shard) for folder in folders}
+        self._check_puzzles(list(journals.values()))
         info = self._checked_info(list(journals.values()))
         tasks = self.scope.shard_tasks
         return info, [WorkItem(task, number, journals[f"round{number}"]) for number in numbers for task in tasks]
@@ -64,6 +66,22 @@ class RunFolder:
         with lock_folder(self.path, wait=_LOCK_WAIT_SECONDS):
             for number in range(1, self.scope.rounds + 1):
                 write_listing(self.path / f"round{number}", self.scope.dataset)
+
+    def _check_puzzles(self, journals: list[Journal]) -> None:
+        """Of the whole dataset, whatever the filters choose: the folder is scored as one."""
+        answered = defaultdict(set)
+        for journal in journals:
+            for record in journal.records.values():
+                if record.puzzle_hash and journal.holds_work(record):
+                    answered[record.task_id].add(record.puzzle_hash)
+        hashes = {task: puzzle_hash(task) for task in self.scope.dataset if task.id in answered}
+        if changed := [task for task, now in hashes.items() if now and answered[task.id] != {now}]:
+            more = f" and {len(changed) - 1} more" if len(changed) > 1 else ""
+            raise InputError(
+                f"{self.path} was made with another puzzle for task {changed[0].id}{more}: {changed[0].image} is not "
+                "the picture that was sent. Give --data the dataset that it was made from, or choose another --out "
+                "or --name"
+            )
 
     def _checked_info(self, journals: list[Journal]) -> RunInfo:
         stored, wanted = read_run_info(self.path), self._wanted_info

@@ -16,7 +16,7 @@ from babygen_eval.runtime.http_errors import RequestError, classify
 from babygen_eval.runtime.rate_limit import RateLimiter
 from babygen_eval.runtime.retries import send_with_retries
 from babygen_eval.runtime.secrets import redacted
-from babygen_eval.store.generation import GenerationRecord, Padding
+from babygen_eval.store.generation import GenerationRecord, Padding, puzzle_hash
 from babygen_eval.store.versioned import timestamp
 from babygen_eval.tasks.errors import InputError, MediaError
 from babygen_eval.tasks.io.pictures import load_picture
@@ -94,6 +94,7 @@ class Requester:
             status="pending",
             message="requested, but no reply was recorded",
             model=str(self._run.spec),
+            puzzle_hash=puzzle_hash(item.task),
             prompt=request.prompt,
             seed=request.seed if self._generator.seeded else None,
             padding=padding,

@@ -12,8 +12,8 @@ from typing import Literal
 from pydantic import Field, JsonValue, field_validator
 
 from babygen_eval.store.versioned import CamelCaseModel, read_log, read_record, valid_records
-from babygen_eval.tasks.io.dataset import TaskId, normalise_id
-from babygen_eval.tasks.io.files import intact_rows
+from babygen_eval.tasks.io.dataset import Task, TaskId, normalise_id
+from babygen_eval.tasks.io.files import file_hash, intact_rows
 
 RUN_INFO_NAME = "run.json"
 LISTING_NAME = "results.jsonl"
@@ -42,6 +42,7 @@ class GenerationRecord(CamelCaseModel):
     output: str | None = None  # Relative to the round's folder.
     model: str | None = None
     served_model: str | None = None  # As the provider names it, perhaps a dated snapshot.
+    puzzle_hash: str | None = None  # Of the puzzle that was sent; the first release recorded none.
     prompt: str | None = None
     seed: int | None = None  # None where the provider takes no seed.
     padding: Padding | None = None
@@ -69,6 +70,14 @@ class RunInfo(CamelCaseModel):
     settings: dict[str, JsonValue] = Field(default_factory=dict)
     step: int | None = None  # Training step of a checkpoint or adapter; 0 for the base of an adapter sweep.
     inherited_outputs: int = 0  # Outputs that were there before, made with an unknown prompt.
+
+
+def puzzle_hash(task: Task) -> str | None:
+    """What tells a task's puzzle from another dataset's under the same id. None if the file cannot be read."""
+    try:
+        return file_hash(task.image)[:16] if task.image.is_file() else None
+    except OSError:
+        return None
 
 
 def read_run_info(model_dir: Path) -> RunInfo | None:

@@ -17,6 +17,7 @@ from babygen_eval.tasks.io.dataset import META_NAME, Task, TaskId
 from babygen_eval.tasks.io.files import append_row, intact_rows, write_atomically
 
 _MIN_FREE_BYTES = 64 * 2**20  # Enough for the replies in flight; a reply that cannot be saved is paid for twice.
+_CARRIED_OVER = {"task_id", "empty_replies", "job", "model", "puzzle_hash", "prompt", "seed", "padding"}
 
 
 class Journal:
@@ -38,6 +39,13 @@ class Journal:
         """The task's file, relative to the round's folder, whoever put it there."""
         return self._outputs.get(task.id)
 
+    def holds_work(self, record: GenerationRecord) -> bool:
+        """Whether something that was paid for stands here: an output, a queued job, or replies with no picture."""
+        # The record's own file counts too: another dataset would not know it by its name.
+        if record.task_id in self._outputs or (record.output and (self.folder / record.output).exists()):
+            return True
+        return record.status != "done" and bool(record.job or record.empty_replies)
+
     def mark_planned(self, task_ids: Sequence[TaskId]) -> None:
         """Note tasks as planned. These rows have revision 0, so they never hide what another shard has done."""
         self._append(
@@ -47,7 +55,7 @@ class Journal:
     def update(self, task_id: TaskId, **changes: Any) -> GenerationRecord:
         """Record a task's next state. What was said of the previous reply is not carried over."""
         before = self.records.get(task_id) or GenerationRecord(task_id=task_id, status="pending")
-        kept = before.model_dump(include={"task_id", "empty_replies", "job", "model", "prompt", "seed", "padding"})
+        kept = before.model_dump(include=_CARRIED_OVER)
         record = GenerationRecord(**(kept | changes), revision=before.revision + 1)
         self._append([record])
         return record
