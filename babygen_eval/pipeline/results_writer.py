@@ -7,10 +7,12 @@ from pathlib import Path
 
 from babygen_eval.report.publish import publish
 from babygen_eval.runtime.progress import Progress, no_progress
+from babygen_eval.scoring.continuity import displaced_rounds, gone_rounds
+from babygen_eval.scoring.scope import Selection
 from babygen_eval.stats.summary import Summary
 from babygen_eval.store.locks import lock_folder
 from babygen_eval.store.manifest import Manifest
-from babygen_eval.store.merging import merge_scoring
+from babygen_eval.store.merging import merge_scoring, retire_rounds
 from babygen_eval.store.official import protect_official_results
 from babygen_eval.store.results import open_results
 from babygen_eval.store.rows import LocatedRow
@@ -24,13 +26,19 @@ _SHARD_WAIT_SECONDS = 3600.0  # For the other shards to save.
 class ResultsWriter:
     """Collects the rows of one scoring, and merges them into the folder from time to time."""
 
-    def __init__(self, out: Path, manifest: Manifest, sharded: bool, overwrite: bool) -> None:
+    def __init__(
+        self, out: Path, manifest: Manifest, selection: Selection, sharded: bool, overwrite: bool, prune: bool
+    ) -> None:
         self.manifest = manifest
         self._rows: dict[tuple[str, str, TaskId], LocatedRow] = {}
         self._out, self._sharded = out, sharded
         with self._shard_lock():
             protect_official_results(out, overwrite)
             self.results = open_results(out)
+            displaced = displaced_rounds(self.results, selection.rounds, overwrite)
+            gone = gone_rounds(self.results, selection)
+            self.dropped = sorted({*displaced, *(gone if prune else ())})
+            retire_rounds(self.results, self.dropped, gone)
         self._next_save = time.monotonic() + _SAVE_SECONDS
 
     @property
@@ -64,7 +72,9 @@ class ResultsWriter:
 
 
 @contextmanager
-def open_writer(out: Path, manifest: Manifest, sharded: bool, overwrite: bool) -> Iterator[ResultsWriter]:
+def open_writer(
+    out: Path, manifest: Manifest, selection: Selection, sharded: bool, overwrite: bool, prune: bool
+) -> Iterator[ResultsWriter]:
     """One command holds the folder throughout. Shards share it: they judge side by side, and take turns to save."""
     with nullcontext() if sharded else lock_folder(out):
-        yield ResultsWriter(out, manifest, sharded, overwrite)
+        yield ResultsWriter(out, manifest, selection, sharded, overwrite, prune)

@@ -6,12 +6,15 @@ from itertools import chain
 from pathlib import Path
 
 from babygen_eval.fidelity.settings import LpipsSettings
+from babygen_eval.generate.run_names import check_name
 from babygen_eval.judges.devices import WORKERS_PER_GPU, check_device_name, choose_device
 from babygen_eval.pipeline.results_writer import ResultsWriter, open_writer
 from babygen_eval.report.publish import REPORT_NAME
+from babygen_eval.report.tables import some_of
 from babygen_eval.runtime.progress import Progress, no_progress
 from babygen_eval.runtime.shards import Shard
 from babygen_eval.runtime.workers import usable_cores
+from babygen_eval.scoring.continuity import changed_verdicts, check_puzzles
 from babygen_eval.scoring.plan import Job, plan_scoring
 from babygen_eval.scoring.scope import describe_scoring, select_rounds
 from babygen_eval.stats.summary import Summary
@@ -68,6 +71,8 @@ def check_settings(settings: ScoreSettings) -> None:
     """A missing key or device is told now, not after the judging."""
     if settings.vlm:
         settings.vlm.endpoint.key()
+    if settings.name is not None:
+        check_name(settings.name)
     check_device(settings.device, settings.ray)
 
 
@@ -96,15 +101,20 @@ def score_outputs(
     """Judge what has changed, ask the VLM and measure LPIPS if the settings say so, and write the report."""
     check_settings(settings)
     tasks = settings.filter.apply(dataset.tasks)
-    rounds, notes = select_rounds(generated, dataset, settings.models)
-    manifest = describe_scoring(generated, dataset, tasks, rounds, out, settings.derive_keys, str(settings.filter))
+    selection = select_rounds(generated, dataset, settings.models, settings.name)
+    check_puzzles(selection.rounds, tasks)
+    manifest = describe_scoring(selection, dataset, tasks, out, settings.derive_keys, str(settings.filter))
     if settings.shard:
         tasks = settings.shard.select(tasks, dataset.tasks)
 
-    with open_writer(out, manifest, sharded=settings.shard is not None, overwrite=settings.overwrite) as writer:
-        plan = plan_scoring(writer.results, rounds, tasks, settings.derive_keys)
+    with open_writer(
+        out, manifest, selection, settings.shard is not None, settings.overwrite, settings.prune
+    ) as writer:
+        plan = plan_scoring(writer.results, selection.rounds, tasks, settings.derive_keys)
+        changes: list[tuple[Row | None, Row]] = []
         try:
             for rows in chain([plan.settled], _judge(plan.jobs, settings, progress)):
+                changes += [(writer.results.find(model, name, row.task_id), row) for model, name, row in rows]
                 writer.add([with_earlier_opinions(each, writer.results) for each in rows])
             fault = _run_optional_steps(writer, tasks, settings, progress)
         except KeyboardInterrupt:
@@ -113,6 +123,9 @@ def score_outputs(
         summary = writer.publish(settings.report, settings.overlays, settings.workers_for(len(writer.rows)), progress)
     if fault:
         raise fault
+    notes = selection.notes + changed_verdicts(changes)
+    if writer.dropped:
+        notes.append(f"Dropped the earlier rows of {some_of(['/'.join(each) for each in writer.dropped])}.")
     if not settings.report and plan.jobs and (out / REPORT_NAME).exists():
         notes.append(f"{out / REPORT_NAME} is from an earlier scoring.")
     errors = [each for each in writer.results.as_saved(writer.rows) if each.row.verdict == "error"]

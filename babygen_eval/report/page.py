@@ -32,13 +32,20 @@ def write_page(
     progress: Progress,
 ) -> None:
     """`charts` are SVG, by description. With `results`, the page ends with a sample of their overlays."""
-    earlier = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
-    # Drawing is the slow part, so the overlays of the page that is being replaced are used again.
-    gallery = _gallery(results, dict(_OVERLAY.findall(earlier)), workers, progress) if results else {}
+    earlier, gallery = _read_page(path), {}
+    if results:
+        # Drawing is slow, and the outputs may have moved, so the overlays of earlier pages are used again.
+        own = results.folder / path.name
+        drawn = _OVERLAY.findall(earlier + ("" if own == path else _read_page(own)))
+        gallery = _gallery(results, dict(drawn), workers, progress)
     pictures = {description: base64.b64encode(svg).decode() for description, svg in charts.items()}
     page = render("report.html", document=document, charts=pictures, **gallery)
     if page != earlier:
         write_atomically(path, page)
+
+
+def _read_page(path: Path) -> str:
+    return path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
 
 
 def _gallery(results: Results, overlays: dict[str, str], workers: int, progress: Progress) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from babygen_eval.judges.judgement import Judgement, Reason
 from babygen_eval.scoring.versions import judge_version, key_hash
-from babygen_eval.store.generation import GenerationRecord, read_generation
+from babygen_eval.store.generation import GenerationRecord
 from babygen_eval.store.layout import RoundFolder
 from babygen_eval.store.results import Results
 from babygen_eval.store.rows import LocatedRow, Opinion, Row
@@ -53,12 +53,15 @@ class Plan:
 
 def plan_scoring(results: Results, rounds: Sequence[RoundFolder], tasks: Sequence[Task], derive: bool) -> Plan:
     plan = Plan()
-    records = [read_generation(each.folder) for each in rounds]
+    # These get no row. A task that was planned and not reached has a record, and gets one that says so.
+    unasked = [set(each.unrequested(tasks)) - each.records.keys() for each in rounds]
     for task in tasks:
         current = key_hash(task, derive), judge_version()
         waiting = []
-        for each, generation in zip(rounds, records, strict=True):
-            found = _find_output(each, task, generation.get(task.id))
+        for each, its_unasked in zip(rounds, unasked, strict=True):
+            if task.id in its_unasked:
+                continue
+            found = _find_output(each, task, each.records.get(task.id))
             stored = results.find(each.model, each.name, task.id)
             if isinstance(found, Judgement):
                 plan.settled.append(LocatedRow(each.model, each.name, make_row(task, found)))
@@ -93,7 +96,7 @@ def _find_output(found: RoundFolder, task: Task, record: GenerationRecord | None
         )
     if paths:
         try:
-            if not paths[0].is_file():
+            if not (paths[0].is_file() or paths[0].is_dir()):
                 return Judgement("error", "unreadable_output", f"{paths[0]}: a broken link, or not a file")
             return Output(found.model, found.name, paths[0], names[0], file_hash(paths[0]))
         except OSError as error:

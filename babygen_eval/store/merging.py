@@ -1,11 +1,12 @@
-"""Merge the rows of one scoring into a results folder, dropping nothing that is there."""
+"""Merge the rows of one scoring into a results folder, and drop rounds from it."""
 
 import os
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 from babygen_eval.store.manifest import Manifest, relative_path, write_manifest
-from babygen_eval.store.results import Results
+from babygen_eval.store.results import EVAL_NAME, Results, RoundName
 from babygen_eval.store.reviews import read_reviews, reviewed
 from babygen_eval.store.rows import LocatedRow
 
@@ -15,10 +16,49 @@ def merge_scoring(results: Results, manifest: Manifest, rows: Collection[Located
     results.manifest = _merged_manifest(results, manifest)
     write_manifest(results.folder, results.manifest)
     reviews = read_reviews(results.folder)
+    changed = {(model, round_name) for model, round_name, _ in rows} | _drop_unrequested(results, manifest)
     for model, round_name, row in rows:
         results.models.setdefault(model, {}).setdefault(round_name, {})[row.task_id] = reviewed(row, reviews)
-    for model, round_name in {(model, round_name) for model, round_name, _ in rows}:
+    for model, round_name in changed:
         results.save_round(model, round_name)
+
+
+def retire_rounds(results: Results, dropped: Collection[RoundName], gone: Collection[RoundName]) -> None:
+    """Delete the rows of `dropped`, and mark which of the rest are `gone`. People's verdicts stay in their log."""
+    for model, round_name in dropped:
+        folder = results.folder / model / round_name
+        (folder / EVAL_NAME).unlink()
+        del results.models[model][round_name]
+        with suppress(OSError):  # They may hold outputs too.
+            folder.rmdir()
+            folder.parent.rmdir()
+    results.models = {model: rounds for model, rounds in results.models.items() if rounds}
+    if results.manifest is None:
+        return
+    models = {}
+    for model, entry in results.manifest.models.items():
+        rounds = {
+            name: each.model_copy(update={"gone": (model, name) in gone})
+            for name, each in entry.rounds.items()
+            if (model, name) not in dropped
+        }
+        models |= {model: entry.model_copy(update={"rounds": rounds})} if rounds else {}
+    if models != results.manifest.models:
+        results.manifest = results.manifest.model_copy(update={"models": models})
+        write_manifest(results.folder, results.manifest)
+
+
+def _drop_unrequested(results: Results, manifest: Manifest) -> set[RoundName]:
+    """An earlier scoring may have called such a task's output missing. Returns the rounds that have one."""
+    found = set()
+    for model, entry in manifest.models.items():
+        for name, each in entry.rounds.items():
+            for task in each.unrequested:
+                rows = results.models.setdefault(model, {}).setdefault(name, {})
+                if task in rows and rows[task].opinions[0].reason != "generation_failed":
+                    del rows[task]
+                found.add((model, name))
+    return found
 
 
 def _merged_manifest(results: Results, manifest: Manifest) -> Manifest:

@@ -18,6 +18,7 @@ from babygen_eval.tasks.io.files import intact_rows, write_atomically
 
 EVAL_NAME = "eval.jsonl"
 Rows = dict[TaskId, Row]
+RoundName = tuple[str, str]  # Model and round.
 
 
 @dataclass

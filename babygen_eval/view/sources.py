@@ -52,7 +52,7 @@ class Sources:
     def has_outputs(self, results: Results) -> bool:
         relocated = self.relocated(results)
         paths = (relocated.output_path(*each) for each in relocated.rows())
-        return bool(self._official) or any(path and path.is_file() for path in paths)
+        return bool(self._official) or any(path and path.exists() for path in paths)
 
     def notes(self, results: Results) -> list[str]:
         """What cannot be shown, and the option that would help."""

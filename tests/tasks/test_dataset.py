@@ -1,6 +1,7 @@
 import json
 import zipfile
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io import archives
-from babygen_eval.tasks.io.dataset import TaskFilter, load_dataset
+from babygen_eval.tasks.io.dataset import Task, TaskFilter, load_dataset
 from babygen_eval.tasks.io.files import MAX_TEXT_BYTES
 
 ROWS = [
@@ -162,3 +163,16 @@ def test_parquet_keeps_the_names_that_outputs_are_found_by(tmp_path):
 def test_every_real_task_has_its_kind(shared):
     kinds = Counter(task.kind for task in load_dataset(shared / "babyvision-gen").tasks)
     assert kinds == {"select": 196, "path": 41, "text": 28, "links": 14, "region": 1}
+
+
+def test_a_sample_keeps_the_subtypes_in_proportion_and_is_always_the_same():
+    subtypes = ["a"] * 60 + ["b"] * 30 + ["c"] * 10
+    tasks = [Task(number, "Type", subtype, "Circle it.", Path("x.png")) for number, subtype in enumerate(subtypes)]
+    small, large = (TaskFilter(sample=count).apply(tasks) for count in (10, 50))
+    assert Counter(task.subtype for task in large) == {"a": 30, "b": 15, "c": 5}
+    assert [task.id for task in small] == [7, 16, 27, 35, 58, 59, 66, 73, 79, 92]
+    assert set(small) < set(large)
+    assert TaskFilter(sample=10).apply(tasks[::-1]) == small[::-1]
+    assert TaskFilter(sample=500).apply(tasks) == tasks
+    with pytest.raises(InputError, match="give one of them"):
+        TaskFilter(limit=5, sample=5).apply(tasks)

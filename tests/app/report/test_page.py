@@ -54,6 +54,8 @@ def test_a_page_keeps_its_overlays_and_draws_only_new_ones(run):
     shutil.rmtree(run.generated)
     write_report([run.results], charts=False)
     assert path.read_bytes() == reused
+    write_report([run.results], out=run.root / "paper", charts=False)
+    assert (run.root / "paper/report.html").read_bytes() == reused
     path.unlink()
     write_report([run.results], charts=False)
     assert path.read_text(encoding="utf-8").count("No overlay: the output is not where it was") == 4

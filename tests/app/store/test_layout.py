@@ -1,10 +1,12 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from babygen_eval.report.caveats import caveats
+from babygen_eval.store.layout import find_rounds
 from babygen_eval.tasks.errors import InputError
 
 
@@ -93,3 +95,74 @@ def test_a_large_a_misnamed_and_a_transparent_output_give_the_clean_result(run):
     Image.fromarray(hidden_red).save(run.output(2))
     run.score()
     assert run.verdicts() == ["correct"] * 3 + ["incorrect"]
+
+
+def found(generated, run):
+    return [(each.model, each.name, len(each.outputs)) for each in find_rounds(generated, run.tasks)]
+
+
+@pytest.mark.parametrize("inner", ["", "model"])
+@pytest.mark.parametrize("names", [("seed0", "seed1"), ("round1", "run2"), ("run_1", "Run 2")])
+def test_seed_and_run_folders_are_rounds(run, names, inner):
+    (run.generated / "model/round1").rename(run.generated / "model" / names[0])
+    run.put(0, run.right(0), round_name=names[1])
+    assert run.score(run.generated / inner).summary.stored()["models"]["model"]["round_accuracies"] in (
+        [0.75, 0.25],
+        [0.25, 0.75],
+    )
+    assert found(run.generated / "model" / names[1] / "images", run) == [("model", names[1], 1)]
+
+
+def test_a_model_may_be_named_like_a_run(run):
+    shutil.copytree(run.output(0).parent, run.root / "flat/run1")
+    assert found(run.root / "flat/run1", run) == [("run1", "round1", 4)]
+    shutil.copytree(run.output(0).parent, run.root / "flat/baseline")
+    assert found(run.root / "flat", run)[1:] == [("baseline", "round1", 4), ("run1", "round1", 4)]
+    (run.generated / "model").rename(run.generated / "run1")
+    assert found(run.generated, run)[1:] == found(run.generated / "run1", run) == [("run1", "round1", 4)]
+
+
+@pytest.mark.parametrize("inner", ["", "model"])
+def test_folders_that_are_not_scored_are_named(run, inner):
+    run.put(0, run.right(0), round_name="round3_retry")
+    shutil.copytree(run.output(0).parent, run.output(0).parent / "old")
+    shutil.copytree(run.output(0).parent, run.generated / "model/round1/drafts")
+    (run.generated / "model/logs").mkdir()
+    assert caveats(run.score(run.generated / inner).summary) == [
+        "model: not scored, as a round is named like round1, seed0 or run1: round3_retry",
+        "model/round1: 1 stray file(s) answer no task: images/old",
+    ]
+
+
+def test_a_model_that_lies_too_deep_is_named(run):
+    shutil.copytree(run.generated / "model", run.generated / "experiment/other")
+    assert run.score().notes == [f"{run.generated / 'experiment'} holds no output of this dataset and was not scored."]
+
+
+def test_comfyui_numbers_are_understood_and_two_of_them_are_a_fault(run):
+    def numbered(index, number):
+        return run.output(index).with_stem(f"{run.tasks[index].output_stem}_{number:05}_")
+
+    run.output(0).rename(numbered(0, 1))
+    shutil.copy(run.output(1), numbered(1, 1))
+    run.output(1).rename(numbered(1, 2))
+    shutil.copy(run.tasks[2].image, numbered(2, 1))
+    scored = run.score()
+    assert [row["reason"] for row in run.rows()] == ["match", "duplicate_outputs", "match", "no_mark"]
+    assert numbered(2, 1).name in caveats(scored.summary)[0]
+
+
+@pytest.mark.parametrize("locked", ["lost+found", "model/round2/images"])
+def test_an_unreadable_folder_is_named_and_passed_over(run, monkeypatch, locked):
+    (run.generated / locked).mkdir(parents=True)
+    list_folder = Path.iterdir
+
+    def refuse(folder):  # No permission binds root, who runs CI.
+        if folder == run.generated / locked:
+            raise PermissionError(13, "Permission denied")
+        return list_folder(folder)
+
+    monkeypatch.setattr(Path, "iterdir", refuse)
+    scored = run.score()
+    assert scored.summary.stored()["models"]["model"]["round_accuracies"] == [0.75]
+    assert scored.notes == [f"{run.generated / locked.removesuffix('/images')} cannot be read, and was passed over."]
