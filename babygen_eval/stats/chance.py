@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
-from babygen_eval.stats.accuracy import Accuracy, Groups, ModelAccuracy, aggregate, group_of
+from babygen_eval.stats.accuracy import Accuracy, Group, Groups, ModelAccuracy, aggregate, group_of
 from babygen_eval.stats.intervals import Interval
 from babygen_eval.store.options import stored_options
 from babygen_eval.store.results import Results, Rows
@@ -52,19 +52,23 @@ def find_chances(results: Results, task_ids: Sequence[TaskId]) -> tuple[Chances,
 
 def chance_accuracy(chances: Chances, unknown: int, tasks: Sequence[TaskId], groups: Groups) -> ModelAccuracy:
     """Chance as a row of the tables: an expectation, so with no rounds or interval. Other tasks count 0."""
-    members = defaultdict(list)
+    members: dict[Group, list[float]] = defaultdict(list)
     for task in tasks:
-        group = group_of(task, groups)
-        for name in ((), group[:1], group):
-            members[name].append(chances.get(task, 0.0))
+        type_name, subtype = group_of(task, groups)
+        for group in (("", ""), (type_name, ""), (type_name, subtype)):
+            members[group].append(chances.get(task, 0.0))
 
-    def expected(*name: str) -> Accuracy:
-        mean = fmean(members[name] or [0])
-        named = dict(zip(("type", "subtype"), name, strict=False))
-        return Accuracy(len(members[name]), 0, mean, None, None, mean, 0, 0, 0, 0, 0, **named)  # type: ignore[arg-type]
+    def expected(type_name: str, subtype: str) -> Accuracy:
+        shares = members[type_name, subtype]
+        mean, counts = fmean(shares or [0]), (0, 0, 0, 0, 0)
+        return Accuracy(len(shares), 0, mean, None, None, mean, *counts, type=type_name, subtype=subtype)
 
-    types, subtypes = ([expected(*name) for name in sorted(members) if len(name) == depth] for depth in (1, 2))
-    return ModelAccuracy("chance", 0, expected(), types, subtypes, flags=("at least",) if unknown else ())
+    found = [expected(*group) for group in sorted(members)]
+    types, subtypes = (
+        [each for each in found if each.type and not each.subtype],
+        [each for each in found if each.subtype],
+    )
+    return ModelAccuracy("chance", 0, expected("", ""), types, subtypes, flags=("at least",) if unknown else ())
 
 
 def against_chance(rounds: Collection[Rows], chances: Chances) -> AgainstChance | None:

@@ -16,12 +16,15 @@ class Coverage:
 
 
 def coverage_of(results: Results, model: str, rounds: Mapping[str, Rows], tasks: Set[TaskId]) -> Coverage:
-    partial, gone = {}, []
+    partial: dict[str, int] = {}
+    gone = []
     for name, rows in rounds.items():
         if entry := results.entry(model, name):  # The official toolkit counts every round, and so do we for its own.
             covered = len(rows.keys() - set(entry.unrequested))
-            partial |= {name: covered} if covered < len(tasks) else {}
-            gone += [name] if entry.gone else []
+            if covered < len(tasks):
+                partial[name] = covered
+            if entry.gone:
+                gone.append(name)
     left_out = list(partial) if len(partial) < len(rounds) else []
     flags = [f"without partial {', '.join(left_out)}"] if left_out else []
     if gone:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from babygen_eval.store.manifest import Manifest, relative_path, write_manifest
+from babygen_eval.store.manifest import Manifest, ModelEntry, relative_path, write_manifest
 from babygen_eval.store.results import EVAL_NAME, Results, RoundName
 from babygen_eval.store.reviews import read_reviews, reviewed
 from babygen_eval.store.rows import LocatedRow
@@ -35,7 +35,7 @@ def retire_rounds(results: Results, dropped: Collection[RoundName], gone: Collec
     results.models = {model: rounds for model, rounds in results.models.items() if rounds}
     if results.manifest is None:
         return
-    models = {}
+    models: dict[str, ModelEntry] = {}
     for model, entry in results.manifest.models.items():
         rounds = {
             name: each.model_copy(update={"gone": (model, name) in gone})

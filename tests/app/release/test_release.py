@@ -98,10 +98,16 @@ def test_scoring_again_keeps_the_reviews_the_audit_and_the_paid_verdicts(folder)
         done = babygen(*SCORE, *options, cwd=folder)
     assert (done.returncode, "Judged 7 outputs" in done.stdout, vlm.seen) == (SOME_FAILED, True, [])
     names = "model", "round", "task_id", "verdict", "reason", "decided_by"
-    assert fields(bg.open_results(folder / "results").rows(), *names) == fields(SHOWN["rows"], *names)
+    # That release took the three tasks that were never requested of the filmer for wrong answers.
+    requested = [row for row in SHOWN["rows"] if row["reason"] != "missing_output"]
+    assert fields(bg.open_results(folder / "results").rows(), *names) == fields(requested, *names)
     for path in RELEASE.glob("results/*/*/eval.jsonl"):
         now, then = (
-            [[opinion for opinion in row["opinions"] if opinion["by"] != "cv"] for row in read_lines(file)]
+            [
+                [opinion for opinion in row["opinions"] if opinion["by"] != "cv"]
+                for row in read_lines(file)
+                if row["reason"] != "missing_output"
+            ]
             for file in (folder / path.relative_to(RELEASE), path)
         )
         assert_holds(now, then)

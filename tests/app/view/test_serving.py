@@ -111,7 +111,7 @@ def test_without_the_outputs_the_evidence_still_shows_and_the_report_is_left_alo
 
 def test_official_results_open_read_only(official, connect):
     before, client = official.files(), connect(official.results, official.data, official.generated)
-    assert client.get("/api/overview").json["models"] == [{"name": "solver", "accuracy": 0.25}]
+    assert client.get("/api/overview").json["models"] == [{"name": "solver", "label": "solver", "accuracy": 0.25}]
     assert client.get(address(client, "solver", FIRST) + "/output").status_code == 200
     assert "official toolkit" in give(client, "solver", FIRST, "incorrect").json["error"]
     assert "official toolkit" in client.post("/api/audit", json={"size": 2}).json["error"]
