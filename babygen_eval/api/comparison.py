@@ -41,11 +41,13 @@ def compare(
     data: Dataset | StrPath | None = None,
     out: StrPath | None = None,
     published: bool = False,
+    baseline: str | None = None,
 ) -> Comparison:
     """``babygen report``: compare every model in one or several results folders, as they now are on disk.
 
     Nothing is written unless `out` names a folder for the page, the exports and the charts. `data` is the
     denominator for the official toolkit's results. `published` adds the authors' figures beside a run of the 280.
+    With `baseline`, a model's name, each model is tested against that one only.
     """
     named: list[Results | StrPath] = as_list(results)
     paths = [each.folder if isinstance(each, Results) else Path(each) for each in named]
@@ -53,7 +55,7 @@ def compare(
         raise InputError("compare needs at least one results folder")
     dataset = None if data is None else as_dataset(data)
     if out is None:
-        return Comparison(compare_folders(paths, dataset, published))
+        return Comparison(compare_folders(paths, dataset, published, baseline))
     with progress_if_watched() as progress:
-        written = write_report(paths, dataset, Path(out), published=published, progress=progress)
+        written = write_report(paths, dataset, Path(out), published=published, baseline=baseline, progress=progress)
     return Comparison(written.analysis, written.notes)

@@ -12,13 +12,20 @@ from babygen_eval.cli.options import AsJson
 def report(
     results: Annotated[list[Path], typer.Argument(help="Results folders: ours, or the official toolkit's.")],
     data: Annotated[
-        Path | None, typer.Option(help="Dataset whose tasks are the denominator of the official toolkit's results.")
+        Path | None,
+        typer.Option(help="The denominator of the official toolkit's results, and the puzzles of --figure."),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="Folder to write. Default: RESULTS, when there is one.")] = None,
     published: Annotated[
         bool, typer.Option("--published", help="Add the authors' VLM-judged figures beside a run of the 280.")
     ] = False,
-    charts: Annotated[bool, typer.Option(help="Draw the bar and radar charts.")] = True,
+    baseline: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Test each model against this one, and no other pair.")
+    ] = None,
+    figure: Annotated[
+        list[str] | None, typer.Option(metavar="TASK,TASK", help="Draw these tasks' puzzles, outputs and verdicts.")
+    ] = None,
+    charts: Annotated[bool, typer.Option(help="Draw the bar, radar and step charts.")] = True,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Set the official summaries aside.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -36,7 +43,15 @@ def report(
     dataset = open_dataset(data) if data else None
     with progress_bars() as progress:
         written = write_report(
-            results, dataset, out, published=published, charts=charts, overwrite=overwrite, progress=progress
+            results,
+            dataset,
+            out,
+            published=published,
+            baseline=baseline,
+            figure=[task for tasks in figure or () for task in tasks.split(",")],
+            charts=charts,
+            overwrite=overwrite,
+            progress=progress,
         )
     if as_json:
         print(json.dumps(written.analysis.stored(), indent=2))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from babygen_eval.report.analysis import Analysis, analyse
+from babygen_eval.report.examples import choose_examples
 from babygen_eval.report.exports import write_analysis
 from babygen_eval.report.publish import write_joint_summary, write_summary
 from babygen_eval.report.tables import TITLE
@@ -15,7 +16,7 @@ from babygen_eval.stats.summary import Summary
 from babygen_eval.store.locks import lock_folder
 from babygen_eval.store.official import official_files, set_aside_official
 from babygen_eval.store.results import EVAL_NAME, open_results
-from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.errors import InputError, import_extra
 from babygen_eval.tasks.io.dataset import Dataset
 from babygen_eval.tasks.io.files import check_folder
 
@@ -28,14 +29,16 @@ class Report:
     errors: int  # Our own rows with the verdict `error`.
 
 
-def compare_folders(paths: Sequence[Path], dataset: Dataset | None = None, published: bool = False) -> Analysis:
+def compare_folders(
+    paths: Sequence[Path], dataset: Dataset | None = None, published: bool = False, baseline: str | None = None
+) -> Analysis:
     """`dataset` is the denominator of the official toolkit's results."""
     check_folders(paths)
     folders, notes = {}, []
     for path, name in zip(paths, _short_names(paths), strict=True):
         folders[name], its_notes = _summarise(path, name, dataset)
         notes += its_notes
-    return analyse(folders, notes, published)
+    return analyse(folders, notes, published, baseline)
 
 
 def write_report(
@@ -44,20 +47,28 @@ def write_report(
     out: Path | None = None,
     *,
     published: bool = False,
+    baseline: str | None = None,
+    figure: Sequence[str] = (),
     charts: bool = True,
     overwrite: bool = False,
     progress: Progress = no_progress,
 ) -> Report:
-    """Report on results folders, into `out` or else into the one folder. No row is changed."""
+    """Report on results folders, into `out` or else into the one folder. No row is changed.
+
+    `figure` names the tasks whose puzzles and outputs are drawn side by side.
+    """
     check_folders(paths)  # Before `out` is made for the lock.
     if out is None and len(paths) > 1:
         raise InputError("several results folders need --out, a folder for the comparison")
     out = out or paths[0]
     if _holds_results(out) and not (len(paths) == 1 and out.samefile(paths[0])):
         raise InputError(f"{out}: holds results of its own, whose summary would be replaced; choose another --out")
+    if figure:
+        import_extra("matplotlib", "charts")
     with lock_folder(out):
-        analysis = compare_folders(paths, dataset, published)
-        notes = _write_summaries(out, analysis, overwrite) + write_analysis(out, analysis, charts, progress)
+        analysis = compare_folders(paths, dataset, published, baseline)
+        examples = choose_examples(analysis, figure, dataset)
+        notes = _write_summaries(out, analysis, overwrite) + write_analysis(out, analysis, charts, examples, progress)
     rows = (row for run in runs_of(analysis.folders) for row in run.rows)
     return Report(analysis, out, notes, sum(row.verdict == "error" and row.format_version is not None for row in rows))
 

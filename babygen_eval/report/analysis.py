@@ -8,12 +8,15 @@ from typing import Any
 
 from babygen_eval.report.caveats import caveats
 from babygen_eval.report.conditions import Conditions, Footnote, conditions_of, footnotes
+from babygen_eval.report.tables import some_of
 from babygen_eval.stats.accuracy import ModelAccuracy, aggregate
+from babygen_eval.stats.baseline import Change, change_from, pairs_with_baseline
 from babygen_eval.stats.disagreement import Disagreement, compare_judges
 from babygen_eval.stats.pairs import Pair, compare_pairs, pairs_to_test, shared_tasks
 from babygen_eval.stats.published import load_published
-from babygen_eval.stats.runs import Run, common_groups, rank, runs_of
+from babygen_eval.stats.runs import Run, common_groups, runs_of
 from babygen_eval.stats.summary import Summary
+from babygen_eval.stats.sweeps import Sweep, checkpoints_of, find_sweeps, rank
 
 STATISTICS_FORMAT = 1
 
@@ -23,7 +26,10 @@ class Analysis:
     folders: Mapping[str, Summary]
     models: list[ModelAccuracy]  # Ranked; the published ones come last.
     conditions: dict[str, Conditions]  # By model.
-    pairs: list[Pair]
+    steps: dict[str, int]  # Of the models that are checkpoints.
+    sweeps: list[Sweep]
+    baseline: str | None
+    pairs: list[Pair]  # With a baseline, only its own.
     disagreements: list[Disagreement]
     footnotes: list[Footnote]
     notes: list[str]  # On how the runs were measured and joined.
@@ -34,14 +40,32 @@ class Analysis:
         return [model for model in self.models if not model.published]
 
     @cached_property
+    def same_tasks(self) -> bool:
+        """Whether all the folders hold the same ids, and these stand for the same puzzles."""
+        first, *others = runs_of(self.folders)
+        return all(
+            set(run.summary.task_ids) == set(first.summary.task_ids) and not run.clashes(first) for run in others
+        )
+
+    @property
+    def changes(self) -> list[Change]:
+        return [change_from(self.baseline, pair) for pair in self.pairs] if self.baseline else []
+
+    @cached_property
     def marks(self) -> dict[str, list[str]]:
         return {model: [note.mark for note in self.footnotes if model in note.models] for model in self.conditions}
 
     def stored(self) -> dict[str, Any]:
         return {
             "format_version": STATISTICS_FORMAT,
-            "standings": [asdict(each) | {"conditions": asdict(self.conditions[each.model])} for each in self.models],
+            "standings": [
+                asdict(each) | {"conditions": asdict(self.conditions[each.model]), "step": self.steps.get(each.model)}
+                for each in self.models
+            ],
+            "sweeps": [asdict(each) for each in self.sweeps],
             "pairs": [asdict(each) for each in self.pairs],
+            "baseline": self.baseline,
+            "against_baseline": [asdict(each) | {"step": self.steps.get(each.model)} for each in self.changes],
             "disagreements": [asdict(each) for each in self.disagreements],
             "footnotes": [asdict(each) for each in self.footnotes],
             "notes": self.notes,
@@ -49,30 +73,40 @@ class Analysis:
         }
 
 
-def analyse(folders: Mapping[str, Summary], notes: Sequence[str], published: bool) -> Analysis:
+def analyse(folders: Mapping[str, Summary], notes: Sequence[str], published: bool, baseline: str | None) -> Analysis:
     """`notes` tell how the folders were read."""
     runs = runs_of(folders)
     groups, renamed = common_groups(runs)
-    ranked = rank(runs)
+    checkpoints = checkpoints_of(runs)
+    sweeps = find_sweeps(checkpoints)
+    ranked = rank(runs, checkpoints, sweeps)
     models = [aggregate(run.label, run.rounds.values(), run.summary.task_ids, groups[run]) for run in ranked]
     conditions = {run.label: conditions_of(run) for run in ranked}
     judged_twice = {pair: found for pair in combinations(runs, 2) if (found := compare_judges(*pair, groups[pair[0]]))}
-    pairs = pairs_to_test(ranked, judged_twice)
+    pairs = (
+        pairs_to_test(ranked, judged_twice) if baseline is None else pairs_with_baseline(ranked, baseline, judged_twice)
+    )
 
     notes = list(notes)
-    notes += [f"{'/'.join(old)} is listed as {'/'.join(new)}: the tasks are the same." for old, new in renamed.items()]
+    if guessed := [run.label for run in ranked if run in checkpoints and not checkpoints[run].recorded]:
+        notes.append(f"No run.json gives a step, so it is read from the name, for {some_of(guessed)}.")
     if len({frozenset(summary.task_ids) for summary in folders.values()}) > 1:
         notes.append("The folders hold different tasks, so their accuracies do not compare; tests use shared tasks.")
     notes += dict.fromkeys(note for pair in pairs for note in _joining_notes(*pair))
     if published:
-        theirs = load_published(runs)
+        theirs = load_published(runs, groups[runs[0]])
+        renamed |= theirs.renamed
         models += theirs.models
         conditions |= {each.model: Conditions(**theirs.conditions) for each in theirs.models}
         notes.append(f"Published figures were judged by a VLM, and enter no test. Source: {theirs.source}")
+    notes += [f"{'/'.join(old)} is listed as {'/'.join(new)}: the tasks are the same." for old, new in renamed.items()]
     return Analysis(
         folders=folders,
         models=models,
         conditions=conditions,
+        steps={run.label: each.step for run, each in checkpoints.items()},
+        sweeps=sweeps,
+        baseline=baseline,
         pairs=compare_pairs([pair for pair in pairs if shared_tasks(*pair)]),
         disagreements=list(judged_twice.values()),
         footnotes=footnotes(conditions),

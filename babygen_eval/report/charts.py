@@ -1,44 +1,19 @@
 """Bar and radar charts for a paper. Hatching, dashes and markers repeat what colour says. Needs matplotlib."""
 
-import textwrap
-import warnings
-from collections.abc import Sequence
-from io import BytesIO
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
-from matplotlib import style
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from babygen_eval.report.analysis import Analysis
-from babygen_eval.runtime.printable import printable
+from babygen_eval.report.curves import overall_curve, type_curves
+from babygen_eval.report.drawing import SERIES, WIDTH, legend, model_labels, percent_axis, render, wrapped
 from babygen_eval.stats.accuracy import Accuracy, ModelAccuracy
 
-_WIDTH = 6.5  # Inches: the text of a one-column paper.
-_STYLE: dict[str, Any] = {
-    "font.size": 8,
-    "text.parse_math": False,  # A model's name may hold dollar signs.
-    "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
-    "svg.hashsalt": "babygen",  # With the dates left out below, the same results give the same bytes.
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "grid.color": "0.88",
-    "hatch.linewidth": 0.5,
-    "legend.frameon": False,
-}
-_FORMATS: dict[str, dict[str, None]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
-_SERIES = (  # Colour (Okabe and Ito's, safe for the colour-blind), hatch, dashes, marker.
-    ("#0072B2", "", "-", "o"),
-    ("#E69F00", "////", "--", "s"),
-    ("#009E73", "....", "-.", "^"),
-    ("#CC79A7", "xxxx", ":", "D"),
-    ("#56B4E9", "\\\\\\\\", (0, (6, 1, 1, 1, 1, 1)), "v"),
-    ("#D55E00", "----", (0, (8, 3)), "X"),
-)
 _WHISKER = {"fmt": "none", "ecolor": "black", "elinewidth": 0.7, "capsize": 1.8, "capthick": 0.7}
 _RADAR_SPOKES = range(3, 41)  # Fewer enclose no area, and more cannot be read.
 _MOST_TYPES = 12
@@ -47,34 +22,35 @@ _MOST_TYPES = 12
 def draw_charts(analysis: Analysis) -> tuple[dict[str, bytes], list[str]]:
     """Files by name, and notes on what could not be drawn."""
     measured = analysis.measured
-    best = sorted(measured, key=lambda each: -each.overall.mean)[: len(_SERIES)]
+    best = sorted(measured, key=lambda each: -each.overall.mean)[: len(SERIES)]
     shown = [each for each in measured if each in best]
     notes = [f"The charts by type and subtype show the best {len(shown)} models."] if shown != measured else []
     subtypes = sorted(set.intersection(*({(group.type, group.subtype) for group in each.subtypes} for each in shown)))
     types = sorted({group.type for each in shown for group in each.types})
-    files = {}
-    with style.context(["default", _STYLE]), warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        figures = {"accuracy": _accuracy_bars(analysis.models, _labels(analysis.models, analysis))}
+    labels = model_labels(shown, analysis)
+    drawings: dict[str, Callable[[], Figure]] = {
+        "accuracy": partial(_accuracy_bars, analysis.models, model_labels(analysis.models, analysis))
+    }
+    if len(types) <= _MOST_TYPES:
+        drawings["types"] = partial(_type_bars, shown, labels, types)
+    else:
+        notes.append(f"No chart by type: it has room for {_MOST_TYPES} types.")
+    if len(subtypes) in _RADAR_SPOKES:
+        drawings["radar"] = partial(_radar, shown, labels, subtypes)
+    else:
+        notes.append(f"No radar chart: it needs {_RADAR_SPOKES[0]} to {_RADAR_SPOKES[-1]} shared subtypes.")
+    if analysis.sweeps:
+        drawings["steps"] = partial(overall_curve, analysis)
         if len(types) <= _MOST_TYPES:
-            figures["types"] = _type_bars(shown, _labels(shown, analysis), types)
-        else:
-            notes.append(f"No chart by type: it has room for {_MOST_TYPES} types.")
-        if len(subtypes) in _RADAR_SPOKES:
-            figures["radar"] = _radar(shown, _labels(shown, analysis), subtypes)
-        else:
-            notes.append(f"No radar chart: it needs {_RADAR_SPOKES[0]} to {_RADAR_SPOKES[-1]} shared subtypes.")
-        for name, figure in figures.items():
-            for suffix, metadata in _FORMATS.items():
-                figure.savefig(file := BytesIO(), format=suffix, dpi=300, metadata=metadata, bbox_inches="tight")
-                files[f"{name}.{suffix}"] = file.getvalue()
-    if any("missing from font" in str(warning.message) for warning in caught):
-        notes.append("The charts' font lacks some characters of the names, which show as boxes.")
-    return files, notes
+            drawings["steps_by_type"] = partial(type_curves, analysis)
+    if len(analysis.sweeps) > len(SERIES):
+        notes.append(f"The charts over steps show the first {len(SERIES)} of {len(analysis.sweeps)} sweeps.")
+    files, font_notes = render(drawings, ("pdf", "svg", "png"))
+    return files, notes + font_notes
 
 
 def _accuracy_bars(models: Sequence[ModelAccuracy], labels: list[str]) -> Figure:
-    figure = Figure(figsize=(_WIDTH, 0.9 + 0.3 * len(models)), layout="constrained")
+    figure = Figure(figsize=(WIDTH, 0.9 + 0.3 * len(models)), layout="constrained")
     axes = figure.add_subplot()
     looks: dict[str, dict[str, Any]] = {
         "accuracy, with 95% interval": {"facecolor": "#7FB8DC"},
@@ -107,10 +83,10 @@ def _accuracy_bars(models: Sequence[ModelAccuracy], labels: list[str]) -> Figure
 
 
 def _type_bars(models: Sequence[ModelAccuracy], labels: list[str], types: Sequence[str]) -> Figure:
-    figure = Figure(figsize=(_WIDTH, 3.0), layout="constrained")
+    figure = Figure(figsize=(WIDTH, 3.0), layout="constrained")
     axes = figure.add_subplot()
     width, keys = 0.8 / max(len(models), 2), []
-    for index, (each, (colour, hatch, _, _)) in enumerate(zip(models, _SERIES, strict=False)):
+    for index, (each, (colour, hatch, _, _)) in enumerate(zip(models, SERIES, strict=False)):
         look: dict[str, Any] = {"facecolor": (colour, 0.75), "hatch": hatch, "edgecolor": "black", "linewidth": 0.6}
         keys.append(Patch(**look))
         for group in each.types:
@@ -118,26 +94,26 @@ def _type_bars(models: Sequence[ModelAccuracy], labels: list[str], types: Sequen
             axes.bar(place, group.upper_bound, width, fill=False, linestyle=":", linewidth=0.6)
             axes.bar(place, group.mean, width, **look)
             axes.errorbar(place, group.mean, yerr=_whisker(group), **_WHISKER)  # type: ignore[arg-type]
-    axes.set_xticks(range(len(types)), [_wrapped(name, 80 // max(len(types), 4)) for name in types])
+    axes.set_xticks(range(len(types)), [wrapped(name, 80 // max(len(types), 4)) for name in types])
     axes.tick_params(axis="x", length=0)
     axes.set(ylim=(0, min(max(axes.get_ylim()[1], 0.05), 1.02)), xlim=(-0.5, len(types) - 0.5))
     axes.set_ylabel("Accuracy, with 95% interval")
-    _percent_axis(axes)
+    percent_axis(axes)
     axes.grid(axis="y")
     if any(each.overall.upper_bound > each.overall.mean for each in models):
         keys.append(Patch(fill=False, linestyle=":", linewidth=0.6))
         labels = [*labels, "at most"]
-    _legend(figure, keys, labels)
+    legend(figure, keys, labels)
     return figure
 
 
 def _radar(models: Sequence[ModelAccuracy], labels: list[str], subtypes: Sequence[tuple[str, str]]) -> Figure:
-    figure = Figure(figsize=(_WIDTH, 5.4), layout="constrained")
+    figure = Figure(figsize=(WIDTH, 5.4), layout="constrained")
     axes = figure.add_subplot(polar=True, theta_offset=np.pi / 2, theta_direction=-1)
     angles = np.linspace(0, 2 * np.pi, len(subtypes) + 1)
     groups = [{(group.type, group.subtype): group for group in each.subtypes} for each in models]
     lines = []
-    for found, (colour, _, dashes, marker) in zip(groups, _SERIES, strict=False):
+    for found, (colour, _, dashes, marker) in zip(groups, SERIES, strict=False):
         means = [found[name].mean for name in (*subtypes, subtypes[0])]
         lines += axes.plot(angles, means, color=colour, ls=dashes, marker=marker, ms=3.5, lw=1.2, clip_on=False)
     peaks = np.array([max(found[name].mean for found in groups) for name in subtypes])
@@ -146,7 +122,7 @@ def _radar(models: Sequence[ModelAccuracy], labels: list[str], subtypes: Sequenc
     axes.set_ylim(0, top)
     axes.set_rorigin(-0.12 * top)  # type: ignore[attr-defined]  # Zeros lie on a ring, where they can be told apart.
     axes.set_rlabel_position(360 * (emptiest + 0.5) / len(subtypes))  # type: ignore[attr-defined]
-    _percent_axis(axes)
+    percent_axis(axes)
     axes.tick_params(axis="y", labelsize=6.5, labelcolor="0.3")
     axes.set_yticks(scale := [tick for tick in axes.get_yticks() if 0 < tick <= top + 1e-9])
     axes.set_yticklabels([f"{tick:.0%}" for tick in scale], ha="center", va="center", backgroundcolor="white")
@@ -155,7 +131,7 @@ def _radar(models: Sequence[ModelAccuracy], labels: list[str], subtypes: Sequenc
         across, up = np.sin(angle), np.cos(angle)
         tasks = "/".join(dict.fromkeys(str(found[name].tasks) for found in groups))
         axes.annotate(
-            _wrapped(f"{name[1]} ({tasks})", 15 if abs(across) < 0.35 else 26),
+            wrapped(f"{name[1]} ({tasks})", 15 if abs(across) < 0.35 else 26),
             (angle, top),
             (6 * across, 6 * up),
             textcoords="offset points",
@@ -165,40 +141,10 @@ def _radar(models: Sequence[ModelAccuracy], labels: list[str], subtypes: Sequenc
             annotation_clip=False,
         )
     axes.spines[:].set_color("0.7")
-    _legend(figure, lines, labels, "Accuracy by subtype (number of tasks)")
+    legend(figure, lines, labels, "Accuracy by subtype (number of tasks)")
     return figure
-
-
-def _percent_axis(axes: Axes) -> None:
-    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-
-
-def _legend(figure: Figure, keys: Sequence[Any], labels: list[str], title: str | None = None) -> None:
-    longest = max(len(line) for label in labels for line in label.splitlines() or [""])
-    columns = min(max(125 // (longest + 8), 1), len(labels))
-    figure.legend(keys, labels, loc="outside lower center", ncols=columns, title=title, handlelength=2.8, fontsize=7)
-
-
-def _labels(models: Sequence[ModelAccuracy], analysis: Analysis) -> list[str]:
-    """A chart travels without footnotes, so a label says where its judge or its tasks set it apart."""
-    conditions = [analysis.conditions[each.model] for each in models]
-    judges, tasks = {each.judge for each in conditions}, {each.tasks for each in conditions}
-    labels = []
-    for each in models:
-        judge = analysis.conditions[each.model].judge
-        parts = [each.model]
-        if len(judges) > 1 and "VLM" in judge and not each.published:
-            parts.append("VLM-judged" if judge.startswith("VLM") else "CV and VLM")
-        parts += [f"{each.overall.tasks} tasks"] * (len(tasks) > 1) + ["incomplete"] * each.incomplete
-        labels.append(_wrapped(", ".join(parts), 48))
-    return labels
 
 
 def _whisker(accuracy: Accuracy) -> list[list[float]]:
     low, high = accuracy.interval or (accuracy.mean, accuracy.mean)
     return [[max(accuracy.mean - low, 0)], [max(high - accuracy.mean, 0)]]
-
-
-def _wrapped(text: str, width: int) -> str:
-    return textwrap.fill(printable(text), width, max_lines=4, placeholder="…")

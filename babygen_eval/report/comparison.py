@@ -7,6 +7,7 @@ from babygen_eval.report.analysis import Analysis
 from babygen_eval.report.findings import disagreement_sentence, judges_and_keys, p_value, pair_sentence
 from babygen_eval.report.leaderboard import UNCERTAINTY, figures, leaderboard, mean_and_deviation, model_name, span
 from babygen_eval.report.tables import NOT_AVAILABLE, Cell, Document, Table, decimal, percent
+from babygen_eval.stats.baseline import Change
 from babygen_eval.stats.pairs import ALPHA, Pair
 
 _ACCURACY_METHOD = (
@@ -20,13 +21,21 @@ _PAIR_METHOD = (
     "a lead is fragile if that removes it or its significance. "
     "Not significant does not mean equal: these tasks cannot tell the two apart."
 )
+_BASELINE_METHOD = (
+    "Each model's accuracy less the baseline's, in points, with an uncorrected interval. "
+    "Exact paired permutation test over tasks, two-sided, with Holm's correction for these tests; "
+    f"significant below {ALPHA}."
+)
 _USUAL_K = (1, 2, 3, 5, 10)
 _MOST_DISPUTES = 200
 _Rows = list[list[Cell]]
 
 
 def comparison_document(analysis: Analysis) -> Document:
-    makers = (_accuracy, _pairs, _judges, _judges_by_subtype, _disputes, _types, _pass_at_k, _failures, _subtypes)
+    makers = (
+        *(_accuracy, _baseline, _pairs, _judges, _judges_by_subtype, _disputes),
+        *(_types, _pass_at_k, _failures, _subtypes),
+    )
     return Document(
         intro=[judges_and_keys(analysis)],
         tables=[table for make in makers if (table := make(analysis)).rows],
@@ -48,6 +57,21 @@ def _accuracy(analysis: Analysis) -> Table:
     return replace(table, method=_ACCURACY_METHOD)
 
 
+def _baseline(analysis: Analysis) -> Table:
+    models = {each.model: each for each in analysis.models}
+    header = ["Model", "Finding", "Step", "Tasks", "Difference", "95% interval", "p", "Holm p"]
+    rows: _Rows = [
+        [
+            *(model_name(models[each.model], analysis.marks), _significance(each)),
+            *(analysis.steps.get(each.model, NOT_AVAILABLE), each.tasks),
+            *(f"{100 * each.difference:+.2f}", span(each.interval), p_value(each.p), p_value(each.p_holm)),
+        ]
+        for each in analysis.changes
+    ]
+    title = f"Against the baseline, {model_name(models[analysis.baseline], {})}" if analysis.baseline else ""
+    return Table(title, header, rows, labels=2, name="baseline", method=_BASELINE_METHOD)
+
+
 def _pairs(analysis: Analysis) -> Table:
     names = {each.model: model_name(each, analysis.marks) for each in analysis.models}
     header = ["Ahead", "Behind", "Finding", "Tasks", "Difference", "95% interval", "At least", "p", "Holm p"]
@@ -60,10 +84,11 @@ def _pairs(analysis: Analysis) -> Table:
         for pair in analysis.pairs
     ]
     findings = [pair_sentence(pair) for pair in analysis.pairs]
-    return Table("Paired tests", header, rows, labels=3, name="pairs", findings=findings, method=_PAIR_METHOD)
+    title = "Paired tests" + " with the baseline" * bool(analysis.baseline)
+    return Table(title, header, rows, labels=3, name="pairs", findings=findings, method=_PAIR_METHOD)
 
 
-def _significance(pair: Pair) -> str:
+def _significance(pair: Pair | Change) -> str:
     flags = ["fragile"] * bool(pair.fragile) + ["judges differ"] * (not pair.same_judge)
     return ", ".join(["significant" if pair.significant else "not significant", *flags])
 
@@ -158,7 +183,7 @@ def _failures(analysis: Analysis) -> Table:
 
 def _subtypes(analysis: Analysis) -> Table:
     columns = ("Tasks", "Accuracy", "95% interval", *UNCERTAINTY)
-    found = [(group, each) for each in analysis.measured for group in each.subtypes]
+    found = [(group, each) for each in analysis.models for group in each.subtypes]
     rows: _Rows = [
         [group.subtype, model_name(each, analysis.marks), *figures(group, columns)]
         for group, each in sorted(found, key=lambda item: (item[0].type, item[0].subtype))

@@ -1,14 +1,17 @@
 """Write an analysis: the statistics, the page, and the tables and charts for a paper."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from babygen_eval.report.analysis import Analysis
 from babygen_eval.report.comparison import comparison_document
+from babygen_eval.report.examples import Example
 from babygen_eval.report.formats.csv import table_csv
 from babygen_eval.report.formats.latex import table_latex
-from babygen_eval.report.formats.markdown import document_markdown
+from babygen_eval.report.formats.markdown import document_markdown, table_markdown
 from babygen_eval.report.page import write_page
+from babygen_eval.report.paper_table import paper_table
 from babygen_eval.report.publish import REPORT_NAME, write_json
 from babygen_eval.report.spreadsheets import spreadsheets
 from babygen_eval.report.summary import summary_document
@@ -18,36 +21,46 @@ from babygen_eval.tasks.io.files import write_atomically
 
 EXPORT_NAME = "export"
 STATISTICS_NAME = "statistics.json"
+_FIGURE = "paper_figure"
 _CHARTS = {
     "accuracy": "Bar chart of each model's accuracy, with 95% intervals",
     "types": "Bar chart of accuracy by type",
     "radar": "Radar chart of accuracy by subtype",
+    "steps": "Accuracy over training steps, with 95% intervals",
+    "steps_by_type": "Accuracy over training steps, by type",
 }
 _OPTIONAL_EXPORTS = (  # Removed when a later report does not make them, so that none outlives its results.
     *("pairs.csv", "pairs.tex", "failures.csv", "failures.tex", "disputes.csv", "judges.tex", "judges_by_subtype.tex"),
+    *("baseline.csv", "baseline.tex", f"{_FIGURE}.pdf", f"{_FIGURE}.png"),
     *(f"{name}.{suffix}" for name in _CHARTS for suffix in ("pdf", "svg", "png")),
 )
 
 
-def write_analysis(out: Path, analysis: Analysis, charts: bool, progress: Progress) -> list[str]:
+def write_analysis(
+    out: Path, analysis: Analysis, charts: bool, examples: Sequence[Example], progress: Progress
+) -> list[str]:
     """Returns notes on the charts that were not drawn."""
     write_json(out / STATISTICS_NAME, analysis.stored())
     pictures, chart_notes = _draw_charts(analysis) if charts else ({}, [])
-    files: dict[str, bytes | str] = {**text_exports(analysis), **pictures}
+    figure, figure_notes = _draw_figure(examples) if examples else ({}, [])
+    files: dict[str, bytes | str] = {**text_exports(analysis), **pictures, **figure}
     for name, content in files.items():
         write_atomically(out / EXPORT_NAME / name, content)
     for name in set(_OPTIONAL_EXPORTS) - files.keys():
         (out / EXPORT_NAME / name).unlink(missing_ok=True)
     _write_page(out / REPORT_NAME, analysis, pictures, chart_notes if pictures else [], progress)
-    return chart_notes
+    return list(dict.fromkeys(chart_notes + figure_notes))
 
 
 def text_exports(analysis: Analysis) -> dict[str, str]:
     """By file name. The disputes' explanations are too long for a paper's table."""
     document = comparison_document(analysis)
+    notes, paper = [*document.intro, *document.footnotes, *document.notes], paper_table(analysis)
     return {
         "report.md": document_markdown(document),
-        **{f"{table.name}.tex": table_latex(table, document) for table in document.tables if table.name != "disputes"},
+        f"{paper.name}.md": table_markdown(paper),
+        f"{paper.name}.tex": table_latex(paper, ()),
+        **{f"{table.name}.tex": table_latex(table, notes) for table in document.tables if table.name != "disputes"},
         **{f"{table.name}.csv": table_csv(table) for table in spreadsheets(analysis)},
     }
 
@@ -60,6 +73,13 @@ def _draw_charts(analysis: Analysis) -> tuple[dict[str, bytes], list[str]]:
     from babygen_eval.report.charts import draw_charts
 
     return draw_charts(analysis)
+
+
+def _draw_figure(examples: Sequence[Example]) -> tuple[dict[str, bytes], list[str]]:
+    from babygen_eval.report.drawing import render
+    from babygen_eval.report.paper_figure import paper_figure
+
+    return render({_FIGURE: lambda: paper_figure(examples)}, ("pdf", "png"))
 
 
 def _write_page(

@@ -64,8 +64,9 @@ def terminal_lines(analysis: Analysis) -> list[str]:
     pairs = [pair_sentence(pair) for pair in analysis.pairs[:_MOST_PAIRS]]
     if rest := analysis.pairs[_MOST_PAIRS:]:
         pairs.append(f"The report has {len(rest)} more pairs, {sum(pair.significant for pair in rest)} significant.")
+    against = f" against {analysis.baseline}" if analysis.baseline else ""
     blocks = {
-        f"Paired tests over tasks, corrected for {len(analysis.pairs)} pair(s)": pairs,
+        f"Paired tests over tasks{against}, corrected for {len(analysis.pairs)} pair(s)": pairs,
         "The same outputs, judged twice": [disagreement_sentence(each) for each in analysis.disagreements],
         "Conditions that differ or are unknown": [
             f"{note.text}, for {'every model' if len(note.models) == len(analysis.models) else ', '.join(note.models)}."

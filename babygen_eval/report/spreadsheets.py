@@ -5,7 +5,9 @@ from dataclasses import asdict
 
 from babygen_eval.report.analysis import Analysis
 from babygen_eval.report.tables import Cell, Table
+from babygen_eval.stats.baseline import Change
 from babygen_eval.stats.intervals import Interval
+from babygen_eval.stats.pairs import Pair
 from babygen_eval.stats.runs import label
 
 _Record = dict[str, Cell]
@@ -13,7 +15,13 @@ _Record = dict[str, Cell]
 
 def spreadsheets(analysis: Analysis) -> list[Table]:
     """Those that have rows."""
-    sheets = {"accuracy": _accuracy, "pairs": _pairs, "failures": _failures, "disputes": _disputes}
+    sheets = {
+        "accuracy": _accuracy,
+        "pairs": _pairs,
+        "baseline": _baseline,
+        "failures": _failures,
+        "disputes": _disputes,
+    }
     return [Table.from_records(name, records) for name, make in sheets.items() if (records := list(make(analysis)))]
 
 
@@ -31,15 +39,25 @@ def _accuracy(analysis: Analysis) -> Iterator[_Record]:
                     **(passes if level == "all" else {}),
                     **_provenance(analysis, each.model),
                     "overrides": group.overridden,
+                    "sweep": "; ".join(sweep.name for sweep in analysis.sweeps if each.model in sweep.models),
                 }
 
 
 def _pairs(analysis: Analysis) -> Iterator[_Record]:
     for pair in analysis.pairs:
-        record: _Record = {}
-        for name, value in asdict(pair).items():
-            record |= _ends(pair.interval) if name == "interval" else {name: value}
-        yield record | _provenance(analysis, pair.ahead, "ahead_") | _provenance(analysis, pair.behind, "behind_")
+        yield _test(pair) | _provenance(analysis, pair.ahead, "ahead_") | _provenance(analysis, pair.behind, "behind_")
+
+
+def _baseline(analysis: Analysis) -> Iterator[_Record]:
+    for each in analysis.changes:
+        yield _test(each) | _provenance(analysis, each.model) | _provenance(analysis, each.baseline, "baseline_")
+
+
+def _test(test: Pair | Change) -> _Record:
+    record: _Record = {}
+    for name, value in asdict(test).items():
+        record |= _ends(test.interval) if name == "interval" else {name: value}
+    return record
 
 
 def _failures(analysis: Analysis) -> Iterator[_Record]:
@@ -65,6 +83,7 @@ def _provenance(analysis: Analysis, name: str, prefix: str = "") -> _Record:
         f"{prefix}overrides": model.overall.overridden,
         f"{prefix}footnotes": "; ".join(notes + ["Incomplete"] * model.incomplete),
         f"{prefix}task_set": conditions.tasks,
+        f"{prefix}step": analysis.steps.get(name),
     }
 
 

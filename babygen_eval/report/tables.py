@@ -1,6 +1,6 @@
 """The table and the document that every format renders. They hold plain text, which each format escapes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -20,7 +20,19 @@ class Marked:
         return f"{self.text} [{','.join(self.marks)}]" if self.marks else self.text
 
 
-Cell = str | float | Marked | None  # None, an empty cell, is for spreadsheets only.
+@dataclass(frozen=True)
+class Styled:
+    """Text that LaTeX and Markdown set apart."""
+
+    text: str
+    style: Literal["plain", "bold", "italic", "indented"]
+    aside: str = ""  # Follows it, in small plain type.
+
+    def __str__(self) -> str:
+        return f"{self.text} {self.aside}".rstrip()
+
+
+Cell = str | float | Marked | Styled | None  # None, an empty cell, is for spreadsheets only.
 
 
 @dataclass(frozen=True)
@@ -33,6 +45,8 @@ class Table:
     findings: Sequence[str] = ()  # Sentences above it.
     method: str = ""  # Below it: how its figures were made.
     fold: Literal["open", "closed"] | None = None  # On the page, a detail that can be folded away.
+    groups: Sequence[str] = ()  # For each column, a heading that it shares with its neighbours, or "".
+    rules: Collection[int] = ()  # Rows that begin a section.
 
     @classmethod
     def from_records(cls, name: str, records: Sequence[Mapping[str, Cell]]) -> Self:

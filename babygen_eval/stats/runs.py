@@ -86,13 +86,6 @@ def label(model: str, folder: str) -> str:
     return f"{model} ({folder})"
 
 
-def rank(runs: Sequence[Run]) -> list[Run]:
-    """By number of tasks, then accuracy; but the checkpoints of a sweep stay in step order."""
-    if any(run.generation.get("step") is not None for run in runs):
-        return list(runs)
-    return sorted(runs, key=lambda run: (-len(run.summary.task_ids), -run.summary.models[run.model].overall.mean))
-
-
 def common_groups(runs: Sequence[Run]) -> tuple[dict[Run, Groups], dict[Group, Group]]:
     """Each run's type and subtype for each task, as the first folder names them; and the names that were replaced."""
     groups: dict[Run, Groups] = {}

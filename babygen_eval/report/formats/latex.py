@@ -1,66 +1,106 @@
-"""LaTeX."""
+"""LaTeX tables."""
 
-import re
 import textwrap
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby, pairwise
+from math import ceil
 
-from babygen_eval.report.tables import Cell, Document, Marked, Table
-from babygen_eval.runtime.printable import printable
+from babygen_eval.report.formats.latex_text import escape
+from babygen_eval.report.tables import Cell, Marked, Styled, Table
 
-_SPECIAL = {
-    **{character: "\\" + character for character in "&%$#_{}"},
-    **{character: "{" + character + "}" for character in "[]*"},  # A row's end would take these as its arguments.
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "`": r"\textasciigrave{}",
-    '"': r"\texttt{\char34}",
-    "±": r"$\pm$",
-}
-_ROWS_ON_A_PAGE = 40
-_HEADING_WIDTH = 14
+_ROWS_ON_A_PAGE = 44
+_NOTE_CHARACTERS_A_ROW = 120
+_FIGURES_ACROSS_A_PAGE = 10
+_WAITING_FLOATS = 8  # LaTeX stops when too many wait for a page.
+_HEADING_WIDTH = 12
 
 
-def table_latex(table: Table, document: Document) -> str:
-    """The table carries its document's notes, so that it can go into a paper alone."""
-    columns = "l" * table.labels + "r" * (len(table.header) - table.labels)
-    header = " & ".join(map(_heading, table.header)) + r" \\"
-    rows = [" & ".join(map(_cell, row)) + r" \\" for row in table.rows]
-    caption = rf"\caption{{{escape(table.title)}}}\label{{tab:babygen-{table.name.replace('_', '-')}}}"
-    notes = "\n".join(map(escape, [table.method, *document.intro, *document.footnotes, *document.notes]))
-    footer = rf"\par\smallskip{{\footnotesize\raggedright {notes}\par}}"
-    if len(rows) > _ROWS_ON_A_PAGE:
-        lines = [
-            r"% Needs \usepackage{booktabs,longtable}, and one column.",
-            rf"{{\scriptsize\setlength{{\tabcolsep}}{{3pt}}\begin{{longtable}}{{{columns}}}",
-            *(caption + r" \\", r"\toprule", header, r"\midrule\endfirsthead"),
-            *(r"\toprule", header, r"\midrule\endhead", *rows, r"\bottomrule", r"\end{longtable}}", footer),
-        ]
-    else:
-        lines = [
-            r"% Needs \usepackage{booktabs,graphicx}.",
-            *(r"\begin{table*}", r"\centering", caption),
-            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            *(rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
-            *(r"\end{tabular}}", footer, r"\end{table*}"),
-        ]
+def table_latex(table: Table, notes: Sequence[str]) -> str:
+    """The table carries `notes`, so that it can go into a paper alone. A wide one is continued in further tables."""
+    text = "\n".join(escape(note) for note in (table.method, *notes) if note)
+    footer = [rf"\par\smallskip{{\footnotesize\raggedright {text}\par}}"]
+    long = len(table.rows) + len(text) / _NOTE_CHARACTERS_A_ROW > _ROWS_ON_A_PAGE
+    lines = [
+        r"% Needs \usepackage{booktabs,longtable}, and one column."
+        if long
+        else r"% Needs \usepackage{booktabs,graphicx}."
+    ]
+    panels = _panels(table)
+    for index, panel in enumerate(panels):
+        label = rf"\label{{tab:babygen-{table.name.replace('_', '-')}}}"
+        caption = rf"\caption{{{escape(table.title)}{' (continued)' if index else ''}}}{'' if index else label}"
+        lines += [r"\clearpage"] if index and not index % _WAITING_FLOATS else []
+        lines += (_long_table if long else _float)(panel, caption, footer if panel is panels[-1] else [])
     return "\n".join(lines) + "\n"
 
 
-def escape(text: str) -> str:
-    escaped = "".join(_SPECIAL.get(character, character) for character in printable(text))
-    return re.sub(r"-(?=-)", "-{}", escaped)  # Two hyphens would become a dash.
+def _panels(table: Table) -> list[Table]:
+    """Equal parts, each with the labels and as many figures as a page has room for."""
+    figures = len(table.header) - table.labels
+    count = max(ceil(figures / _FIGURES_ACROSS_A_PAGE), 1)
+    edges = [table.labels + ceil(figures * part / count) for part in range(count + 1)]
+    return [
+        replace(
+            table,
+            header=[table.header[column] for column in columns],
+            groups=[table.groups[column] for column in columns] if table.groups else (),
+            rows=[[row[column] for column in columns] for row in table.rows],
+        )
+        for columns in ([*range(table.labels), *range(*ends)] for ends in pairwise(edges))
+    ]
+
+
+def _float(table: Table, caption: str, footer: list[str]) -> list[str]:
+    return [
+        *(r"\begin{table*}[tp]", r"\centering", caption, r"\smallskip\small\setlength{\tabcolsep}{4pt}"),
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        *(rf"\begin{{tabular}}{{{_columns(table)}}}", *_head(table), *_body(table), r"\end{tabular}}"),
+        *(*footer, r"\end{table*}"),
+    ]
+
+
+def _long_table(table: Table, caption: str, footer: list[str]) -> list[str]:
+    return [
+        rf"{{\scriptsize\setlength{{\tabcolsep}}{{3pt}}\begin{{longtable}}{{{_columns(table)}}}",
+        *(caption + r" \\", *_head(table), r"\endfirsthead", *_head(table), r"\endhead", *_body(table)),
+        *(r"\end{longtable}}", *footer),
+    ]
+
+
+def _columns(table: Table) -> str:
+    return "l" * table.labels + "r" * (len(table.header) - table.labels)
+
+
+def _head(table: Table) -> list[str]:
+    spans, rules, first = [], "", 1
+    for name, columns in groupby(table.groups):
+        count = len(list(columns))
+        spans.append(rf"\multicolumn{{{count}}}{{c}}{{{escape(name)}}}")
+        rules += rf"\cmidrule(lr){{{first}-{first + count - 1}}}" if name else ""
+        first += count
+    above = [" & ".join(spans) + r" \\", rules] if rules else []
+    return [r"\toprule", *above, " & ".join(map(_heading, table.header)) + r" \\", r"\midrule"]
+
+
+def _body(table: Table) -> list[str]:
+    lines = []
+    for index, row in enumerate(table.rows):
+        lines += [r"\midrule"] * (index in table.rules) + [" & ".join(map(_cell, row)) + r" \\"]
+    return [*lines, r"\bottomrule"]
 
 
 def _heading(heading: str) -> str:
     """Long headings take several lines, so that the table need not shrink."""
-    lines = [escape(line) for line in textwrap.wrap(heading, _HEADING_WIDTH, break_long_words=False)]
-    return r"\shortstack[r]{" + r"\\".join(lines) + "}" if len(lines) > 1 else "".join(lines)
+    words = textwrap.wrap(heading, _HEADING_WIDTH, break_long_words=False)
+    lines = [escape(line) for word in words for line in textwrap.wrap(word, 2 * _HEADING_WIDTH)]
+    return r"\begin{tabular}[b]{@{}r@{}}" + r"\\".join(lines) + r"\end{tabular}" if len(lines) > 1 else "".join(lines)
 
 
 def _cell(cell: Cell) -> str:
     if isinstance(cell, Marked) and cell.marks:
         return rf"{escape(cell.text)}\textsuperscript{{{','.join(cell.marks)}}}"
+    if isinstance(cell, Styled):
+        forms = {"plain": "%s", "bold": r"\textbf{%s}", "italic": r"\textit{%s}", "indented": r"\quad %s"}
+        return forms[cell.style] % escape(cell.text) + (rf"{{\scriptsize\,{escape(cell.aside)}}}" if cell.aside else "")
     return escape(str(cell))

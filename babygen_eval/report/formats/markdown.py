@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from babygen_eval.report.tables import Document, Table
+from babygen_eval.report.tables import Cell, Document, Styled, Table
 from babygen_eval.runtime.printable import printable
 
 _SPECIAL = re.compile(r"[\\`*_\[\]>|&~$#]|<(?! )|:(?=//)|(?<=www)\.|^[-+](?!\d)")
@@ -21,6 +21,10 @@ def document_markdown(document: Document) -> str:
     return "\n\n".join(block for block in blocks if block) + "\n"
 
 
+def table_markdown(table: Table) -> str:
+    return f"{escape(table.title)}\n\n{_table(table)}\n\n{escape(table.method)}\n"
+
+
 def escape(text: str) -> str:
     return _LIST_NUMBER.sub(r"\1\\\2", _SPECIAL.sub(r"\\\g<0>", printable(text).strip()))
 
@@ -30,6 +34,15 @@ def _bullets(lines: Iterable[str]) -> str:
 
 
 def _table(table: Table) -> str:
-    header, *rows = ([escape(cell) for cell in row] for row in (table.header, *table.text_rows()))
+    groups = table.groups or [""] * len(table.header)
+    header = [escape(f"{name} ({group})" if group else name) for name, group in zip(table.header, groups, strict=True)]
+    rows = [[_cell(cell) for cell in row] for row in table.rows]
     rule = [":--" if index < table.labels else "--:" for index in range(len(header))]
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
+
+
+def _cell(cell: Cell) -> str:
+    if isinstance(cell, Styled):
+        forms = {"plain": "%s", "bold": "**%s**", "italic": "*%s*", "indented": "&emsp;%s"}
+        return f"{forms[cell.style] % escape(cell.text)} {escape(cell.aside)}".rstrip()
+    return escape(str(cell))

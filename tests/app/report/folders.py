@@ -54,8 +54,8 @@ def dataset(folder, ids):
     return folder
 
 
-def analysed(*folders, published=False):
-    return compare_folders(folders, published=published)
+def analysed(*folders, **options):
+    return compare_folders(folders, **options)
 
 
 def _row(task, letter, output_hash, fields):
