@@ -46,6 +46,8 @@ def _curves(analysis: Analysis, types: list[str], height: float) -> Figure:
     panels[0].set_ylim(0, min(max(1.06 * top, 0.05), 1.02))
     panels[0].xaxis.set_major_locator(MaxNLocator(8 if columns == 1 else 3, steps=[1, 2, 5, 10], integer=True))
     panels[0].xaxis.set_major_formatter(EngFormatter(sep=""))
+    if min(analysis.steps.values()) < panels[0].get_xlim()[1] / 4:  # A resumed run's curve would be squeezed.
+        panels[0].set_xlim(left=min(panels[0].get_xlim()[0], 0))
     percent_axis(panels[0])
     legend(figure, list(keys.values()), list(keys))
     return figure

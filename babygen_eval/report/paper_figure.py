@@ -1,6 +1,7 @@
 """Tasks by models: each puzzle, the outputs and their verdicts. Signs and frames repeat colour. Needs matplotlib."""
 
 from collections.abc import Sequence
+from statistics import median
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -12,7 +13,8 @@ from babygen_eval.tasks.io.pictures import Picture
 
 # Lengths are in inches.
 _NARROWEST, _WIDEST = 0.9, 1.8  # Of a cell. Many models widen the figure.
-_GAP, _CAPTION = 0.07, 0.36
+_GAP, _CAPTION = 0.07, 0.4
+_INSIDE_FRAME = 0.97  # So that the frame hides no part of the picture.
 _CHARACTERS_AN_INCH = 16
 _VERDICTS = {  # Sign, colour, and the frame's width and dashes.
     "correct": ("✓", "#0A6B38", 2.0, "-"),
@@ -51,9 +53,9 @@ def paper_figure(examples: Sequence[Example]) -> Figure:
 
 
 def _shape(example: Example) -> float:
-    """Height over width of the row's cells: the tallest picture's, within reason."""
+    """Height over width of the row's cells: the typical picture's, within reason."""
     pictures = (example.puzzle, *(answer.picture for answer in example.answers))
-    return min(max(0.5, *(each.shape[0] / each.shape[1] for each in pictures if not isinstance(each, str))), 1.25)
+    return min(max(median(each.shape[0] / each.shape[1] for each in pictures if not isinstance(each, str)), 0.5), 1.25)
 
 
 def _show(axes: Axes, picture: Picture | str, across: float, letters: int) -> None:
@@ -65,7 +67,7 @@ def _show(axes: Axes, picture: Picture | str, across: float, letters: int) -> No
         axes.text(0, 0, wrapped(picture, letters), fontsize=6.5, color="0.25", style="italic", ha="center", va="center")
     else:
         ratio = picture.shape[1] / picture.shape[0]
-        up = min(1, across / ratio)
+        up = _INSIDE_FRAME * min(1, across / ratio)
         axes.imshow(picture, extent=(-up * ratio, up * ratio, -up, up), aspect="auto")
 
 
@@ -84,5 +86,5 @@ def _caption(axes: Axes, line: str, small: str, letters: int, **look: Any) -> No
     place: dict[str, Any] = {"xy": (0.5, 0), "xycoords": "axes fraction", "textcoords": "offset points", "ha": "center"}
     axes.annotate(line, xytext=(0, -9), fontsize=7, **place, **look)
     axes.annotate(
-        wrapped(small, letters * 4 // 3, lines=2), xytext=(0, -11), fontsize=5.5, color="0.3", va="top", **place
+        wrapped(small, letters * 5 // 4, lines=2), xytext=(0, -11), fontsize=6, color="0.3", va="top", **place
     )

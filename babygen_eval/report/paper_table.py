@@ -13,6 +13,7 @@ from babygen_eval.stats.accuracy import Accuracy, Group, ModelAccuracy
 from babygen_eval.stats.published import LABEL
 
 _OVERALL: Group = ("", "")
+_PUBLISHED = "Published, VLM-judged"
 _MOST_VALUES = 3  # Of one condition, in the footnote. A sweep has other settings at every step.
 
 
@@ -30,7 +31,7 @@ def paper_table(analysis: Analysis) -> Table:
         rows,
         name="paper_table",
         method=" ".join(_footnote(analysis)),
-        groups=["", "", *(LABEL if each.published else "" for each in models)],
+        groups=["", "", *(_PUBLISHED if each.published else "" for each in models)],
         rules=[index for index, (_, subtype) in enumerate(groups) if index and not subtype],
     )
 
@@ -96,4 +97,4 @@ def _undecided(model: ModelAccuracy) -> int:
 
 
 def _points(share: float) -> str:
-    return f"{100 * share:.1f}"
+    return f"{100 * round(share, 6):.1f}"  # Equal shares, summed in another order, must round alike.

@@ -80,7 +80,8 @@ def _head(table: Table) -> list[str]:
         rules += rf"\cmidrule(lr){{{first}-{first + count - 1}}}" if name else ""
         first += count
     above = [" & ".join(spans) + r" \\", rules] if rules else []
-    return [r"\toprule", *above, " & ".join(map(_heading, table.header)) + r" \\", r"\midrule"]
+    header = [*map(escape, table.header[: table.labels]), *map(_heading, table.header[table.labels :])]
+    return [r"\toprule", *above, " & ".join(header) + r" \\", r"\midrule"]
 
 
 def _body(table: Table) -> list[str]:
@@ -102,5 +103,7 @@ def _cell(cell: Cell) -> str:
         return rf"{escape(cell.text)}\textsuperscript{{{','.join(cell.marks)}}}"
     if isinstance(cell, Styled):
         forms = {"plain": "%s", "bold": r"\textbf{%s}", "italic": r"\textit{%s}", "indented": r"\quad %s"}
-        return forms[cell.style] % escape(cell.text) + (rf"{{\scriptsize\,{escape(cell.aside)}}}" if cell.aside else "")
+        # A box of one width keeps the decimal points in line.
+        aside = rf"{{\scriptsize\,\makebox[2.6em][l]{{{escape(cell.aside)}}}}}" if cell.aside else ""
+        return forms[cell.style] % escape(cell.text) + aside
     return escape(str(cell))
