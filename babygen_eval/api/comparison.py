@@ -11,6 +11,7 @@ from babygen_eval.api.results import Results
 from babygen_eval.pipeline.report import compare_folders, write_report
 from babygen_eval.report.analysis import Analysis
 from babygen_eval.report.comparison import comparison_document
+from babygen_eval.report.findings import chance_sentences
 from babygen_eval.report.formats.html import table_html
 from babygen_eval.report.formats.text import table_text
 from babygen_eval.runtime.progress import progress_if_watched
@@ -26,7 +27,7 @@ class Comparison:
         document = comparison_document(analysis)
         self.findings: list[str] = [finding for table in document.tables for finding in table.findings]
         self._table = document.tables[0]
-        self._notes = [*document.footnotes, *document.notes, *notes, *document.intro]
+        self._notes = [*chance_sentences(analysis), *document.footnotes, *document.notes, *notes, *document.intro]
 
     def __repr__(self) -> str:
         return table_text(self._table, self.findings + self._notes)

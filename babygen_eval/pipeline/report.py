@@ -11,7 +11,6 @@ from babygen_eval.report.exports import write_analysis
 from babygen_eval.report.publish import write_joint_summary, write_summary
 from babygen_eval.report.tables import TITLE
 from babygen_eval.runtime.progress import Progress, no_progress
-from babygen_eval.stats.runs import runs_of
 from babygen_eval.stats.summary import Summary
 from babygen_eval.store.locks import lock_folder
 from babygen_eval.store.official import official_files, set_aside_official
@@ -69,7 +68,7 @@ def write_report(
         analysis = compare_folders(paths, dataset, published, baseline)
         examples = choose_examples(analysis, figure, dataset)
         notes = _write_summaries(out, analysis, overwrite) + write_analysis(out, analysis, charts, examples, progress)
-    rows = (row for run in runs_of(analysis.folders) for row in run.rows)
+    rows = (row for run in analysis.runs.values() for row in run.rows)
     return Report(analysis, out, notes, sum(row.verdict == "error" and row.format_version is not None for row in rows))
 
 

@@ -11,11 +11,13 @@ from babygen_eval.report.conditions import Conditions, Footnote, conditions_of, 
 from babygen_eval.report.tables import some_of
 from babygen_eval.stats.accuracy import ModelAccuracy, aggregate
 from babygen_eval.stats.baseline import Change, change_from, pairs_with_baseline
+from babygen_eval.stats.chance import AgainstChance, FailureSplit, against_chance, split_failures
 from babygen_eval.stats.disagreement import Disagreement, compare_judges
+from babygen_eval.stats.guesses import Guess, guesses_beside
 from babygen_eval.stats.pairs import Pair, compare_pairs, pairs_to_test, shared_tasks
 from babygen_eval.stats.published import load_published
 from babygen_eval.stats.runs import Run, common_groups, runs_of
-from babygen_eval.stats.summary import Summary
+from babygen_eval.stats.summary import Summary, stored_chance
 from babygen_eval.stats.sweeps import Sweep, checkpoints_of, find_sweeps, rank
 
 STATISTICS_FORMAT = 1
@@ -25,6 +27,8 @@ STATISTICS_FORMAT = 1
 class Analysis:
     folders: Mapping[str, Summary]
     models: list[ModelAccuracy]  # Ranked; the published ones come last.
+    runs: dict[str, Run]  # Of the measured models.
+    guesses: list[Guess]  # The first is that of the first folder.
     conditions: dict[str, Conditions]  # By model.
     steps: dict[str, int]  # Of the models that are checkpoints.
     sweeps: list[Sweep]
@@ -39,10 +43,18 @@ class Analysis:
     def measured(self) -> list[ModelAccuracy]:
         return [model for model in self.models if not model.published]
 
+    @property
+    def chances(self) -> list[ModelAccuracy]:
+        return [guess.accuracy for guess in self.guesses]
+
+    @cached_property
+    def against_chance(self) -> dict[str, AgainstChance | None]:
+        return {name: against_chance(run.rounds.values(), run.summary.chances) for name, run in self.runs.items()}
+
     @cached_property
     def same_tasks(self) -> bool:
         """Whether all the folders hold the same ids, and these stand for the same puzzles."""
-        first, *others = runs_of(self.folders)
+        first, *others = self.runs.values()
         return all(
             set(run.summary.task_ids) == set(first.summary.task_ids) and not run.clashes(first) for run in others
         )
@@ -55,13 +67,26 @@ class Analysis:
     def marks(self) -> dict[str, list[str]]:
         return {model: [note.mark for note in self.footnotes if model in note.models] for model in self.conditions}
 
+    def chance_beside(self, model: str) -> ModelAccuracy:
+        """On the tasks of a measured model."""
+        return next(guess.accuracy for guess in self.guesses if self.runs[model] in guess.runs)
+
+    def failure_splits(self, model: str) -> dict[str, FailureSplit]:
+        """Of a measured model, by the tasks that they cover."""
+        run, found = self.runs[model], self.against_chance[model]
+        splits = {"all": split_failures(run.rounds.values(), run.summary.task_ids, run.summary.chances)}
+        return splits | ({"one right option": found.failures} if found else {})
+
     def stored(self) -> dict[str, Any]:
+        by_folder = {
+            run.folder: stored_chance(guess.accuracy, len(run.summary.chances), run.summary.unknown_chances)
+            for guess in self.guesses
+            for run in guess.runs
+        }
         return {
             "format_version": STATISTICS_FORMAT,
-            "standings": [
-                asdict(each) | {"conditions": asdict(self.conditions[each.model]), "step": self.steps.get(each.model)}
-                for each in self.models
-            ],
+            "standings": [self._standing(each) for each in self.models],
+            "chance": by_folder[next(iter(self.folders))] | {"by_folder": by_folder},
             "sweeps": [asdict(each) for each in self.sweeps],
             "pairs": [asdict(each) for each in self.pairs],
             "baseline": self.baseline,
@@ -72,6 +97,15 @@ class Analysis:
             "caveats": self.caveats,
         }
 
+    def _standing(self, model: ModelAccuracy) -> dict[str, Any]:
+        name, found = model.model, self.against_chance.get(model.model)
+        return asdict(model) | {
+            "conditions": asdict(self.conditions[name]),
+            "step": self.steps.get(name),
+            "against_chance": found and asdict(found),
+            "failure_split": None if model.published else asdict(self.failure_splits(name)["all"]),
+        }
+
 
 def analyse(folders: Mapping[str, Summary], notes: Sequence[str], published: bool, baseline: str | None) -> Analysis:
     """`notes` tell how the folders were read."""
@@ -80,7 +114,7 @@ def analyse(folders: Mapping[str, Summary], notes: Sequence[str], published: boo
     checkpoints = checkpoints_of(runs)
     sweeps = find_sweeps(checkpoints)
     ranked = rank(runs, checkpoints, sweeps)
-    models = [aggregate(run.label, run.rounds.values(), run.summary.task_ids, groups[run]) for run in ranked]
+    models = [aggregate(run.label, run.rounds.values(), run.summary.task_ids, groups[run], run.flags) for run in ranked]
     conditions = {run.label: conditions_of(run) for run in ranked}
     judged_twice = {pair: found for pair in combinations(runs, 2) if (found := compare_judges(*pair, groups[pair[0]]))}
     pairs = (
@@ -88,6 +122,8 @@ def analyse(folders: Mapping[str, Summary], notes: Sequence[str], published: boo
     )
 
     notes = list(notes)
+    if baseline and not pairs:
+        notes.append(f"There is no other model to test against {baseline}.")
     if guessed := [run.label for run in ranked if run in checkpoints and not checkpoints[run].recorded]:
         notes.append(f"No run.json gives a step, so it is read from the name, for {some_of(guessed)}.")
     if len({frozenset(summary.task_ids) for summary in folders.values()}) > 1:
@@ -103,6 +139,8 @@ def analyse(folders: Mapping[str, Summary], notes: Sequence[str], published: boo
     return Analysis(
         folders=folders,
         models=models,
+        runs={run.label: run for run in ranked},
+        guesses=guesses_beside(runs, groups),
         conditions=conditions,
         steps={run.label: each.step for run, each in checkpoints.items()},
         sweeps=sweeps,

@@ -5,13 +5,14 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from babygen_eval.report.analysis import Analysis
 from babygen_eval.report.curves import overall_curve, type_curves
-from babygen_eval.report.drawing import SERIES, WIDTH, legend, model_labels, percent_axis, render, wrapped
+from babygen_eval.report.drawing import SERIES, WIDTH, chance_looks, legend, model_labels, percent_axis, render, wrapped
 from babygen_eval.stats.accuracy import Accuracy, ModelAccuracy
 
 _WHISKER = {"fmt": "none", "ecolor": "black", "elinewidth": 0.7, "capsize": 1.8, "capthick": 0.7}
@@ -27,16 +28,13 @@ def draw_charts(analysis: Analysis) -> tuple[dict[str, bytes], list[str]]:
     notes = [f"The charts by type and subtype show the best {len(shown)} models."] if shown != measured else []
     subtypes = sorted(set.intersection(*({(group.type, group.subtype) for group in each.subtypes} for each in shown)))
     types = sorted({group.type for each in shown for group in each.types})
-    labels = model_labels(shown, analysis)
-    drawings: dict[str, Callable[[], Figure]] = {
-        "accuracy": partial(_accuracy_bars, analysis.models, model_labels(analysis.models, analysis))
-    }
+    drawings: dict[str, Callable[[], Figure]] = {"accuracy": partial(_accuracy_bars, analysis)}
     if len(types) <= _MOST_TYPES:
-        drawings["types"] = partial(_type_bars, shown, labels, types)
+        drawings["types"] = partial(_type_bars, analysis, shown, types)
     else:
         notes.append(f"No chart by type: it has room for {_MOST_TYPES} types.")
     if len(subtypes) in _RADAR_SPOKES:
-        drawings["radar"] = partial(_radar, shown, labels, subtypes)
+        drawings["radar"] = partial(_radar, analysis, shown, subtypes)
     else:
         notes.append(f"No radar chart: it needs {_RADAR_SPOKES[0]} to {_RADAR_SPOKES[-1]} shared subtypes.")
     if analysis.sweeps:
@@ -49,18 +47,22 @@ def draw_charts(analysis: Analysis) -> tuple[dict[str, bytes], list[str]]:
     return files, notes + font_notes
 
 
-def _accuracy_bars(models: Sequence[ModelAccuracy], labels: list[str]) -> Figure:
+def _accuracy_bars(analysis: Analysis) -> Figure:
+    chances = chance_looks(analysis.runs, analysis)
+    models = [*analysis.models, *(chance for chance, _, _ in chances)]
+    labels = [*model_labels(analysis.models, analysis), *(label for _, label, _ in chances)]
     figure = Figure(figsize=(WIDTH, 0.9 + 0.3 * len(models)), layout="constrained")
     axes = figure.add_subplot()
     looks: dict[str, dict[str, Any]] = {
         "accuracy, with 95% interval": {"facecolor": "#7FB8DC"},
         "at most: undecided rows as correct": {"facecolor": "white", "linestyle": ":"},
         "published, VLM-judged": {"facecolor": "0.92", "hatch": "////"},
+        "chance: one ring at random": {"facecolor": "0.55"},
     }
-    ours, bound, theirs = looks
+    ours, bound, theirs, guessed = looks
     used, reach = {ours}, 0.05
     for place, each in enumerate(models):
-        overall, look = each.overall, theirs if each.published else ours
+        overall, look = each.overall, theirs if each.published else ours if each.rounds else guessed
         if overall.upper_bound > overall.mean:
             axes.barh(place, overall.upper_bound, 0.62, edgecolor="black", linewidth=0.6, **looks[bound])
             used.add(bound)
@@ -71,6 +73,8 @@ def _accuracy_bars(models: Sequence[ModelAccuracy], labels: list[str]) -> Figure
         column = axes.get_yaxis_transform()
         axes.annotate(f"{overall.mean:.1%}", (1, place), (34, 0), column, "offset points", ha="right", va="center")
         reach = max(reach, overall.upper_bound, overall.interval.high if overall.interval else 0)
+    if len(chances) == 1:
+        axes.axvline(models[-1].overall.mean, **chances[0][2])
     axes.set_yticks(range(len(models)), labels)
     axes.tick_params(axis="y", length=0)
     axes.set(xlim=(0, min(reach * 1.04, 1)), ylim=(len(models) - 0.5, -0.5), xlabel="Accuracy")
@@ -78,14 +82,16 @@ def _accuracy_bars(models: Sequence[ModelAccuracy], labels: list[str]) -> Figure
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.grid(axis="x")
     keys = [Patch(edgecolor="black", linewidth=0.6, label=name, **look) for name, look in looks.items() if name in used]
-    figure.legend(handles=keys, loc="outside lower center", ncols=3, fontsize=7)
+    figure.legend(handles=keys, loc="outside lower center", ncols=2 if len(keys) > 3 else 3, fontsize=7)
     return figure
 
 
-def _type_bars(models: Sequence[ModelAccuracy], labels: list[str], types: Sequence[str]) -> Figure:
+def _type_bars(analysis: Analysis, models: Sequence[ModelAccuracy], types: Sequence[str]) -> Figure:
+    labels = model_labels(models, analysis)
     figure = Figure(figsize=(WIDTH, 3.0), layout="constrained")
     axes = figure.add_subplot()
-    width, keys = 0.8 / max(len(models), 2), []
+    width = 0.8 / max(len(models), 2)
+    keys: list[Artist] = []
     for index, (each, (colour, hatch, _, _)) in enumerate(zip(models, SERIES, strict=False)):
         look: dict[str, Any] = {"facecolor": (colour, 0.75), "hatch": hatch, "edgecolor": "black", "linewidth": 0.6}
         keys.append(Patch(**look))
@@ -94,6 +100,11 @@ def _type_bars(models: Sequence[ModelAccuracy], labels: list[str], types: Sequen
             axes.bar(place, group.upper_bound, width, fill=False, linestyle=":", linewidth=0.6)
             axes.bar(place, group.mean, width, **look)
             axes.errorbar(place, group.mean, yerr=_whisker(group), **_WHISKER)  # type: ignore[arg-type]
+    for chance, label, line in chance_looks((each.model for each in models), analysis):
+        levels = {group.type: group.mean for group in chance.types}
+        places, means = np.arange(len(types)), [levels.get(name, np.nan) for name in types]
+        keys.append(axes.plot([places - 0.46, places + 0.46], [means, means], **line, zorder=3, clip_on=False)[0])
+        labels.append(label)
     axes.set_xticks(range(len(types)), [wrapped(name, 80 // max(len(types), 4)) for name in types])
     axes.tick_params(axis="x", length=0)
     axes.set(ylim=(0, min(max(axes.get_ylim()[1], 0.05), 1.02)), xlim=(-0.5, len(types) - 0.5))
@@ -102,12 +113,13 @@ def _type_bars(models: Sequence[ModelAccuracy], labels: list[str], types: Sequen
     axes.grid(axis="y")
     if any(each.overall.upper_bound > each.overall.mean for each in models):
         keys.append(Patch(fill=False, linestyle=":", linewidth=0.6))
-        labels = [*labels, "at most"]
+        labels.append("at most")
     legend(figure, keys, labels)
     return figure
 
 
-def _radar(models: Sequence[ModelAccuracy], labels: list[str], subtypes: Sequence[tuple[str, str]]) -> Figure:
+def _radar(analysis: Analysis, models: Sequence[ModelAccuracy], subtypes: Sequence[tuple[str, str]]) -> Figure:
+    labels = model_labels(models, analysis)
     figure = Figure(figsize=(WIDTH, 5.4), layout="constrained")
     axes = figure.add_subplot(polar=True, theta_offset=np.pi / 2, theta_direction=-1)
     angles = np.linspace(0, 2 * np.pi, len(subtypes) + 1)
@@ -117,6 +129,13 @@ def _radar(models: Sequence[ModelAccuracy], labels: list[str], subtypes: Sequenc
         means = [found[name].mean for name in (*subtypes, subtypes[0])]
         lines += axes.plot(angles, means, color=colour, ls=dashes, marker=marker, ms=3.5, lw=1.2, clip_on=False)
     peaks = np.array([max(found[name].mean for found in groups) for name in subtypes])
+    for chance, label, line in chance_looks((each.model for each in models), analysis):
+        levels = {(group.type, group.subtype): group.mean for group in chance.subtypes}
+        means = [levels.get(name, 0) for name in (*subtypes, subtypes[0])]
+        peaks = np.maximum(peaks, means[:-1])
+        axes.fill(angles, means, facecolor=("0.5", 0.15))
+        lines += axes.plot(angles, means, **line, zorder=1.9)
+        labels.append(label)
     top = max(np.ceil(10 * peaks.max()) / 10, 0.1)
     emptiest = int(np.argmin(peaks + np.roll(peaks, -1)))
     axes.set_ylim(0, top)

@@ -4,11 +4,22 @@ from collections import Counter
 from dataclasses import replace
 
 from babygen_eval.report.analysis import Analysis
-from babygen_eval.report.findings import disagreement_sentence, judges_and_keys, p_value, pair_sentence
-from babygen_eval.report.leaderboard import UNCERTAINTY, figures, leaderboard, mean_and_deviation, model_name, span
+from babygen_eval.report.chance_tables import against_chance_table, failure_split_table
+from babygen_eval.report.findings import chance_notes, disagreement_sentence, judges_and_keys, p_value, pair_sentences
+from babygen_eval.report.leaderboard import (
+    UNCERTAINTY,
+    figures,
+    flagged,
+    leaderboard,
+    mean_and_deviation,
+    model_name,
+    span,
+)
 from babygen_eval.report.tables import NOT_AVAILABLE, Cell, Document, Table, decimal, percent
 from babygen_eval.stats.baseline import Change
+from babygen_eval.stats.disagreement import Disagreement
 from babygen_eval.stats.pairs import ALPHA, Pair
+from babygen_eval.stats.runs import label
 
 _ACCURACY_METHOD = (
     "Accuracy is correct / all tasks: the mean ± the sample deviation over rounds. Intervals are clustered by task. "
@@ -34,10 +45,10 @@ _Rows = list[list[Cell]]
 def comparison_document(analysis: Analysis) -> Document:
     makers = (
         *(_accuracy, _baseline, _pairs, _judges, _judges_by_subtype, _disputes),
-        *(_types, _pass_at_k, _failures, _subtypes),
+        *(against_chance_table, failure_split_table, _types, _pass_at_k, _failures, _subtypes),
     )
     return Document(
-        intro=[judges_and_keys(analysis)],
+        intro=[judges_and_keys(analysis), *chance_notes(analysis)],
         tables=[table for make in makers if (table := make(analysis)).rows],
         footnotes=[f"[{note.mark}] {note.text}." for note in analysis.footnotes],
         notes=analysis.notes,
@@ -48,22 +59,32 @@ def comparison_document(analysis: Analysis) -> Document:
 def terminal_leaderboard(analysis: Analysis) -> Table:
     """To fit in 80 columns, it leaves tasks, rounds, overrides and footnotes to the text."""
     columns = ("Accuracy", "95% interval", "At most", "Amb.", "Error", "Miss.")
-    return leaderboard(analysis.models, analysis.folders.values(), columns, marks={})
+    return leaderboard(analysis.models + analysis.chances, analysis.folders.values(), columns, marks={})
 
 
 def _accuracy(analysis: Analysis) -> Table:
     columns = ("Tasks", "Rounds", "Accuracy", "95% interval", *UNCERTAINTY, "Overrides")
-    table = leaderboard(analysis.models, analysis.folders.values(), columns, analysis.marks)
+    table = leaderboard(analysis.models + analysis.chances, analysis.folders.values(), columns, analysis.marks)
     return replace(table, method=_ACCURACY_METHOD)
 
 
 def _baseline(analysis: Analysis) -> Table:
     models = {each.model: each for each in analysis.models}
-    header = ["Model", "Finding", "Step", "Tasks", "Difference", "95% interval", "p", "Holm p"]
+    header = [
+        "Model",
+        "Finding",
+        *["Step"] * bool(analysis.steps),
+        "Tasks",
+        "Difference",
+        "95% interval",
+        "p",
+        "Holm p",
+    ]
     rows: _Rows = [
         [
             *(model_name(models[each.model], analysis.marks), _significance(each)),
-            *(analysis.steps.get(each.model, NOT_AVAILABLE), each.tasks),
+            *[analysis.steps.get(each.model, NOT_AVAILABLE)] * bool(analysis.steps),
+            each.tasks,
             *(f"{100 * each.difference:+.2f}", span(each.interval), p_value(each.p), p_value(each.p_holm)),
         ]
         for each in analysis.changes
@@ -83,7 +104,7 @@ def _pairs(analysis: Analysis) -> Table:
         ]
         for pair in analysis.pairs
     ]
-    findings = [pair_sentence(pair) for pair in analysis.pairs]
+    findings = pair_sentences(analysis)
     title = "Paired tests" + " with the baseline" * bool(analysis.baseline)
     return Table(title, header, rows, labels=3, name="pairs", findings=findings, method=_PAIR_METHOD)
 
@@ -97,7 +118,7 @@ def _judges(analysis: Analysis) -> Table:
     header = ["Model", "First", "Second", "Outputs", "Only first accepts", "Only second accepts", "Undecided"]
     rows: _Rows = [
         [
-            *(each.model, each.first, each.second, each.outputs),
+            *(each.model, *_sides(each, analysis), each.outputs),
             *(each.confusion.false_accepts, each.confusion.false_rejects, each.undecided),
             *(percent(each.confusion.agreement), decimal(each.kappa, 2)),
         ]
@@ -117,7 +138,7 @@ def _judges(analysis: Analysis) -> Table:
 def _judges_by_subtype(analysis: Analysis) -> Table:
     header = ["Model", "First", "Second", "Subtype", "Disputes", "Outputs"]
     rows: _Rows = [
-        [each.model, each.first, each.second, subtype, count, each.outputs_by_subtype[subtype]]
+        [each.model, *_sides(each, analysis), subtype, count, each.outputs_by_subtype[subtype]]
         for each in analysis.disagreements
         for subtype, count in Counter(dispute.subtype for dispute in each.disputes).most_common()
     ]
@@ -130,20 +151,25 @@ def _disputes(analysis: Analysis) -> Table:
     rows: _Rows = [
         [
             *(each.model, dispute.round, dispute.task_id, dispute.subtype),
-            f"{each.first}: {dispute.first_verdict} ({dispute.first_explanation})",
-            f"{each.second}: {dispute.second_verdict} ({dispute.second_explanation})",
+            f"{first}: {dispute.first_verdict} ({dispute.first_explanation})",
+            f"{second}: {dispute.second_verdict} ({dispute.second_explanation})",
         ]
         for each in analysis.disagreements
+        for first, second in [_sides(each, analysis)]
         for dispute in each.disputes
     ]
     shown, method = rows[:_MOST_DISPUTES], f"At most {_MOST_DISPUTES}; disputes.csv has all."
     return Table("Disputed outputs", header, shown, labels=len(header), name="disputes", method=method, fold="closed")
 
 
+def _sides(found: Disagreement, analysis: Analysis) -> list[str]:
+    return [flagged(folder, analysis.runs[label(found.model, folder)].flags) for folder in (found.first, found.second)]
+
+
 def _types(analysis: Analysis) -> Table:
     types = sorted({group.type for each in analysis.models for group in each.types})
     rows: _Rows = []
-    for each in analysis.models:
+    for each in analysis.models + analysis.chances:
         cells = {group.type: mean_and_deviation(group) for group in each.types}
         by_type = (cells.get(name, NOT_AVAILABLE) for name in types)
         rows.append([model_name(each, analysis.marks), *by_type, *figures(each.overall, ("Accuracy", *UNCERTAINTY))])
@@ -159,9 +185,10 @@ def _pass_at_k(analysis: Analysis) -> Table:
         [
             model_name(each, analysis.marks),
             *(percent(each.pass_at.get(k)) for k in shown),
-            *(percent(each.solved_every_round), *figures(each.overall, UNCERTAINTY)),
+            percent(each.solved_every_round) if each.rounds else "",
+            *figures(each.overall, UNCERTAINTY),
         ]
-        for each in analysis.measured
+        for each in analysis.measured + analysis.chances
     ]
     method = "pass@k is the share of tasks with a correct answer among k rounds. The bound is that of pass@1."
     return Table("Success within k rounds", header, rows, name="pass_at_k", method=method)
@@ -183,7 +210,7 @@ def _failures(analysis: Analysis) -> Table:
 
 def _subtypes(analysis: Analysis) -> Table:
     columns = ("Tasks", "Accuracy", "95% interval", *UNCERTAINTY)
-    found = [(group, each) for each in analysis.models for group in each.subtypes]
+    found = [(group, each) for each in analysis.models + analysis.chances for group in each.subtypes]
     rows: _Rows = [
         [group.subtype, model_name(each, analysis.marks), *figures(group, columns)]
         for group, each in sorted(found, key=lambda item: (item[0].type, item[0].subtype))

@@ -5,10 +5,11 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from babygen_eval.report.analysis import Analysis
-from babygen_eval.report.drawing import SERIES, WIDTH, legend, model_labels, percent_axis, wrapped
+from babygen_eval.report.drawing import SERIES, WIDTH, chance_looks, legend, model_labels, percent_axis, wrapped
 from babygen_eval.stats.accuracy import Accuracy, ModelAccuracy
 
 _PANELS_ACROSS = 4
@@ -57,6 +58,7 @@ def _draw_panel(axes: Axes, analysis: Analysis, type_name: str) -> _Keys:
     models = {each.model: each for each in analysis.models}
     labels = dict(zip(models, model_labels(analysis.models, analysis), strict=True))
     keys: _Keys = {}
+    extras: _Keys = {}
     for sweep, (colour, _, dashes, marker) in zip(analysis.sweeps, SERIES, strict=False):
         points = {name: found for name in sweep.models if (found := _accuracy(models[name], type_name))}
         steps, means = [analysis.steps[name] for name in points], [each.mean for each in points.values()]
@@ -64,9 +66,19 @@ def _draw_panel(axes: Axes, analysis: Analysis, type_name: str) -> _Keys:
         axes.fill_between(steps, lows, highs, facecolor=(colour, 0.16), linewidth=0)
         look: dict[str, Any] = {"color": colour, "marker": marker, "ms": 3.5, "clip_on": False, "zorder": 3}
         (keys[wrapped(sweep.name, 48)],) = axes.plot(steps, means, ls=dashes, lw=1.2, **look)
+        for name, each in points.items():
+            if remarks := ["incomplete"] * models[name].incomplete + [*models[name].flags]:
+                (hollow,) = axes.plot(analysis.steps[name], each.mean, ls="", mfc="white", **look | {"ms": 5})
+                keys[wrapped(f"{sweep.name}, {', '.join(remarks)}", 48)] = hollow
+            if each.upper_bound > each.mean:
+                axes.plot(analysis.steps[name], each.upper_bound, "_", color=colour, ms=5, mew=0.7, clip_on=False)
+                extras["at most"] = Line2D([], [], ls="", marker="_", color="0.3", ms=5)
     if analysis.baseline and (level := _accuracy(models[analysis.baseline], type_name)):
         keys[f"baseline: {labels[analysis.baseline]}"] = axes.axhline(level.mean, color="black", lw=0.7)
-    return keys
+    for chance, label, line in chance_looks((sweep.models[0] for sweep in analysis.sweeps[: len(SERIES)]), analysis):
+        if level := _accuracy(chance, type_name):
+            keys[label] = axes.axhline(level.mean, **line, zorder=2.6, clip_on=False)
+    return keys | extras
 
 
 def _accuracy(model: ModelAccuracy, type_name: str) -> Accuracy | None:

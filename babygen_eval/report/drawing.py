@@ -2,7 +2,7 @@
 
 import textwrap
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from io import BytesIO
 from typing import Any
 
@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from babygen_eval.report.analysis import Analysis
+from babygen_eval.report.leaderboard import model_name
 from babygen_eval.runtime.printable import printable
 from babygen_eval.stats.accuracy import ModelAccuracy
 
@@ -76,9 +77,18 @@ def model_labels(models: Sequence[ModelAccuracy], analysis: Analysis) -> list[st
         parts = [each.model]
         if len(judges) > 1 and "VLM" in judge and not each.published:
             parts.append("VLM-judged" if judge.startswith("VLM") else "CV and VLM")
-        parts += [f"{each.overall.tasks} tasks"] * (len(tasks) > 1) + ["incomplete"] * each.incomplete
+        parts += [f"{each.overall.tasks} tasks"] * (len(tasks) > 1) + ["incomplete"] * each.incomplete + [*each.flags]
         labels.append(wrapped(", ".join(parts), 48))
     return labels
+
+
+def chance_looks(models: Iterable[str], analysis: Analysis) -> list[tuple[ModelAccuracy, str, dict[str, Any]]]:
+    """Chance on the tasks of these models, each with its label and the style of its line."""
+    chances = {(each := analysis.chance_beside(model)).model: each for model in models}
+    return [
+        (each, wrapped(model_name(each, {}).text, 48), {"color": "0.3", "lw": 0.9, "ls": (0, (6 / (1 + index), 2))})
+        for index, each in enumerate(chances.values())
+    ]
 
 
 def wrapped(text: str, width: int, lines: int = 4) -> str:

@@ -7,7 +7,7 @@ from babygen_eval.judges.judgement import Verdict
 from babygen_eval.report.analysis import Analysis
 from babygen_eval.report.leaderboard import model_name
 from babygen_eval.scoring.versions import key_hash
-from babygen_eval.stats.runs import Run, runs_of
+from babygen_eval.stats.runs import Run
 from babygen_eval.store.outputs import judged_picture, video_evidence
 from babygen_eval.store.rows import Row
 from babygen_eval.tasks.errors import InputError, MediaError
@@ -39,15 +39,14 @@ class Example:
 
 def choose_examples(analysis: Analysis, names: Sequence[str], dataset: Dataset | None) -> list[Example]:
     """The puzzles come from `dataset`, or else from the data that was scored."""
-    by_label = {run.label: run for run in runs_of(analysis.folders)}
-    runs = {model_name(each, {}).text: by_label[each.model] for each in analysis.measured}
-    ids = list(dict.fromkeys(_task_id(name, list(by_label.values())) for name in names))
+    runs = list(analysis.runs.values())
+    ids = list(dict.fromkeys(_task_id(name, runs) for name in names))
     if len(ids) * len(runs) > _MOST_PICTURES:
         raise InputError(f"--figure: {len(ids)} task(s) by {len(runs)} model(s) is over {_MOST_PICTURES} pictures")
     examples = []
     for task_id in ids:
-        task = _judged_task(task_id, list(by_label.values()), dataset)
-        answers = [_answer(name, run, task) for name, run in runs.items()]
+        task = _judged_task(task_id, runs, dataset)
+        answers = [_answer(model_name(each, {}).text, analysis.runs[each.model], task) for each in analysis.measured]
         examples.append(Example(task, fit(load_picture(task.image), _SIDE), answers))
     return examples
 

@@ -31,7 +31,7 @@ _CHARTS = {
 }
 _OPTIONAL_EXPORTS = (  # Removed when a later report does not make them, so that none outlives its results.
     *("pairs.csv", "pairs.tex", "failures.csv", "failures.tex", "disputes.csv", "judges.tex", "judges_by_subtype.tex"),
-    *("baseline.csv", "baseline.tex", f"{_FIGURE}.pdf", f"{_FIGURE}.png"),
+    *("baseline.csv", "baseline.tex", "chance.csv", "chance.tex", f"{_FIGURE}.pdf", f"{_FIGURE}.png"),
     *(f"{name}.{suffix}" for name in _CHARTS for suffix in ("pdf", "svg", "png")),
 )
 

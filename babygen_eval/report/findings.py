@@ -1,6 +1,9 @@
 """The analysis in sentences."""
 
 from babygen_eval.report.analysis import Analysis
+from babygen_eval.report.caveats import chance_note
+from babygen_eval.report.leaderboard import flagged, span
+from babygen_eval.report.tables import percent
 from babygen_eval.stats.disagreement import Disagreement
 from babygen_eval.stats.pairs import ALPHA, Pair
 
@@ -12,6 +15,13 @@ def p_value(p: float) -> str:
     if p < _SMALLEST_SHOWN:
         return f"< {_SMALLEST_SHOWN}"
     return f"{p:.5f}" if f"{p:.3f}" == f"{ALPHA:.3f}" else f"{p:.3f}"  # Show which side of the line it is on.
+
+
+def pair_sentences(analysis: Analysis) -> list[str]:
+    def remarks(name: str) -> str:
+        return "".join(f" {name}: {flag}." for flag in analysis.runs[name].flags)
+
+    return [pair_sentence(pair) + remarks(pair.ahead) + remarks(pair.behind) for pair in analysis.pairs]
 
 
 def pair_sentence(pair: Pair) -> str:
@@ -50,6 +60,21 @@ def disagreement_sentence(found: Disagreement) -> str:
     return sentence
 
 
+def chance_notes(analysis: Analysis) -> list[str]:
+    firsts = [guess.runs[0] for guess in analysis.guesses]
+    return [f"{run.folder}: " * (len(firsts) > 1) + chance_note(run.summary) for run in firsts]
+
+
+def chance_sentences(analysis: Analysis) -> list[str]:
+    return [
+        f"{flagged(name, analysis.runs[name].flags)} is {found.finding}{' from' * found.finding.startswith('not')} "
+        f"chance on the {found.tasks} task(s) with one right option: "
+        f"{percent(found.accuracy)} ({span(found.interval)}) against {percent(found.chance)}."
+        for name, found in analysis.against_chance.items()
+        if found
+    ]
+
+
 def judges_and_keys(analysis: Analysis) -> str:
     """Their versions, and the verdicts that people overrode."""
     measured = analysis.measured
@@ -61,12 +86,13 @@ def judges_and_keys(analysis: Analysis) -> str:
 
 def terminal_lines(analysis: Analysis) -> list[str]:
     """What follows the leaderboard in a terminal, where footnotes name their models."""
-    pairs = [pair_sentence(pair) for pair in analysis.pairs[:_MOST_PAIRS]]
+    pairs = pair_sentences(analysis)[:_MOST_PAIRS]
     if rest := analysis.pairs[_MOST_PAIRS:]:
         pairs.append(f"The report has {len(rest)} more pairs, {sum(pair.significant for pair in rest)} significant.")
     against = f" against {analysis.baseline}" if analysis.baseline else ""
     blocks = {
         f"Paired tests over tasks{against}, corrected for {len(analysis.pairs)} pair(s)": pairs,
+        "Against chance": [*chance_notes(analysis), *chance_sentences(analysis)],
         "The same outputs, judged twice": [disagreement_sentence(each) for each in analysis.disagreements],
         "Conditions that differ or are unknown": [
             f"{note.text}, for {'every model' if len(note.models) == len(analysis.models) else ', '.join(note.models)}."

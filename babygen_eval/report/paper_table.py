@@ -6,7 +6,7 @@ from dataclasses import fields
 
 from babygen_eval.report.analysis import Analysis
 from babygen_eval.report.conditions import UNKNOWN, Conditions
-from babygen_eval.report.findings import judges_and_keys
+from babygen_eval.report.findings import chance_notes, judges_and_keys
 from babygen_eval.report.leaderboard import model_name, span
 from babygen_eval.report.tables import NOT_AVAILABLE, Cell, Styled, Table, some_of
 from babygen_eval.stats.accuracy import Accuracy, Group, ModelAccuracy
@@ -18,22 +18,33 @@ _MOST_VALUES = 3  # Of one condition, in the footnote. A sweep has other setting
 
 
 def paper_table(analysis: Analysis) -> Table:
-    models = analysis.models
-    columns = [{(each.type, each.subtype): each for each in (one.overall, *one.types, *one.subtypes)} for one in models]
+    models, chances = analysis.models, analysis.chances
+    columns, guesses = [_by_group(each) for each in models], [_by_group(each) for each in chances]
     groups = [*sorted({group for column in columns for group in column} - {_OVERALL}), _OVERALL]
-    rows = [_row(group, [column.get(group) for column in columns], analysis.same_tasks) for group in groups]
-    rows.append([Styled("95% interval", "indented"), "", *(span(each.overall.interval) for each in models)])
+    rows = [
+        _row(group, [column.get(group) for column in columns], analysis.same_tasks)
+        + [_figure(column.get(group), None) for column in guesses]
+        for group in groups
+    ]
+    below = {"95% interval": [span(each.overall.interval) for each in models]}
     if any(_undecided(each) for each in models):
-        rows.append([Styled("At most", "indented"), "", *(_points(each.overall.upper_bound) for each in models)])
+        below["At most"] = [_points(each.overall.upper_bound) for each in models]
+    rows += [[Styled(name, "indented"), "", *cells, *[""] * len(chances)] for name, cells in below.items()]
+    names = [model_name(each, {}).text.removesuffix(f" ({LABEL})" * each.published) for each in models]
+    names += [model_name(each, {}).text.replace("chance", "Chance", 1) for each in chances]
     return Table(
         "Accuracy (%) by type and subtype",
-        ["Type and subtype", "Tasks", *(model_name(each, {}).text.replace(f" ({LABEL})", "") for each in models)],
+        ["Type and subtype", "Tasks", *names],
         rows,
         name="paper_table",
         method=" ".join(_footnote(analysis)),
-        groups=["", "", *(_PUBLISHED if each.published else "" for each in models)],
+        groups=["", "", *(_PUBLISHED if each.published else "" for each in models + chances)],
         rules=[index for index, (_, subtype) in enumerate(groups) if index and not subtype],
     )
+
+
+def _by_group(model: ModelAccuracy) -> dict[Group, Accuracy]:
+    return {(each.type, each.subtype): each for each in (model.overall, *model.types, *model.subtypes)}
 
 
 def _row(group: Group, found: Sequence[Accuracy | None], comparable: bool) -> list[Cell]:
@@ -67,15 +78,20 @@ def _footnote(analysis: Analysis) -> Iterator[str]:
     if not analysis.same_tasks:
         yield "The models were scored on different tasks, so their figures do not compare and none is bold."
     elif len(models) > 1:
-        yield "Bold marks a row's highest figure above zero, which need not be a significant lead."
+        yield "Bold marks the best model of a row, unless all have 0; its lead need not be significant."
     if any(_undecided(each) for each in models):
         yield "“At most” also counts ambiguous, error and unscored rows as correct."
+    yield from chance_notes(analysis)
     yield judges_and_keys(analysis)
     yield from _conditions(analysis)
     if any(each.incomplete for each in models):
         yield "Incomplete: some tasks were not scored, or their requests failed."
+    if any(run.summary.coverage[run.model].gone for run in analysis.runs.values()):
+        yield "Outputs gone: the verdicts count, but their files are no longer there."
+    if unasked := max(summary.never_requested for summary in analysis.folders.values()):
+        yield f"{unasked} task(s) were never requested, and are left out."
     if any(each.published for each in models):
-        yield "Published figures are from Chen et al. (arXiv 2601.06521), whose judge is a VLM."
+        yield "Published figures (Chen et al., arXiv 2601.06521) were judged by a VLM, which may explain part of a gap."
 
 
 def _conditions(analysis: Analysis) -> Iterator[str]:

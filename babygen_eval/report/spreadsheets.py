@@ -5,7 +5,9 @@ from dataclasses import asdict
 
 from babygen_eval.report.analysis import Analysis
 from babygen_eval.report.tables import Cell, Table
+from babygen_eval.stats.accuracy import Accuracy, ModelAccuracy
 from babygen_eval.stats.baseline import Change
+from babygen_eval.stats.chance import AgainstChance
 from babygen_eval.stats.intervals import Interval
 from babygen_eval.stats.pairs import Pair
 from babygen_eval.stats.runs import label
@@ -16,31 +18,38 @@ _Record = dict[str, Cell]
 def spreadsheets(analysis: Analysis) -> list[Table]:
     """Those that have rows."""
     sheets = {
-        "accuracy": _accuracy,
-        "pairs": _pairs,
-        "baseline": _baseline,
-        "failures": _failures,
-        "disputes": _disputes,
+        **{"accuracy": _accuracy, "pairs": _pairs, "baseline": _baseline, "chance": _against_chance},
+        **{"failures": _failures, "failure_split": _failure_split, "disputes": _disputes},
     }
     return [Table.from_records(name, records) for name, make in sheets.items() if (records := list(make(analysis)))]
 
 
 def _accuracy(analysis: Analysis) -> Iterator[_Record]:
     for each in analysis.models:
-        passes = {f"pass@{k}": share for k, share in each.pass_at.items()}
-        for level, groups in (("all", [each.overall]), ("type", each.types), ("subtype", each.subtypes)):
-            for group in groups:
-                yield {
-                    **{"model": each.model, "level": level, "type": group.type, "subtype": group.subtype},
-                    **{"tasks": group.tasks, "rounds": group.rounds, "accuracy": group.mean, "std": group.deviation},
-                    **_ends(group.interval),
-                    **{"upper_bound": group.upper_bound, "ambiguous": group.ambiguous, "error": group.error},
-                    **{"missing": group.missing, "unscored": group.unscored},
-                    **(passes if level == "all" else {}),
-                    **_provenance(analysis, each.model),
-                    "overrides": group.overridden,
-                    "sweep": "; ".join(sweep.name for sweep in analysis.sweeps if each.model in sweep.models),
-                }
+        sweeps = "; ".join(sweep.name for sweep in analysis.sweeps if each.model in sweep.models)
+        for group, names, passes in _levels(each):
+            yield {
+                **names,
+                **{"rounds": group.rounds, "accuracy": group.mean, "std": group.deviation},
+                **_ends(group.interval),
+                **{"upper_bound": group.upper_bound, "ambiguous": group.ambiguous, "error": group.error},
+                **{"missing": group.missing, "unscored": group.unscored},
+                **passes,
+                **_provenance(analysis, each.model),
+                **{"overrides": group.overridden, "sweep": sweeps},
+            }
+    for each in analysis.chances:
+        for group, names, passes in _levels(each):
+            yield {**names, "accuracy": group.mean, **passes, "footnotes": "; ".join(each.flags)}
+
+
+def _levels(model: ModelAccuracy) -> Iterator[tuple[Accuracy, _Record, _Record]]:
+    """Each group, the columns that name it, and its pass@k."""
+    passes: _Record = {f"pass@{k}": share for k, share in model.pass_at.items()}
+    for level, groups in (("all", [model.overall]), ("type", model.types), ("subtype", model.subtypes)):
+        for group in groups:
+            names: _Record = {"model": model.model, "level": level, "type": group.type, "subtype": group.subtype}
+            yield group, names | {"tasks": group.tasks}, passes if level == "all" else {}
 
 
 def _pairs(analysis: Analysis) -> Iterator[_Record]:
@@ -53,7 +62,20 @@ def _baseline(analysis: Analysis) -> Iterator[_Record]:
         yield _test(each) | _provenance(analysis, each.model) | _provenance(analysis, each.baseline, "baseline_")
 
 
-def _test(test: Pair | Change) -> _Record:
+def _against_chance(analysis: Analysis) -> Iterator[_Record]:
+    for name, found in analysis.against_chance.items():
+        if found:
+            figures = {column: value for column, value in _test(found).items() if column != "failures"}
+            yield {"model": name, **figures, **_provenance(analysis, name)}
+
+
+def _failure_split(analysis: Analysis) -> Iterator[_Record]:
+    for name in analysis.runs:
+        for tasks, split in analysis.failure_splits(name).items():
+            yield {"model": name, "scope": tasks, **asdict(split), **_provenance(analysis, name)}
+
+
+def _test(test: Pair | Change | AgainstChance) -> _Record:
     record: _Record = {}
     for name, value in asdict(test).items():
         record |= _ends(test.interval) if name == "interval" else {name: value}
@@ -81,7 +103,7 @@ def _provenance(analysis: Analysis, name: str, prefix: str = "") -> _Record:
         f"{prefix}judge": conditions.judge,
         f"{prefix}keys": conditions.keys,
         f"{prefix}overrides": model.overall.overridden,
-        f"{prefix}footnotes": "; ".join(notes + ["Incomplete"] * model.incomplete),
+        f"{prefix}footnotes": "; ".join(notes + ["Incomplete"] * model.incomplete + [*model.flags]),
         f"{prefix}task_set": conditions.tasks,
         f"{prefix}step": analysis.steps.get(name),
     }

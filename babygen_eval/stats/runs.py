@@ -28,6 +28,10 @@ class Run:
         return self.summary.rows[self.model]
 
     @property
+    def flags(self) -> Sequence[str]:
+        return self.summary.flags[self.model]
+
+    @property
     def generation(self) -> dict[str, JsonValue]:
         """Its ``run.json``; empty unless ``babygen generate`` made the outputs."""
         manifest = self.summary.results.manifest

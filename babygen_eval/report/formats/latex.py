@@ -11,7 +11,7 @@ from babygen_eval.report.tables import Cell, Marked, Styled, Table
 
 _ROWS_ON_A_PAGE = 44
 _NOTE_CHARACTERS_A_ROW = 120
-_FIGURES_ACROSS_A_PAGE = 10
+_FIGURES_ACROSS_A_PAGE = 12
 _WAITING_FLOATS = 8  # LaTeX stops when too many wait for a page.
 _HEADING_WIDTH = 12
 

@@ -1,23 +1,27 @@
 """Results folders written from a sketch: one letter a task, one string a round."""
 
+import csv
 import json
+from io import StringIO
 
 from babygen_eval.pipeline.report import compare_folders
-from babygen_eval.store.manifest import Manifest, ModelEntry, write_manifest
+from babygen_eval.report.exports import text_exports
+from babygen_eval.store.manifest import Manifest, ModelEntry, RoundEntry, write_manifest
 from babygen_eval.store.results import Results
 from babygen_eval.store.rows import Opinion, Row
 
 LETTERS = {  # A space is a task without a row.
     "1": ("correct", "match"),
     "0": ("incorrect", "wrong_option"),
+    "n": ("incorrect", "no_mark"),
     "?": ("ambiguous", "unclear"),
     "!": ("error", "unreadable_output"),
     "-": ("incorrect", "missing_output"),
 }
 
 
-def ours(folder, models, first_id=1, ids=None, runs=None, **fields):
-    """`fields` replace those of every row; a function is given the task's id."""
+def ours(folder, models, first_id=1, ids=None, runs=None, options=None, gone=(), **fields):
+    """`fields` replace those of every row; a function is given the task's id. `options` counts them by task."""
     ids = ids or range(first_id, first_id + len(next(iter(models.values()))[0]))
     results = Results(folder, None)
     for model, rounds in models.items():
@@ -27,9 +31,17 @@ def ours(folder, models, first_id=1, ids=None, runs=None, **fields):
             rows = {task: _row(task, letter, f"{model}/{name}/{task}", fields) for task, letter in pairs}
             results.models.setdefault(model, {})[name] = rows
             results.save_round(model, name)
-    entries = {model: ModelEntry(generated="../generated", run=(runs or {}).get(model)) for model in models}
+    entries = {
+        model: ModelEntry(
+            generated="../generated",
+            run=(runs or {}).get(model),
+            rounds={"round1": RoundEntry(outputs=model, gone=True)} if model in gone else {},
+        )
+        for model in models
+    }
+    counts = options and {str(task): count for task, count in options.items()}
     versions = {"judge_version": "0.1.0+j1", "keys": "auto", "keys_version": "k1"}
-    write_manifest(folder, Manifest(data="../data", task_ids=tuple(ids), models=entries, **versions))
+    write_manifest(folder, Manifest(data="../data", task_ids=tuple(ids), models=entries, options=counts, **versions))
     return folder
 
 
@@ -52,6 +64,10 @@ def dataset(folder, ids):
     rows = [{"taskId": task, "image": f"{task}.png", "generationPrompt": "Circle it."} for task in ids]
     (folder / "meta_data.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     return folder
+
+
+def sheet(analysis, name):
+    return list(csv.DictReader(StringIO(text_exports(analysis)[f"{name}.csv"])))
 
 
 def analysed(*folders, **options):

@@ -143,5 +143,5 @@ def test_the_published_figures_are_the_authors(shared):
     models = analysed(shared / "published-results", published=True).models
     for ours_, theirs in zip(models[:4], models[4:], strict=True):
         assert theirs.model.lower().startswith(ours_.model + " ")
-        for one, other in zip([ours_.overall, *ours_.types], [theirs.overall, *theirs.types], strict=True):
+        for one, other in zip(*([each.overall, *each.types, *each.subtypes] for each in (ours_, theirs)), strict=True):
             assert vars(other) == pytest.approx(vars(one) | {"interval": None}, abs=1e-6)

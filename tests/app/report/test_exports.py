@@ -53,7 +53,7 @@ def test_the_markdown_report_keeps_its_tables_whole(awkward):
 
 def test_csv_holds_numbers_and_no_formula(awkward):
     sheets = {name: list(csv.DictReader(StringIO(text))) for name, text in exported(awkward, ".csv").items()}
-    assert sheets.keys() == {"accuracy", "pairs", "failures", "disputes"}
+    assert sheets.keys() == {"accuracy", "pairs", "failures", "failure_split", "disputes"}
     for cell in {cell for rows in sheets.values() for row in rows for cell in row.values()}:
         if cell.startswith(("=", "+", "-", "@")):
             assert float(cell) < 0
