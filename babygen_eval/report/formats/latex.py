@@ -1,5 +1,6 @@
 """LaTeX tables."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +14,7 @@ _ROWS_ON_A_PAGE = 44
 _NOTE_CHARACTERS_A_ROW = 120
 _FIGURES_ACROSS_A_PAGE = 12
 _WAITING_FLOATS = 8  # LaTeX stops when too many wait for a page.
-_HEADING_WIDTH = 12
+_HEADING_WIDTH, _LONGEST_WORD = 12, 20  # Characters.
 
 
 def table_latex(table: Table, notes: Sequence[str]) -> str:
@@ -87,15 +88,22 @@ def _head(table: Table) -> list[str]:
 def _body(table: Table) -> list[str]:
     lines = []
     for index, row in enumerate(table.rows):
-        lines += [r"\midrule"] * (index in table.rules) + [" & ".join(map(_cell, row)) + r" \\"]
+        figures = (re.sub(r"-(?=\d+\.\d)", "$-$", _cell(cell)) for cell in row[table.labels :])
+        cells = [*map(_cell, row[: table.labels]), *figures]
+        lines += [r"\midrule"] * (index in table.rules) + [" & ".join(cells) + r" \\"]
     return [*lines, r"\bottomrule"]
 
 
 def _heading(heading: str) -> str:
     """Long headings take several lines, so that the table need not shrink."""
-    words = textwrap.wrap(heading, _HEADING_WIDTH, break_long_words=False)
-    lines = [escape(line) for word in words for line in textwrap.wrap(word, 2 * _HEADING_WIDTH)]
-    return r"\begin{tabular}[b]{@{}r@{}}" + r"\\".join(lines) + r"\end{tabular}" if len(lines) > 1 else "".join(lines)
+    lines = textwrap.wrap(heading, _HEADING_WIDTH, break_long_words=False)
+    if len(lines) < 2 and len(heading) <= _LONGEST_WORD:
+        return escape(heading)
+    ems = max(sum(0.78 if each.isupper() or each in "mw%" else 0.54 for each in line[:_LONGEST_WORD]) for line in lines)
+    # TeX breaks at spaces and hyphens, and a name stays whole in the source.
+    pieces = filter(None, re.split(rf"([^ -]{{{_LONGEST_WORD}}})(?=[^ -])", heading))
+    text = r"\allowbreak{}".join(map(escape, pieces))
+    return rf"\parbox[b]{{{ems:.1f}em}}{{\raggedleft\strut {text}\strut}}"
 
 
 def _cell(cell: Cell) -> str:

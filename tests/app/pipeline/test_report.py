@@ -105,7 +105,7 @@ def test_bad_usage_is_named(tmp_path):
 def test_one_model_one_round_and_nothing_right(tmp_path):
     done = babygen("report", ours(tmp_path, {"\x1b[31m[red]m": ["000!"]}), "--no-charts")
     assert done.returncode == 1
-    assert "[red]m     0.00%   0.0 to 49.0" in done.stdout
+    assert "[red]m 0.00% 0.0 to 49.0" in " ".join(done.stdout.split())
     assert "\x1b" not in done.stdout + done.stderr
 
 

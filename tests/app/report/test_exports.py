@@ -1,4 +1,5 @@
 import csv
+import re
 import shutil
 import subprocess
 from html import escape
@@ -8,7 +9,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from babygen_eval.report.exports import text_exports
-from babygen_eval.report.formats import latex, markdown
+from babygen_eval.report.formats import latex_text, markdown
 from tests.app.report.folders import analysed, official, ours
 
 AWKWARD = [
@@ -48,7 +49,7 @@ def test_the_markdown_report_keeps_its_tables_whole(awkward):
     html = MarkdownIt().enable("table").render(exported(awkward, ".md")["report"])
     assert "<img" not in html
     assert "<a " not in html
-    assert html.split("</table>")[0].count("<tr>") == 1 + len(awkward.models)
+    assert html.split("</table>")[0].count("<tr>") == 1 + len(awkward.models) + len(awkward.chances)
 
 
 def test_csv_holds_numbers_and_no_formula(awkward):
@@ -70,7 +71,8 @@ def test_every_export_names_versions_overrides_and_unknowns(awkward):
 
 
 def test_latex_escapes():
-    assert latex.escape(r"a_b 5% \x{} --[") == r"a\_b 5\% \textbackslash{}x\{\} -{}-{[}"
+    assert latex_text.escape(r"a_b 5% \x{} --[") == r"a\_b 5\% \textbackslash{}x\{\} -{}-{[}"
+    assert latex_text.escape("e\u0301 λ 模型") == r"\'{e} $\lambda$ {\ifdefined\Umathcode 模型\else[U+6A21 U+578B]\fi}"
 
 
 def test_latex_raises_footnote_marks_and_no_part_of_a_name(tmp_path):
@@ -81,15 +83,40 @@ def test_latex_raises_footnote_marks_and_no_part_of_a_name(tmp_path):
     assert "\nm\\textsuperscript{1,2} & " in exported(marked, ".tex")["accuracy"]
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
-def test_latex_compiles(awkward, tmp_path):
-    body = "\n\\clearpage\n".join(exported(awkward, ".tex").values())
-    assert "longtable" in body
+def compiled(tables, folder):
+    """pdfLaTeX's log."""
+    if not shutil.which("pdflatex"):
+        pytest.skip("needs LaTeX")
     preamble = r"\documentclass{article}\usepackage{booktabs,graphicx,longtable}\begin{document}"
-    (tmp_path / "paper.tex").write_text(f"{preamble}\n{body}\\end{{document}}\n")
+    body = "\n\\clearpage\n".join(tables)
+    (folder / "paper.tex").write_text(f"{preamble}\n{body}\\end{{document}}\n", encoding="utf-8")
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout[-1500:]
+    return (folder / "paper.log").read_text(errors="replace")
+
+
+def test_latex_compiles(awkward, tmp_path):
+    tables = exported(awkward, ".tex")
+    assert "longtable" in tables["pairs"]
+    assert "Float too large" not in compiled(tables.values(), tmp_path)
+
+
+def test_latex_compiles_in_any_script(tmp_path):
+    names = ["模型-v2", "модель", "Łódź ðþ ą «é»", "β=0.1 🍌", "نموذج", "x" * 200, "[1]\\\\", "%s &"]
+    groups = {"type": "類型", "subtype": lambda task: names[task]}
+    folder = ours(tmp_path / "результаты", {name: ["110", "1?0"] for name in names}, options={1: 2}, **groups)
+    tables = exported(analysed(folder, baseline=names[0]), ".tex")
+    every_letter = latex_text.escape("".join(map(chr, [*range(0x500), *range(0x1E00, 0x2200)])).replace("a", " a"))
+    assert "Missing character" not in compiled([*tables.values(), every_letter], tmp_path)
+
+
+def test_the_papers_table_is_continued_for_many_models(tmp_path):
+    models = {f"step-{step}": ["1" * (step == 77) + "0" * (2 - (step == 77))] for step in range(120)}
+    table = exported(analysed(ours(tmp_path / "results", models), baseline="step-0"), ".tex")["paper_table"]
+    assert (table.count("(continued)"), table.count(r"\footnotesize"), table.count(r"\textbf{50.0}")) == (10, 1, 2)
+    assert all(re.search(rf"{name}\b", table) for name in models)
+    assert "Overfull" not in compiled([table], tmp_path)
 
 
 def test_charts_are_repeatable_and_take_any_name(tmp_path):
