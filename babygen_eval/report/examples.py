@@ -25,7 +25,7 @@ class Answer:
     model: str
     picture: Picture | str  # Or why there is none.
     verdict: Verdict | None = None
-    details: Sequence[str] = ()
+    details: Sequence[str] = ()  # At most two short lines.
     solved: int = 0
     rounds: int = 1
 
@@ -93,8 +93,9 @@ def _answer(name: str, run: Run, task: Task) -> Answer:
     if row.key_hash and row.key_hash not in _hashes(task):
         return Answer(name, "judged on another puzzle or key")
     decision = row.decision
-    details = [] if decision.verdict == "correct" or decision.by != "cv" else [decision.reason.replace("_", " ")]
-    details += {"vlm": ["by a VLM"], "human": ["by a person"]}.get(decision.by, [])
+    details = {"vlm": ["by a VLM"], "human": ["by a person"]}.get(decision.by, [])
+    if decision.by == "cv" and decision.verdict != "correct":
+        details.append(decision.reason.replace("_", " "))
     if video := video_evidence(row):
         details.append(f"video at {video.time:.1f} s")
     return Answer(name, _picture(run, round_name, row), row.verdict, details, run.solved[task.id], len(run.rounds))

@@ -38,7 +38,7 @@ def paper_figure(examples: Sequence[Example]) -> Figure:
         )
         _show(first, example.puzzle, side / height, letters)
         first.spines[:].set(color="0.55", linewidth=0.6)
-        _caption(first, wrapped(f"Task {example.task.id}", letters), example.task.subtype, letters)
+        _caption(first, wrapped(f"Task {example.task.id}", letters), [example.task.subtype], letters)
         for axes, answer in zip(others, example.answers, strict=True):
             _show(axes, answer.picture, side / height, letters)
             _verdict(axes, answer, letters)
@@ -79,12 +79,11 @@ def _verdict(axes: Axes, answer: Answer, letters: int) -> None:
     axes.spines[:].set(color=colour, linewidth=width, linestyle=dashes)
     tally = f" ({answer.solved}/{answer.rounds})" * (answer.rounds > 1)
     weight = "bold" if answer.verdict == "correct" else "normal"
-    _caption(axes, f"{sign} {answer.verdict}{tally}", ", ".join(answer.details), letters, color=colour, weight=weight)
+    _caption(axes, f"{sign} {answer.verdict}{tally}", answer.details, letters, color=colour, weight=weight)
 
 
-def _caption(axes: Axes, line: str, small: str, letters: int, **look: Any) -> None:
+def _caption(axes: Axes, line: str, details: Sequence[str], letters: int, **look: Any) -> None:
     place: dict[str, Any] = {"xy": (0.5, 0), "xycoords": "axes fraction", "textcoords": "offset points", "ha": "center"}
     axes.annotate(line, xytext=(0, -9), fontsize=7, **place, **look)
-    axes.annotate(
-        wrapped(small, letters * 5 // 4, lines=2), xytext=(0, -11), fontsize=6, color="0.3", va="top", **place
-    )
+    small = "\n".join(wrapped(each, letters * 4 // 3, lines=2 // len(details)) for each in details)
+    axes.annotate(small, xytext=(0, -11), fontsize=6, color="0.3", va="top", **place)
