@@ -29,7 +29,7 @@ SIGNATURES = {
     "vlm=None, vlm_url=None, vlm_mode=None, lpips=False, "
     "lpips_net=None, lpips_weights=None)",
     "open_results": "(folder, *, generated=None)",
-    "compare": "(results, *, data=None, out=None, published=False)",
+    "compare": "(results, *, data=None, out=None, published=False, baseline=None)",
     "Results.rows": "(self, *, model=None, round=None, task=None, subtype=None, verdict=None, reason=None)",
     "Judgement.overlay": "(self)",
 }
