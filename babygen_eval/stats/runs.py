@@ -28,6 +28,10 @@ class Run:
         return self.summary.rows[self.model]
 
     @property
+    def flags(self) -> Sequence[str]:
+        return self.summary.flags[self.model]
+
+    @property
     def generation(self) -> dict[str, JsonValue]:
         """Its ``run.json``; empty unless ``babygen generate`` made the outputs."""
         manifest = self.summary.results.manifest
@@ -84,13 +88,6 @@ def runs_of(folders: Mapping[str, Summary]) -> list[Run]:
 
 def label(model: str, folder: str) -> str:
     return f"{model} ({folder})"
-
-
-def rank(runs: Sequence[Run]) -> list[Run]:
-    """By number of tasks, then accuracy; but the checkpoints of a sweep stay in step order."""
-    if any(run.generation.get("step") is not None for run in runs):
-        return list(runs)
-    return sorted(runs, key=lambda run: (-len(run.summary.task_ids), -run.summary.models[run.model].overall.mean))
 
 
 def common_groups(runs: Sequence[Run]) -> tuple[dict[Run, Groups], dict[Group, Group]]:
