@@ -2,15 +2,16 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from babygen_eval.generate.runs import Run
 from babygen_eval.generate.scope import Scope, WorkItem
+from babygen_eval.generate.token_limit import raised_limits
 from babygen_eval.runtime.shards import Shard
-from babygen_eval.store.generation import RUN_INFO_NAME, RunInfo, puzzle_hash, read_run_info
+from babygen_eval.store.generation import RUN_INFO_NAME, GenerationRecord, RunInfo, puzzle_hash, read_run_info
 from babygen_eval.store.journal import Journal, write_listing
 from babygen_eval.store.locks import lock_folder
 from babygen_eval.tasks.errors import InputError
@@ -29,9 +30,7 @@ class RunFolder:
 
         Raises `InputError` if the folder holds work on other puzzles, or another model's or another prompt's.
         """
-        numbers = range(1, self.scope.rounds + 1)
-        folders = {self.path / f"round{number}" for number in numbers} | set(self.path.glob("round[0-9]*/"))
-        journals = {folder.name: Journal(folder, self.scope.dataset, self.scope.shard) for folder in folders}
+        numbers, journals = range(1, self.scope.rounds + 1), self._journals()
         self._check_puzzles(list(journals.values()))
         info = self._checked_info(list(journals.values()))
         tasks = self.scope.shard_tasks
@@ -51,8 +50,7 @@ class RunFolder:
         """Record the plan, so that what an interrupted run never reached is not taken for a wrong answer."""
         with lock_folder(self.path, wait=_LOCK_WAIT_SECONDS):
             info, items = self.inspect()
-            if info != read_run_info(self.path):
-                write_atomically(self.path / RUN_INFO_NAME, info.model_dump_json(by_alias=True, indent=2) + "\n")
+            self._store(info)
             for number in range(1, self.scope.rounds + 1):
                 journal = Journal(self.path / f"round{number}", self.scope.dataset, self.scope.shard)
                 (journal.folder / "images").mkdir(parents=True, exist_ok=True)
@@ -66,6 +64,25 @@ class RunFolder:
         with lock_folder(self.path, wait=_LOCK_WAIT_SECONDS):
             for number in range(1, self.scope.rounds + 1):
                 write_listing(self.path / f"round{number}", self.scope.dataset)
+            # Only the requests show whether the model takes a seed: a user's function is not loaded before them.
+            if info := read_run_info(self.path):
+                self._store(info.model_copy(update={"seed": self._seed_in_effect(self._journals().values())}))
+
+    def _journals(self) -> dict[str, Journal]:
+        """Of the rounds that are asked for, and of any others that are there."""
+        asked = {self.path / f"round{number}" for number in range(1, self.scope.rounds + 1)}
+        folders = asked | set(self.path.glob("round[0-9]*/"))
+        return {folder.name: Journal(folder, self.scope.dataset, self.scope.shard) for folder in folders}
+
+    def _store(self, info: RunInfo) -> None:
+        if info != read_run_info(self.path):
+            write_atomically(self.path / RUN_INFO_NAME, info.model_dump_json(by_alias=True, indent=2) + "\n")
+
+    def _seed_in_effect(self, journals: Iterable[Journal]) -> int | None:
+        """None where the records show that the model is sent no seed."""
+        sent = [record for journal in journals for record in journal.records.values() if record.model]
+        telling = [record for record in sent if _is_paid(record)] or sent  # A failure may be of a mistyped start.
+        return None if telling and all(record.seed is None for record in telling) else self.run.seed
 
     def _check_puzzles(self, journals: list[Journal]) -> None:
         """Of the whole dataset, whatever the filters choose: the folder is scored as one."""
@@ -88,14 +105,17 @@ class RunFolder:
         outputs = sum(journal.output_count for journal in journals)
         if stored is None:
             return wanted.model_copy(update={"inherited_outputs": outputs})
-        paid = [
-            record
-            for journal in journals
-            for record in journal.records.values()
-            if record.job or record.empty_replies or (record.status == "done" and record.model)
-        ]
+        records = [record for journal in journals for record in journal.records.values()]
+        paid = [record for record in records if _is_paid(record)]
+        seed = self._seed_in_effect(journals)
+        if seed is None or stored.seed is None:  # The first release stored a seed for every model.
+            stored = stored.model_copy(update={"seed": wanted.seed})
+        if any(record.cut_off for record in records):
+            settings = stored.settings | raised_limits(stored.settings, wanted.settings)
+            stored = stored.model_copy(update={"settings": settings})
         difference = _difference(stored, wanted)
         if difference is None:
+            stored = stored.model_copy(update={"seed": seed})
             prompts = {task.id: self.run.wrapper.wrap(task).text for task in self.scope.chosen}
             for record in paid:
                 if record.prompt not in (None, prompts.get(record.task_id, record.prompt)):
@@ -116,6 +136,10 @@ class RunFolder:
                     continue
             except InputError:
                 yield Shard.parse(folder.name.replace("-of-", "/"))
+
+
+def _is_paid(record: GenerationRecord) -> bool:
+    return bool(record.job or record.empty_replies or (record.status == "done" and record.model))
 
 
 def _reconcile(item: WorkItem) -> None:

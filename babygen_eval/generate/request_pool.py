@@ -22,6 +22,7 @@ class RequestPool:
         self._batches: queue.SimpleQueue[Sequence[WorkItem]] = queue.SimpleQueue()
         self._faults: list[Exception] = []
         self._consecutive_failures = 0
+        self._warned: set[str] = set()
         self._lock = threading.Lock()
 
     def complete(self, items: Sequence[WorkItem], concurrency: int) -> None:
@@ -61,7 +62,7 @@ class RequestPool:
         try:
             while True:
                 batch = self._batches.get_nowait()
-                self._requester.complete(batch)
+                self._requester.complete(batch, self._warn_once)
                 for item in batch:
                     self._note_finished(item)
         except (queue.Empty, StoppedError):
@@ -69,6 +70,12 @@ class RequestPool:
         except Exception as fault:
             self._faults.append(fault)
             self._limiter.stop()
+
+    def _warn_once(self, message: str) -> None:
+        with self._lock:
+            if message not in self._warned:
+                self._warned.add(message)
+                self._listener.warn(f"{self._run.name}: {message}")
 
     def _note_finished(self, item: WorkItem) -> None:
         with self._lock:

@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from babygen_eval.generate.media import output_suffix
 from babygen_eval.generate.polling import wait_for_job
 from babygen_eval.generate.runs import Run
 from babygen_eval.generate.scope import WorkItem
+from babygen_eval.generate.token_limit import CutOffReply
 from babygen_eval.runtime.http_errors import RequestError, classify
 from babygen_eval.runtime.rate_limit import RateLimiter
 from babygen_eval.runtime.retries import send_with_retries
@@ -43,20 +44,23 @@ class Requester:
         self._generator, self._run, self._attempts, self._limiter = generator, run, attempts, limiter
         self.costs: list[float] = []
 
-    def complete(self, items: Sequence[WorkItem]) -> None:
+    def complete(self, items: Sequence[WorkItem], warn: Callable[[str], None]) -> None:
         """Leave each item done, refused or failed. Raises `InputError` if the run cannot go on, or `StoppedError`."""
         waiting = list(items)
         while waiting:
             started = time.monotonic()
             outcomes: list[tuple[WorkItem, Outcome]] = [(item, item.job) for item in waiting if item.job]
             if not outcomes:
-                outcomes = self._send(waiting)
+                outcomes = self._send(waiting, warn)
             for item, outcome in outcomes:
                 answer = self._collect(item, outcome) if isinstance(outcome, dict) else outcome
-                if self._record(item, answer, time.monotonic() - started).status != "pending":
+                record = self._record(item, answer, time.monotonic() - started)
+                if record.status == "done" and record.message:
+                    warn(record.message)
+                if record.status != "pending":
                     waiting.remove(item)
 
-    def _send(self, items: Sequence[WorkItem]) -> list[tuple[WorkItem, Outcome]]:
+    def _send(self, items: Sequence[WorkItem], warn: Callable[[str], None]) -> list[tuple[WorkItem, Outcome]]:
         """Send one batch: the first item, and the others that share its canvas."""
         batch: list[_Prepared] = []
         for item in items:
@@ -68,7 +72,7 @@ class Requester:
                 batch.append(prepared)
         try:
             return send_with_retries(
-                partial(self._send_once, batch), _is_unbilled, self._limiter, partial(_record_retry, batch)
+                partial(self._send_once, batch), _is_unbilled, self._limiter, partial(_record_retry, batch, warn)
             )
         except RequestError as failure:
             return [(each.item, failure) for each in batch]
@@ -116,11 +120,15 @@ class Requester:
         if isinstance(answer, Reply):
             fields |= _reply_fields(answer)
             self.costs += [fields["cost"]] if "cost" in fields else []
+            fields["drafts"] = _save_drafts(item, answer) or None
+            if isinstance(answer, CutOffReply):
+                return item.update(status="error", message=answer.message, cut_off=True, **fields)
             if answer.data is None:
                 return self._record_empty(item, answer, fields)
             try:
                 output = item.journal.save_output(item.task, answer.data, output_suffix(answer.data))
-                return item.update(status="done", output=output, **fields)
+                note = redacted(answer.message) if answer.message else None
+                return item.update(status="done", output=output, message=note, **fields)
             except RequestError as error:
                 answer = error
         fields["job"] = None if answer.kind == "lost" else item.job
@@ -144,10 +152,24 @@ def _is_unbilled(failure: RequestError) -> bool:
     return failure.kind == "unbilled"
 
 
-def _record_retry(batch: Sequence[_Prepared], failure: RequestError) -> None:
+def _record_retry(batch: Sequence[_Prepared], warn: Callable[[str], None], failure: RequestError) -> None:
     """Should the run stop before the next try, the record must not say that a reply was lost."""
     for each in batch:
         each.item.update(status="pending", message=redacted(failure), time=timestamp())
+    if failure.is_congestion:  # These waits are long enough to pass for a hang.
+        warn(f"waiting for the provider; a lower --concurrency may help. {failure}")
+
+
+def _save_drafts(item: WorkItem, reply: Reply) -> list[str]:
+    saved = []
+    for draft in dict.fromkeys(reply.drafts):
+        if draft != reply.data:  # Some gateways repeat the answer.
+            try:
+                suffix = output_suffix(draft)
+            except RequestError:
+                suffix = ".damaged"
+            saved.append(item.journal.save_draft(item.task, draft, suffix))
+    return saved
 
 
 def _reply_fields(reply: Reply) -> dict[str, Any]:

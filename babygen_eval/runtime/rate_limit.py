@@ -12,6 +12,7 @@ class RateLimiter:
     """Spaces requests out. Once stopped, it raises `StoppedError` in every thread that waits or comes to wait."""
 
     def __init__(self, per_minute: float | None) -> None:
+        self.answers = 0  # Requests that got through, by which a waiting thread tells a queue from a standstill.
         self._interval = 60 / per_minute if per_minute else 0.0
         self._next_slot = 0.0
         self._lock = threading.Lock()
@@ -26,6 +27,10 @@ class RateLimiter:
                 if now >= self._next_slot:
                     self._next_slot = now + self._interval
                     return
+
+    def count_answer(self) -> None:
+        with self._lock:
+            self.answers += 1
 
     def pause(self, seconds: float) -> None:
         """Keep every thread back: a limit that one of them has met applies to all."""

@@ -14,6 +14,8 @@ _MAX_ATTEMPTS = 5  # The next run takes over after these.
 _FIRST_BACKOFF_SECONDS = 0.5
 _MAX_RETRY_AFTER_SECONDS = 300  # A longer wait is a spent quota, and nobody should be left watching it.
 _UNSTATED_RATE_LIMIT_SECONDS = 2  # After a 429 that names no delay.
+_MAX_CONGESTED_ATTEMPTS = 10  # With no request of any thread getting through: 5 minutes, or 18 at a stated 120 s.
+_MAX_CONGESTION_BACKOFF_SECONDS = 60
 
 
 def retry(
@@ -39,16 +41,35 @@ def send_with_retries(
     limiter: RateLimiter,
     before_retry: Callable[[RequestError], None] = lambda _: None,
 ) -> Result:
-    """As `retry`, under a rate limit. What a failure says of the provider slows or stops every thread."""
+    """As `retry`, under a rate limit. What a failure says of the provider slows or stops every thread.
+
+    Congestion is waited out for as long as other requests get through; a standstill is fatal.
+    """
 
     def attempt() -> Result:
         limiter.acquire()
         try:
-            return send()
+            result = send()
         except RequestError as failure:
             raise _throttle(limiter, failure) from failure.__cause__
+        limiter.count_answer()
+        return result
 
-    return retry(attempt, is_retryable, limiter.sleep, before_retry)
+    in_vain, answers = 0, limiter.answers
+    while True:
+        try:
+            return retry(
+                attempt, lambda each: is_retryable(each) and not each.is_congestion, limiter.sleep, before_retry
+            )
+        except RequestError as failure:
+            if not failure.is_congestion:
+                raise
+            in_vain, answers = in_vain + 1 if limiter.answers == answers else 1, limiter.answers
+            if in_vain == _MAX_CONGESTED_ATTEMPTS:
+                limiter.stop()
+                raise RequestError(f"nothing got through in {in_vain} tries: {failure}", "fatal") from failure
+            limiter.pause(_congestion_delay(failure, in_vain))
+            before_retry(failure)
 
 
 def _failure(state: RetryCallState) -> RequestError:
@@ -60,6 +81,12 @@ def _failure(state: RetryCallState) -> RequestError:
 def _delay(state: RetryCallState) -> float:
     stated = _failure(state).retry_after
     return wait_exponential(_FIRST_BACKOFF_SECONDS)(state) if stated is None else min(stated, _MAX_RETRY_AFTER_SECONDS)
+
+
+def _congestion_delay(failure: RequestError, attempts: int) -> float:
+    if failure.retry_after is not None:
+        return max(failure.retry_after, _FIRST_BACKOFF_SECONDS)
+    return min(_UNSTATED_RATE_LIMIT_SECONDS * 2.0 ** (attempts - 1), _MAX_CONGESTION_BACKOFF_SECONDS)
 
 
 def _throttle(limiter: RateLimiter, failure: RequestError) -> RequestError:

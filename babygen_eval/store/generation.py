@@ -3,6 +3,7 @@
 <name>/run.json                   the model, prompt and settings that the name stands for
 <name>/round<N>/requests*.jsonl   every change in a task's state; each shard appends to a file of its own
 <name>/round<N>/results.jsonl     the official toolkit's listing, rebuilt when a run ends
+<name>/round<N>/drafts/           a reply's other pictures, which are never judged
 """
 
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from babygen_eval.tasks.io.files import file_hash, intact_rows
 
 RUN_INFO_NAME = "run.json"
 LISTING_NAME = "results.jsonl"
+DRAFTS_NAME = "drafts"
 FORMAT_VERSION = 1
 
 Status = Literal["done", "refused", "error", "pending"]
@@ -40,6 +42,8 @@ class GenerationRecord(CamelCaseModel):
     empty_replies: int = 0  # Replies so far that held no picture.
     job: dict[str, str] | None = None  # What the provider needs to collect a queued job that is already paid for.
     output: str | None = None  # Relative to the round's folder.
+    drafts: list[str] | None = None  # The reply's other pictures, in order; relative too.
+    cut_off: bool | None = None  # Whether a token limit ended the reply before its picture.
     model: str | None = None
     served_model: str | None = None  # As the provider names it, perhaps a dated snapshot.
     puzzle_hash: str | None = None  # Of the puzzle that was sent; the first release recorded none.
@@ -66,7 +70,7 @@ class RunInfo(CamelCaseModel):
     media: Literal["image", "video"] = "image"
     prompt: str  # "built-in", or the name of the template's file.
     prompt_hash: str  # Equal for two runs exactly when their wrappers are.
-    seed: int = 0
+    seed: int | None = 0  # None where the model was sent no seed.
     settings: dict[str, JsonValue] = Field(default_factory=dict)
     step: int | None = None  # Training step of a checkpoint or adapter; 0 for the base of an adapter sweep.
     inherited_outputs: int = 0  # Outputs that were there before, made with an unknown prompt.

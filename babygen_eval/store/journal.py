@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from babygen_eval.runtime.shards import Shard
-from babygen_eval.store.generation import LISTING_NAME, GenerationRecord, read_generation
+from babygen_eval.store.generation import DRAFTS_NAME, LISTING_NAME, GenerationRecord, read_generation
 from babygen_eval.store.layout import find_rounds
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import META_NAME, Task, TaskId
@@ -68,10 +68,18 @@ class Journal:
         self._outputs[task.id] = relative
         return relative
 
+    def save_draft(self, task: Task, data: bytes, suffix: str) -> str:
+        """Named by its content, so that a later reply's drafts never replace an earlier one's."""
+        relative = f"{DRAFTS_NAME}/{task.output_stem}-{hashlib.sha256(data).hexdigest()[:8]}{suffix}"
+        write_atomically(self.folder / relative, data)
+        return relative
+
     def remove_partial_files(self, task: Task) -> None:
         """Delete the half-written files that a killed run left for this task."""
-        for draft in self.folder.glob(f"images/.{glob.escape(task.output_stem)}.*.part"):
-            draft.unlink(missing_ok=True)
+        stem = glob.escape(task.output_stem)
+        for pattern in (f"images/.{stem}.*.part", f"{DRAFTS_NAME}/.{stem}-*.part"):
+            for partial in self.folder.glob(pattern):
+                partial.unlink(missing_ok=True)
 
     def check_disk_space(self) -> None:
         if shutil.disk_usage(self.folder).free < _MIN_FREE_BYTES:

@@ -1,11 +1,11 @@
 """Any endpoint on fal's queue."""
 
-import json
+from dataclasses import replace
 from typing import Any
 
 from babygen_eval.generate.interface import Generator, ModelSpec, QueuedJob, Reply, Request
 from babygen_eval.generate.polling import from_failed_job
-from babygen_eval.generate.providers.web import download, fill_placeholders
+from babygen_eval.generate.providers.web import fetch_pictures, fill_placeholders, uses
 from babygen_eval.runtime.http_clients import CONNECT_SECONDS, event_hooks
 from babygen_eval.runtime.http_errors import RequestError, classify
 from babygen_eval.runtime.secrets import read_key
@@ -43,7 +43,7 @@ class FalQueue(Generator):
         )
         self._queue = self._sdk.SyncClient(key=key, default_timeout=timeout)
         vars(self._queue)["_client"] = self._http
-        names_picture = '"{image}"' in json.dumps(spec.options)
+        names_picture = uses('"{image}"', spec.options)
         self._arguments = spec.options if names_picture else {**_DEFAULT_PICTURE_ARGUMENTS, **spec.options}
 
     def generate(self, request: Request) -> QueuedJob:
@@ -69,19 +69,19 @@ class FalQueue(Generator):
             raise from_failed_job({"message": status.error, "type": status.error_type}) from error
         if any(result.get("has_nsfw_concepts") or []):  # The picture is then a black stand-in.
             return Reply(None, "blocked by the endpoint's safety checker", job["id"])
-        url = _output_url(result)
-        if url is None and status.error:
+        urls = _output_urls(result)
+        if not urls and status.error:
             raise from_failed_job({"message": status.error, "type": status.error_type})
-        if url is None and not {"images", "image", "video", "videos"} & result.keys():
+        if not urls and not {"images", "image", "video", "videos"} & result.keys():
             raise RequestError(f"the result has no images or video, only: {', '.join(result)}", "lost")
-        return Reply(download(url, self.spec) if url else None, None if url else result.get("description"), job["id"])
+        reply = fetch_pictures(urls, self.spec) if urls else Reply(None, result.get("description"))
+        return replace(reply, request_id=job["id"])
 
 
-def _output_url(result: dict[str, Any]) -> str | None:
+def _output_urls(result: dict[str, Any]) -> list[str]:
     for field in ("video", "videos", "images", "image"):
-        file = result.get(field)
-        file = file[0] if isinstance(file, list) and file else file
-        url = file.get("url") if isinstance(file, dict) else file
-        if url:
-            return str(url)
-    return None
+        files = result[field] if isinstance(result.get(field), list) else [result.get(field)]
+        links = (file.get("url") if isinstance(file, dict) else file for file in files)
+        if urls := [str(link) for link in links if link]:
+            return urls
+    return []

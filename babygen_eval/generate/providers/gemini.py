@@ -11,13 +11,19 @@ from pydantic import ValidationError
 from babygen_eval.generate.interface import Generator, ModelSpec, QueuedJob, Reply, Request, png_bytes
 from babygen_eval.generate.options import merged
 from babygen_eval.generate.polling import from_failed_job
-from babygen_eval.generate.providers.web import fill_placeholders
+from babygen_eval.generate.providers.web import fill_placeholders, uses
+from babygen_eval.generate.token_limit import cut_off
 from babygen_eval.runtime.http_clients import event_hooks
 from babygen_eval.runtime.http_errors import RequestError
 from babygen_eval.runtime.secrets import read_key
 from babygen_eval.tasks.errors import InputError, first_problem, import_extra
 
 _KEY_VARIABLES = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
+_OMNI_DEFAULTS = {
+    "background": True,  # A background job outlives a crash.
+    "response_format": {"type": "video"},
+    "generation_config": {"video_config": {"task": "image_to_video"}},  # Or Omni may take the puzzle for a reference.
+}
 
 
 def open_generator(spec: ModelSpec) -> Generator:
@@ -66,31 +72,36 @@ class GeminiImages(_Google):
         if not reason and not response.candidates:
             raise RequestError("the reply has neither candidates nor a reason for having none")
         reason = reason or response.candidates[0].finish_reason
-        parts = [part for part in response.parts or [] if not part.thought]  # Thoughts hold draft pictures.
-        pictures = [part.inline_data.data for part in parts if part.inline_data and part.inline_data.data]
-        words = [part.text for part in parts if part.text] + ([f"({reason.value})"] if reason else [])
-        return Reply(
-            pictures[-1] if pictures else None,
-            message=None if pictures else " ".join(words),
+        parts = response.parts or []
+        pictures = [part for part in parts if part.inline_data and part.inline_data.data]
+        answer = next((part for part in reversed(pictures) if not part.thought), None)  # Thoughts hold drafts.
+        words = [part.text for part in parts if part.text and not part.thought]
+        words += [f"({reason.value})"] if reason else []
+        reply = Reply(
+            answer.inline_data.data if answer else None,
+            message=None if answer else " ".join(words),
             request_id=response.response_id,
             served_model=response.model_version,
             usage=response.usage_metadata and response.usage_metadata.model_dump(mode="json", exclude_none=True),
+            drafts=[part.inline_data.data for part in pictures if part is not answer],
         )
+        return cut_off(reply, self.spec.options) if reason == "MAX_TOKENS" else reply
 
 
 class OmniVideos(_Google):
-    seeded = False
+    def __init__(self, spec: ModelSpec) -> None:
+        super().__init__(spec)
+        self.seeded = uses("{seed}", spec.options)
 
     def generate(self, request: Request) -> Reply | QueuedJob:
         puzzle = base64.b64encode(png_bytes(request.picture)).decode()
-        defaults = {"background": True, "response_format": {"type": "video"}}  # A background job outlives a crash.
         interaction = self._client.interactions.create(
             model=self.spec.id,
             input=[
                 {"type": "image", "data": puzzle, "mime_type": "image/png"},
                 {"type": "text", "text": request.prompt},
             ],
-            **merged(defaults, self._config(request)),
+            **merged(_OMNI_DEFAULTS, self._config(request)),
         )
         video = interaction.output_video
         needs_download = video is not None and not video.data

@@ -1,11 +1,10 @@
 """OpenAI's image edits."""
 
-import base64
+from dataclasses import replace
 
 from babygen_eval.generate.interface import Generator, ModelSpec, Reply, Request, png_bytes
-from babygen_eval.generate.providers.web import download, fill_placeholders
+from babygen_eval.generate.providers.web import fetch_pictures, fill_placeholders, listed_urls, uses
 from babygen_eval.runtime.http_clients import openai_client
-from babygen_eval.runtime.http_errors import RequestError
 from babygen_eval.runtime.secrets import read_key
 from babygen_eval.tasks.errors import InputError
 
@@ -17,10 +16,9 @@ def open_generator(spec: ModelSpec) -> Generator:
 
 
 class OpenAIImages(Generator):
-    seeded = False
-
     def __init__(self, spec: ModelSpec) -> None:
         super().__init__(spec)
+        self.seeded = uses("{seed}", spec.options)  # OpenAI takes none; servers that speak its protocol may.
         self._client = openai_client(read_key("OPENAI_API_KEY"), spec.base_url, spec.timeout)
 
     def generate(self, request: Request) -> Reply:
@@ -31,12 +29,5 @@ class OpenAIImages(Generator):
             extra_body=fill_placeholders(self.spec.options, request),
         )
         body = response.http_response.json()
-        if body.get("data") is None:
-            raise RequestError("the reply has no `data`: is this an OpenAI-compatible server?")
-        first = body["data"][0] if body["data"] else {}
-        data = None
-        if first.get("b64_json"):
-            data = base64.b64decode(first["b64_json"])
-        elif first.get("url"):
-            data = download(first["url"], self.spec)
-        return Reply(data, request_id=response.request_id, served_model=body.get("model"), usage=body.get("usage"))
+        reply = fetch_pictures(listed_urls(body), self.spec)
+        return replace(reply, request_id=response.request_id, served_model=body.get("model"), usage=body.get("usage"))

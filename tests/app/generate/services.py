@@ -25,8 +25,31 @@ PICTURE = picture_bytes()
 CLIP = b"\0\0\0\x18ftypisom" + bytes(range(200))
 
 
+def in_flight_budget(seconds="0"):
+    """OpenRouter's answer while other requests have reserved the balance."""
+    message = "This request would exceed your available credits given your current in-flight requests."
+    metadata = {"reason": "in_flight_budget_exhausted", "headers": {"Retry-After": seconds}}
+    return Response({"error": {"message": message, "code": 402, "metadata": metadata}}, 402, {"Retry-After": seconds})
+
+
+def upstream(code, raw, status=None):
+    """OpenRouter passing on a fault of the model's own host."""
+    metadata = {"raw": raw, "provider_name": "Host"}
+    return Response(
+        {"error": {"message": "Provider returned error", "code": code, "metadata": metadata}}, status or code
+    )
+
+
+RATE_LIMITED = "maker/painter is temporarily rate-limited upstream. Please retry shortly."
+NO_CREDIT = Response({"error": {"message": "Insufficient credits", "code": 402}}, 402, {"Retry-After": "0"})
+
+
 def _base64(data):
     return base64.b64encode(data).decode()
+
+
+def data_url(picture):
+    return f"data:image/png;base64,{_base64(picture)}"
 
 
 def _from_data_url(url):
@@ -107,6 +130,37 @@ class OpenRouter(Service):
         return chat_reply("I cannot help with that")
 
 
+class OpenRouterImageOnly(OpenRouter):
+    """Turns away, unbilled, a request for text; with `chat=False`, any chat; and the `unsupported` arguments."""
+
+    def __init__(self, *script, chat=True, unsupported=()):
+        super().__init__(*script)
+        self.chat, self.unsupported = chat, unsupported
+
+    def __call__(self, seen):
+        if "text" in seen.json.get("modalities", []):
+            words = "No endpoints found that support the requested output modalities: image, text"
+            return Response(self.error(404, words), 404)
+        if "messages" in seen.json and not self.chat:
+            words = "This model cannot be used with the chat/completions endpoint. Use the /api/v1/images endpoint."
+            return Response(self.error(404, words), 404)
+        if name := next((name for name in self.unsupported if name in seen.json), None):
+            words = f"No provider for maker/painter supports the requested parameter(s). Host: {name}: not supported."
+            return Response(self.error(400, words), 400)
+        return super().__call__(seen)
+
+    def read(self, seen):
+        if self.chat:
+            return super().read(seen)
+        assert seen.path == "/api/v1/images"
+        (reference,) = seen.json["input_references"]
+        return _from_data_url(reference["image_url"]["url"]), seen.json["prompt"]
+
+    def success(self):
+        listed = {"created": 0, "data": [{"b64_json": _base64(self.output)}], "usage": {"cost": 0.25}}
+        return super().success() if self.chat else listed
+
+
 class OpenAI(Service):
     model, path = "openai:painter", "/v1"
 
@@ -182,6 +236,7 @@ class Veo(Service):
     model, path = "gemini:veo-3.1-generate-001", ""
     output, suffix, queued = CLIP, ".mp4", True
     operations = "projects/p/locations/us-central1/publishers/google/models/veo-3.1-generate-001/operations/"
+    block = "The input image has been blocked by your current safety settings for person/face generation."
 
     def is_billable(self, seen):
         return seen.path.endswith(":predictLongRunning")
@@ -202,6 +257,7 @@ class Veo(Service):
         return {"name": name, "done": state != "running"} | {
             "running": {},
             "fail": self.error(13, "it broke"),
+            "block": self.error(3, self.block),
             "refuse": {"response": {"raiMediaFilteredReasons": ["I cannot help with that"]}},
             "ok": {"response": {"videos": [video]}},
         }[state]

@@ -48,7 +48,7 @@ def test_work_on_another_puzzle_is_refused_before_anything_is_sent_or_written(be
     redraw(bench, 1)
     before = files(bench), len(bench.server.seen)
     for choice in ([], ["--dry-run"], ["--task", 2], ["--shard", "1/3"]):
-        result = bench.generate(*choice)
+        result = bench.generate(*more, *choice)
         assert result.status == 2 and "another puzzle for task 1" in result.err and "--name" in result.err
     assert (files(bench), len(bench.server.seen)) == before
     assert bench.generate(name="other").status == 0

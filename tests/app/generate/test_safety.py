@@ -152,7 +152,6 @@ def test_a_name_stands_for_one_model_prompt_and_settings(bench):
         (bench.generate(model="openrouter:other/model"), "another model (openrouter:maker/painter"),
         (bench.generate("--prompt-template", template), "another prompt"),
         (bench.generate("--option", "temperature=0"), "temperature was 0.7, not 0"),
-        (bench.generate("--seed", 5), "seed was 0, not 5"),
     ]:
         assert change.status == 2 and words in change.err
     bench.write_tasks(3, prompt="ring the other one")

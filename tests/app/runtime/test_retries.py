@@ -66,6 +66,48 @@ def test_a_fatal_failure_or_a_spent_quota_stops_every_sender(failure, said):
         send_with_retries(in_turn("reply"), is_unbilled, limiter)
 
 
+class Stopwatch(RateLimiter):
+    """Notes the pause that stands before each request, and does not take it."""
+
+    def __init__(self):
+        super().__init__(None)
+        self.waits, self._pause = [], 0
+
+    def pause(self, seconds):
+        self._pause = max(self._pause, seconds)
+
+    def acquire(self):
+        self.raise_if_stopped()
+        self.waits.append(self._pause)
+        self._pause = 0
+
+
+def congested(retry_after=None):
+    return RequestError("crowded", "unbilled", 429, retry_after, is_congestion=True)
+
+
+@pytest.mark.parametrize(
+    ("stated", "waits"), [(None, [2, 4, 8, 16, 32, 60, 60, 60, 60]), (120, [120] * 9), (0, [0.5] * 9)]
+)
+def test_congestion_is_waited_out_until_ten_tries_bring_nothing(stated, waits):
+    limiter = Stopwatch()
+    with pytest.raises(RequestError, match="nothing got through in 10 tries: crowded") as raised:
+        send_with_retries(in_turn(*[congested(stated)] * 10, "too late"), is_unbilled, limiter)
+    assert (raised.value.kind, limiter.waits) == ("fatal", [0, *waits])
+    with pytest.raises(StoppedError):
+        limiter.acquire()
+
+
+def test_congestion_is_waited_out_for_as_long_as_other_requests_get_through():
+    limiter, send = Stopwatch(), in_turn(*[congested()] * 30, "reply")
+
+    def another_is_answered(_):
+        send_with_retries(lambda: "theirs", is_unbilled, limiter)
+
+    assert send_with_retries(send, is_unbilled, limiter, another_is_answered) == "reply"
+    assert max(limiter.waits) == 2
+
+
 def test_a_stated_delay_holds_back_the_next_sender_too():
     limiter, started = RateLimiter(None), time.monotonic()
     with pytest.raises(RequestError):
