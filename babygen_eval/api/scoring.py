@@ -1,6 +1,7 @@
 """Score a folder of outputs."""
 
 from collections.abc import Iterable
+from os import PathLike
 from pathlib import Path
 
 from babygen_eval.api.arguments import Keys, StrPath, as_list, check_choice, check_count, choose_tasks
@@ -9,9 +10,10 @@ from babygen_eval.api.results import Results
 from babygen_eval.fidelity.settings import Net, choose_lpips
 from babygen_eval.pipeline import score as pipeline
 from babygen_eval.runtime.progress import progress_if_watched
-from babygen_eval.store.vlm_run import VlmMode
+from babygen_eval.store.vlm_run import VlmMode, VlmProtocol
+from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import Dataset, TaskId
-from babygen_eval.vlm.settings import choose_vlm
+from babygen_eval.vlm.settings import choose_vlm, load_rubric
 
 
 def score_outputs(
@@ -34,6 +36,9 @@ def score_outputs(
     vlm: str | None = None,
     vlm_url: str | None = None,
     vlm_mode: VlmMode | None = None,
+    vlm_rubric: StrPath | None = None,
+    vlm_protocol: VlmProtocol | None = None,
+    vlm_max_tokens: int | None = None,
     lpips: bool = False,
     lpips_net: Net | None = None,
     lpips_weights: StrPath | None = None,
@@ -45,11 +50,18 @@ def score_outputs(
     """
     check_choice("keys", keys, Keys)
     check_choice("vlm_mode", vlm_mode, VlmMode)
+    check_choice("vlm_protocol", vlm_protocol, VlmProtocol)
+    check_count("vlm_max_tokens", vlm_max_tokens)
     check_choice("lpips_net", lpips_net, Net)
     check_count("workers", workers)
+    if not isinstance(vlm_rubric, str | PathLike | None):
+        raise InputError("vlm_rubric must name a text file, or be 'FILE.py:FUNCTION'")
+    dataset, chosen = as_dataset(data), choose_tasks(task, subtype, limit, sample)
+    rubric = load_rubric(None if vlm_rubric is None else Path(vlm_rubric), dataset, chosen)
+    max_tokens = None if vlm_max_tokens is None else int(vlm_max_tokens)
     settings = pipeline.ScoreSettings(
         derive_keys=keys == "derived",
-        filter=choose_tasks(task, subtype, limit, sample),
+        filter=chosen,
         models=tuple(as_list(only_model)),
         name=name,
         workers=workers,
@@ -57,10 +69,9 @@ def score_outputs(
         report=report,
         overwrite=overwrite,
         prune=prune,
-        vlm=choose_vlm(vlm, vlm_url, vlm_mode),
+        vlm=choose_vlm(vlm, vlm_url, vlm_mode, protocol=vlm_protocol, max_tokens=max_tokens, rubric=rubric),
         lpips=choose_lpips(lpips, lpips_net, None if lpips_weights is None else Path(lpips_weights)),
     )
-    dataset = as_dataset(data)
     with progress_if_watched() as progress:
         scored = pipeline.score_outputs(Path(generated), dataset, Path(out).resolve(), settings, progress)
     return Results(scored.results, notes=scored.notes)

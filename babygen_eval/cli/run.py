@@ -11,11 +11,12 @@ from typing import Annotated, Any
 import typer
 
 from babygen_eval.cli.generate import generate_and_print
+from babygen_eval.cli.options import task_filter
 from babygen_eval.cli.score import score
 
 _GENERATE_OPTIONS = inspect.signature(generate_and_print).parameters
 _SCORE_OPTIONS = inspect.signature(score).parameters
-_VLM_OPTIONS = ("vlm", "vlm_url", "vlm_mode", "vlm_concurrency", "vlm_timeout")
+_VLM_OPTIONS = ("url", "mode", "concurrency", "timeout", "protocol", "max_tokens")
 _NOT_INHERITED = ("out", "generated", "only_model", "device")
 
 
@@ -33,11 +34,15 @@ def _own_options(
 def run(*, out: Path, generated: Path | None, **options: Any) -> None:
     """Generate what is missing, then score it."""
     from babygen_eval.fidelity.settings import choose_lpips
+    from babygen_eval.pipeline.data import open_dataset
     from babygen_eval.pipeline.score import ScoreSettings, check_before_generating
-    from babygen_eval.vlm.settings import choose_vlm
+    from babygen_eval.vlm.settings import choose_vlm, load_rubric
 
     generated = generated or out / "generated"
-    scoring = ScoreSettings(overwrite=options["overwrite"], vlm=choose_vlm(*(options[name] for name in _VLM_OPTIONS)))
+    chosen = task_filter(options["task"], options["subtype"], options["limit"], options["sample"])
+    rubric = load_rubric(options["vlm_rubric"], open_dataset(options["data"]), chosen)
+    vlm = choose_vlm(options["vlm"], rubric=rubric, **{name: options[f"vlm_{name}"] for name in _VLM_OPTIONS})
+    scoring = ScoreSettings(overwrite=options["overwrite"], vlm=vlm)
     if not options["dry_run"]:  # A dry run may be made on a machine without the GPU or the extras.
         lpips = choose_lpips(options["lpips"], options["lpips_net"], options["lpips_weights"])
         scoring = replace(scoring, lpips=lpips, device=options["device"], ray=options["ray"])

@@ -61,6 +61,14 @@ def score(
             "ambiguous (default): decide what CV could not. audit: compare, and change nothing. only: decide all."
         ),
     ] = None,
+    vlm_rubric: Annotated[
+        Path | None, _vlm_option("Replaces our rubric: a text file, or FILE.py:FUNCTION called with the task's row.")
+    ] = None,
+    vlm_protocol: Annotated[
+        Literal["built-in", "official"] | None,
+        _vlm_option("official: as the authors ask, with the files unshrunk, 200 tokens and no schema."),
+    ] = None,
+    vlm_max_tokens: Annotated[int | None, _vlm_option("Longest reply. Default: the server's.", "N", 1)] = None,
     vlm_concurrency: Annotated[int, _vlm_option("Requests at a time.", minimum=1)] = 4,
     vlm_timeout: Annotated[float, _vlm_option("Seconds to wait for one reply.", minimum=0.1)] = 120,
     lpips: Annotated[
@@ -79,11 +87,13 @@ def score(
     from babygen_eval.pipeline.score import ScoreSettings, score_outputs
     from babygen_eval.runtime.progress import progress_bars
     from babygen_eval.runtime.shards import Shard
-    from babygen_eval.vlm.settings import choose_vlm
+    from babygen_eval.vlm.settings import choose_vlm, load_rubric
 
+    dataset, chosen = open_dataset(data), task_filter(task, subtype, limit, sample)
+    rubric = load_rubric(vlm_rubric, dataset, chosen)
     settings = ScoreSettings(
         derive_keys=keys == "derived",
-        filter=task_filter(task, subtype, limit, sample),
+        filter=chosen,
         models=tuple(only_model or ()),
         name=name,
         workers=workers,
@@ -94,10 +104,9 @@ def score(
         overlays=overlays,
         overwrite=overwrite,
         prune=prune,
-        vlm=choose_vlm(vlm, vlm_url, vlm_mode, vlm_concurrency, vlm_timeout),
+        vlm=choose_vlm(vlm, vlm_url, vlm_mode, vlm_concurrency, vlm_timeout, vlm_protocol, vlm_max_tokens, rubric),
         lpips=choose_lpips(lpips, lpips_net, lpips_weights),
     )
-    dataset = open_dataset(data)
     with progress_bars() as progress:
         scored = score_outputs(generated, dataset, out, settings, progress)
     show_scored(scored, report, as_json)

@@ -24,12 +24,14 @@ def show_scored(scored: "Scored", report: bool, as_json: bool = False) -> None:
     from babygen_eval.report.formats.text import print_table
     from babygen_eval.report.publish import REPORT_NAME
     from babygen_eval.report.summary import summary_leaderboard
+    from babygen_eval.report.vlm_tables import vlm_tables
 
     errors = [f"{model}/{name}, task {row.task_id}: {row.decision.explanation}" for model, name, row in scored.errors]
     if as_json:
         print(json.dumps(scored.summary.stored(), indent=2))
     else:
-        print_table(summary_leaderboard(scored.summary))
+        for table in (summary_leaderboard(scored.summary), *vlm_tables(scored.summary)[:1]):
+            print_table(table)
     for label, lines in (("note", scored.notes + caveats(scored.summary)), ("error", errors)):
         for line in lines[:_MAX_LINES]:
             say(f"{label}: {line}", stderr=True)

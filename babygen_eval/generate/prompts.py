@@ -2,16 +2,15 @@
 
 import hashlib
 import json
-import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from babygen_eval.generate.interface import Media, Prompt
+from babygen_eval.runtime.task_texts import PLACEHOLDER, TaskTexts, fill_template, load_task_texts, task_words
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import Task
-from babygen_eval.tasks.io.files import read_text
 
-_PLACEHOLDER = re.compile(r"\{(?:prompt|task)\}")
 _BY_KIND = {
     "select": "Mark each answer with its own ring, and mark nothing else.",
     "path": "Draw one unbroken line along the whole route, with no side branches.",
@@ -35,23 +34,25 @@ class PromptWrapper:
 
     name: str
     templates: dict[str, str]  # By answer kind; "any" serves the rest.
+    own: TaskTexts | None = None  # The user's.
 
     @property
     def digest(self) -> str:
         return hashlib.sha256(json.dumps(self.templates, sort_keys=True).encode()).hexdigest()[:16]
 
     def wrap(self, task: Task) -> Prompt:
-        before, *rest = _PLACEHOLDER.split(self.templates.get(task.kind or "any", self.templates["any"]))
-        words = task.prompt.encode(errors="replace").decode()  # JSON can hold half a character; a request cannot.
-        return Prompt(words.join([before, *rest]), len(before) + len(words))
+        text = self.own.text_for(task) if self.own else fill_template(self.templates[task.kind or "any"], task)
+        before, words, _ = text.partition(task_words(task))  # Where a function rewords the task, all of it counts.
+        return Prompt(text, len(before) + len(words))
 
 
-def load_wrapper(template: Path | None, media: Media) -> PromptWrapper:
-    if template is None:
-        return PromptWrapper(
-            "built-in", {kind: f"{{prompt}}\n\n{hint} {_BY_MEDIA[media]}" for kind, hint in _BY_KIND.items()}
-        )
-    text = read_text(template).strip()
-    if not _PLACEHOLDER.search(text):
-        raise InputError(f"{template}: the template must hold {{prompt}}, where each task's words go")
-    return PromptWrapper(template.name, {"any": text})
+def built_in_wrapper(media: Media) -> PromptWrapper:
+    templates = {kind: f"{{prompt}}\n\n{hint} {_BY_MEDIA[media]}" for kind, hint in _BY_KIND.items()}
+    return PromptWrapper("built-in", templates)
+
+
+def load_wrapper(source: Path, dataset: Sequence[Task], chosen: Sequence[Task]) -> PromptWrapper:
+    own = load_task_texts(source, "--prompt-template", dataset, chosen)
+    if not own.returned and not PLACEHOLDER.search(own.template):
+        raise InputError(f"{source}: the template must hold {{prompt}}, where each task's words go")
+    return PromptWrapper(own.name, {"any": own.template}, own)

@@ -12,7 +12,7 @@ from babygen_eval.generate.canvas import aspect_ratio, parse_size
 from babygen_eval.generate.interface import Adapter, ModelSpec, Size
 from babygen_eval.generate.options import flattened, merged
 from babygen_eval.generate.presets import load_catalogue
-from babygen_eval.generate.prompts import PromptWrapper, load_wrapper
+from babygen_eval.generate.prompts import PromptWrapper, built_in_wrapper
 from babygen_eval.generate.providers import HOSTED
 from babygen_eval.generate.run_names import check_name, default_name, folder_name
 from babygen_eval.generate.settings import ModelChoices
@@ -99,7 +99,7 @@ def _base_runs(model: str, choices: ModelChoices) -> Iterator[Run]:
         )
         is_preset = model in catalogue.presets and len(ids) == 1
         name = model if is_preset else "" if is_local else default_name(spec)  # A checkpoint is named later.
-        yield Run(name, spec, load_wrapper(choices.prompt_template, media), choices.seed)
+        yield Run(name, spec, built_in_wrapper(media), choices.seed)
 
 
 def _with_checkpoint_names(runs: list[Run]) -> list[Run]:

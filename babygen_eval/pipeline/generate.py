@@ -1,11 +1,12 @@
 """Ask models for the outputs that a folder lacks."""
 
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from babygen_eval.generate.folder import RunFolder
 from babygen_eval.generate.interface import LoadGenerator
+from babygen_eval.generate.prompts import load_wrapper
 from babygen_eval.generate.providers import HOSTED, GeneratorLoader
 from babygen_eval.generate.runner import count_missing, generate_missing
 from babygen_eval.generate.runs import list_runs
@@ -33,6 +34,9 @@ def generate_outputs(dataset: Dataset, out: Path, settings: GenerateSettings) ->
     """One summary for each run, in step order. A failed request is counted, not raised."""
     scope = Scope(dataset.tasks, settings.filter.apply(dataset.tasks), settings.rounds, settings.shard)
     runs = list_runs(settings.choices)
+    if settings.choices.prompt_template:
+        wrapper = load_wrapper(settings.choices.prompt_template, scope.dataset, scope.chosen)
+        runs = [replace(run, wrapper=wrapper) for run in runs]
     providers = {run.spec.provider for run in runs}
     if settings.ray is None and (settings.limits.concurrency or 1) > 1 and "diffusers" in providers:
         raise InputError("--concurrency: a pipeline takes one call at a time; use --batch-size, --ray or --shard")

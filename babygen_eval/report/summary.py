@@ -3,6 +3,7 @@
 from babygen_eval.report.caveats import caveats, provenance
 from babygen_eval.report.leaderboard import UNCERTAINTY, figures, leaderboard
 from babygen_eval.report.tables import Cell, Document, Table, decimal
+from babygen_eval.report.vlm_tables import vlm_tables
 from babygen_eval.stats.accuracy import ModelAccuracy
 from babygen_eval.stats.summary import NOTE, Summary
 
@@ -13,7 +14,7 @@ def summary_document(summary: Summary) -> Document:
     groups = [_by_group(model, first=not index) for index, model in enumerate(summary.models.values())]
     return Document(
         intro=[f"{NOTE} ± is the sample deviation over rounds.", provenance(summary)],
-        tables=[summary_leaderboard(summary), by_round(summary), *groups],
+        tables=[summary_leaderboard(summary), *vlm_tables(summary), by_round(summary), *groups],
         caveats=caveats(summary),
     )
 

@@ -17,11 +17,15 @@ def load_function(reference: str, option: str) -> Callable[..., Any]:
     source, _, name = reference.rpartition(":")
     try:
         function = getattr(_import(source), name)
-    except Exception as error:
-        raise InputError(f"{option}: {redacted(f'{type(error).__name__}: {error}')}") from error
+    except (Exception, SystemExit) as error:  # A script may read its arguments or look for a key on import.
+        raise InputError(f"{option}: {describe_failure(error)}") from error
     if not callable(function):
         raise InputError(f"{option}: {name} is not a function")
     return function  # type: ignore[no-any-return]
+
+
+def describe_failure(error: BaseException) -> str:
+    return redacted(f"{type(error).__name__}: {error}")
 
 
 def _import(source: str) -> ModuleType:
@@ -32,7 +36,8 @@ def _import(source: str) -> ModuleType:
     file = Path(source).expanduser().resolve()
     sys.path.append(str(file.parent))
     found = importlib.util.spec_from_file_location(f"babygen_user_{file.stem}", file)
-    assert found is not None and found.loader is not None  # Always found for a .py name.
+    assert found is not None  # Always found for a .py name.
     module = sys.modules[found.name] = importlib.util.module_from_spec(found)
-    found.loader.exec_module(module)
+    # Not through the loader, whose cached bytecode outlives an edit of the same length within a second.
+    exec(compile(file.read_bytes(), file, "exec"), vars(module))
     return module

@@ -60,7 +60,7 @@ class Run:
     @cached_property
     def vlm_judges(self) -> set[str | None]:
         """The VLMs that decided a row. None is the official toolkit's, which its rows do not name."""
-        return {row.decision.source for row in self.rows if row.decision.by == "vlm"}
+        return {row.decision.vlm_name for row in self.rows if row.decision.is_vlm_verdict}
 
     @cached_property
     def own_keys(self) -> dict[TaskId, str | None]:

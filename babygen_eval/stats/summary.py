@@ -48,8 +48,9 @@ class Summary:
         self.key_sources = dict(Counter({row.task_id: row.key_source for row in rows if row.key_source}.values()))
         self.key_conflicts = {row.task_id: row.key_conflict for row in rows if row.key_conflict}
         self.key_warnings = {row.task_id: row.key_warning for row in rows if row.key_warning}
-        self.vlm_judges = sorted({source for row in rows if (source := row.decision.source)})
-        self.vlm = summarise_vlm(results, wanted)
+        decisions = (row.decision for row in rows)
+        self.vlm_judges = sorted({each.source for each in decisions if each.source and each.is_vlm_verdict})
+        self.vlm = summarise_vlm(results, self.task_ids, self.rows)
         self.fidelity = summarise_fidelity(results, wanted)
 
     def stored(self) -> _Json:

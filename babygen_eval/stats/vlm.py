@@ -1,61 +1,56 @@
-"""The VLM's section of ``summary.json``: what it was asked, and how far it agrees with the CV judge."""
+"""The VLM's section of ``summary.json``: what it was asked, who answered, and how it compares with the CV judge."""
 
-from collections import Counter, defaultdict
-from collections.abc import Container
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from babygen_eval.stats.agreement import Confusion
-from babygen_eval.store.results import Results
+from babygen_eval.stats.two_judges import VlmOpinion, compare_with_cv
+from babygen_eval.store.results import Results, Rows
+from babygen_eval.store.rows import LocatedRow, Opinion, Row
+from babygen_eval.store.vlm_run import UNRECORDED_HOST, VlmRun
 from babygen_eval.tasks.io.dataset import TaskId
 
-_DECIDED = ("correct", "incorrect")
-_Pairs = list[tuple[bool, bool]]  # Whether the VLM accepts, and whether the CV judge does.
 
+def summarise_vlm(
+    results: Results, task_ids: Sequence[TaskId], counted: Mapping[str, Mapping[str, Rows]]
+) -> dict[str, Any] | None:
+    """The latest command's record, and figures from the rows of every shard and scoring that asked the same way.
 
-def summarise_vlm(results: Results, task_ids: Container[TaskId]) -> dict[str, Any] | None:
+    `counted` holds the rounds that are in each model's mean.
+    """
     run = results.manifest.vlm if results.manifest else None
     if run is None:
         return None
-    comparison = None if run.mode == "ambiguous" else _compare(results, task_ids, run.model)
-    return {**run.model_dump(mode="json"), "failed": sum(run.failures.values()), "comparison": comparison}
-
-
-def _compare(results: Results, task_ids: Container[TaskId], source: str) -> dict[str, Any]:
-    """Over the outputs that both judges decided, whatever a person said of them later."""
-    by_model: dict[str, _Pairs] = defaultdict(list)
-    by_kind: dict[str, _Pairs] = defaultdict(list)
-    undecided: Counter[str] = Counter()
-    disagreements = []
-    for model, round_name, rows in results.rounds():
-        for row in rows.values():
-            cv, vlm = row.opinions[0], next((each for each in row.opinions if each.source == source), None)
-            if row.task_id not in task_ids or vlm is None or vlm.verdict not in _DECIDED:
-                continue
-            if cv.verdict not in _DECIDED:
-                undecided[vlm.verdict] += 1
-                continue
-            for pairs in (by_model[model], by_kind[row.kind or "unknown"]):
-                pairs.append((vlm.verdict == "correct", cv.verdict == "correct"))
-            if cv.verdict != vlm.verdict:
-                place = {"model": model, "round": round_name, "taskId": row.task_id}
-                said = {"cv_explanation": cv.explanation, "vlm_explanation": vlm.explanation}
-                disagreements.append({**place, "cv": cv.verdict, "vlm": vlm.verdict, **said})
+    wanted = set(task_ids)
+    asked = [
+        VlmOpinion(LocatedRow(model, name, row), opinion)
+        for model, name, rows in results.rounds()
+        for row in rows.values()
+        if row.task_id in wanted and (opinion := _opinion_in(row, run))
+    ]
+    opinions = [each.opinion for each in asked]
+    unrecorded = UNRECORDED_HOST if run.protocol else run.host  # The first release knew only the latest host.
+    hosts = Counter(each.host or unrecorded for each in opinions if each.is_vlm_verdict)
     return {
-        **_figures([pair for pairs in by_model.values() for pair in pairs]),
-        "undecided_by_cv": {verdict: undecided[verdict] for verdict in _DECIDED},
-        "by_model": {model: _figures(pairs) for model, pairs in by_model.items()},
-        "by_kind": {kind: _figures(pairs) for kind, pairs in sorted(by_kind.items())},
-        "disagreements": disagreements,
+        **run.model_dump(mode="json"),
+        "host": " and ".join(sorted(hosts)) or run.host,
+        "failed": sum(run.failures.values()),
+        "verdicts": hosts.total(),
+        "verdicts_by_host": dict(sorted(hosts.items())),
+        "no_verdict": len(opinions) - hosts.total(),
+        "read_otherwise": _read_otherwise(opinions),
+        "comparison": None if run.mode == "ambiguous" else compare_with_cv(asked, counted, task_ids),
     }
 
 
-def _figures(pairs: _Pairs) -> dict[str, Any]:
-    confusion = Confusion.count(pairs)
-    return {
-        "compared": confusion.total,
-        "agreed": confusion.agreed,
-        "agreement": confusion.agreement,
-        "kappa": confusion.kappa,
-        "only_vlm_accepts": confusion.false_accepts,
-        "only_cv_accepts": confusion.false_rejects,
-    }
+def _opinion_in(row: Row, run: VlmRun) -> Opinion | None:
+    """Not one under another rubric, nor one that an earlier audit left on a row which this mode never sends."""
+    opinion = next((each for each in row.opinions if (each.source, each.setup) == (run.model, run.setup)), None)
+    return opinion if opinion and (run.mode != "ambiguous" or opinion.binding or row.verdict == "ambiguous") else None
+
+
+def _read_otherwise(opinions: Sequence[Opinion]) -> int | None:
+    """Replies of which the authors' rule makes another verdict, or one where we see none. None if it is not known."""
+    if any(each.is_vlm_verdict and each.authors_reading is None for each in opinions):
+        return None
+    return sum(each.authors_reading not in (None, each.verdict) for each in opinions)

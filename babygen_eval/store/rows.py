@@ -21,9 +21,12 @@ class Opinion(Stored):
     score: float = 0.0
     binding: bool = True  # False for an opinion that is on record but decides nothing, as in an audit.
     source: str | None = None  # Which VLM.
+    host: str | None = None  # Where it was asked, however long ago.
+    setup: str | None = None  # How it was asked, unless with the built-in rubric and protocol and no token limit.
+    authors_reading: Verdict | None = None  # What the official toolkit would have made of its reply.
 
     @classmethod
-    def of(cls, by: Decider, said: Judgement, binding: bool = True, source: str | None = None) -> Self:
+    def of(cls, by: Decider, said: Judgement, binding: bool = True, **origin: Any) -> Self:
         return cls(
             by=by,
             verdict=said.verdict,
@@ -31,8 +34,18 @@ class Opinion(Stored):
             explanation=said.explanation,
             score=round(float(said.score), 4),
             binding=binding,
-            source=source,
+            **origin,
         )
+
+    @property
+    def is_vlm_verdict(self) -> bool:
+        """A failed call is no verdict, and the official toolkit asks nothing about a missing output."""
+        return self.by == "vlm" and self.reason not in ("vlm_failed", "missing_output")
+
+    @property
+    def vlm_name(self) -> str | None:
+        """One model under two rubrics is two judges."""
+        return f"{self.source} ({self.setup})" if self.setup else self.source
 
 
 class Fidelity(Stored):

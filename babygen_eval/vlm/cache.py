@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import StrictBool
 
+from babygen_eval.judges.judgement import Verdict
 from babygen_eval.store.rows import RESULTS_FORMAT
 from babygen_eval.store.versioned import Stored, read_log
 from babygen_eval.tasks.io.files import append_row
@@ -14,10 +15,12 @@ CACHE_NAME = "vlm-cache.jsonl"
 
 class CachedReply(Stored):
     format_version: int = RESULTS_FORMAT
-    question: str  # A digest of the three pictures, the model and the rubric.
+    question: str  # A digest of the three pictures, the model, the rubric, the protocol and the token limit.
     model: str
     match: StrictBool
     seen: str = ""
+    host: str | None = None  # That answered. The first release recorded neither this nor the next.
+    authors_reading: Verdict | None = None
     served_model: str | None = None  # As the reply names it, often with a date.
     dropped: tuple[str, ...] = ()  # Options that the endpoint would not take.
 

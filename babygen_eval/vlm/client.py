@@ -13,30 +13,22 @@ from babygen_eval.runtime.http_clients import openai_client
 from babygen_eval.runtime.http_errors import RequestError, classify
 from babygen_eval.runtime.rate_limit import RateLimiter
 from babygen_eval.runtime.retries import send_with_retries
-from babygen_eval.runtime.secrets import redacted
-from babygen_eval.vlm.replies import Answer, read_completion
 from babygen_eval.vlm.rubrics import VERDICT_SCHEMA
-from babygen_eval.vlm.settings import KEY_VARIABLE, VlmSettings
+from babygen_eval.vlm.settings import KEY_VARIABLE, Setup, VlmSettings
 
-_OPTIONS: dict[str, Any] = {
-    "temperature": 0,
-    "response_format": {
-        "type": "json_schema",
-        "json_schema": {"name": "verdict", "strict": True, "schema": VERDICT_SCHEMA},
-    },
-}
+_RESPONSE_FORMAT = {"type": "json_schema", "json_schema": {"name": "verdict", "strict": True, "schema": VERDICT_SCHEMA}}
 # How an endpoint names an option that it will not take. The rubric asks for the same JSON in words.
 _REJECTION_PATTERNS = {
     "temperature": re.compile("temperature", re.IGNORECASE),
     "response_format": re.compile("response.?format|schema|structured|json.mode|guided|grammar", re.IGNORECASE),
+    "max_tokens": re.compile("max_completion_tokens"),  # Its name for OpenAI's newer models; it is never left out.
 }
 _REJECTION_STATUSES = (400, 404, 422)
 
 
 @dataclass(frozen=True)
 class Reply:
-    answer: Answer
-    served_model: str | None
+    body: Any  # As it came.
     dropped: tuple[str, ...]
 
 
@@ -53,12 +45,13 @@ class Client:
         self._headers: dict[str, Any] = {"Authorization": f"Bearer {self._key or 'none'}"}
         if self._endpoint.provider_key_variable != "OPENAI_API_KEY":
             self._headers |= {"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit}
+        self._setup = settings.setup
         self._dropped: tuple[str, ...] = ()
         self._was_reached = False
         self._lock = threading.Lock()
 
     def ask(self, content: list[dict[str, Any]]) -> Reply:
-        """Raises `RequestError` for no reply, `NoVerdictError` for a useless one, or `StoppedError`."""
+        """Raises `RequestError` for no reply, or `StoppedError`."""
         dropped = list(self._dropped)
         try:
             body = send_with_retries(
@@ -70,27 +63,27 @@ class Client:
             raise
         self._dropped = tuple(dropped)  # Only now: an error that merely quotes the request must not cost the options.
         self._count_usage(body)
-        answer = read_completion(body)
-        return Reply(answer, redacted(body["model"]) if body.get("model") else None, tuple(dropped))
+        return Reply(body, tuple(option for option in dropped if option != "max_tokens"))
 
     def _send_dropping_options(self, content: Any, dropped: list[str]) -> Any:
         """Each option that the endpoint rejects is added to `dropped`, and the request is sent without it."""
         while True:
+            options = _options(self._setup, dropped)
             try:
-                return self._send(content, dropped)
+                return self._send(content, options)
             except Exception as error:
-                if (option := _rejected_option(error, dropped)) is None:
+                if (option := _rejected_option(error, options)) is None:
                     raise self._explain(error) from error
                 dropped.append(option)
             self._limiter.acquire()
 
-    def _send(self, content: Any, dropped: list[str]) -> Any:
+    def _send(self, content: Any, options: dict[str, Any]) -> Any:
         with self._lock:
             self.usage["requests"] += 1
         response = self._sdk.chat.completions.with_raw_response.create(
             model=self._endpoint.model,
             messages=[{"role": "user", "content": content}],
-            extra_body={name: value for name, value in _OPTIONS.items() if name not in dropped},
+            extra_body=options,
             extra_headers=self._headers,
         )
         self._was_reached = True
@@ -104,8 +97,13 @@ class Client:
         self._was_reached |= failure.status is not None
         if failure.status == 401 and self._key is None:
             return RequestError(f"{failure} (no key was sent; put this server's in {KEY_VARIABLE})", "fatal")
+        if failure.status == 404 and self._endpoint.url.endswith(self._endpoint.host):
+            return RequestError(f"{failure} (--vlm-url usually ends in /v1)", "fatal")
         if failure.kind == "failed" and isinstance(error, openai.APITimeoutError):
-            return RequestError(f"no reply within {self._timeout:g} s")
+            return RequestError(
+                f"no reply within {self._timeout:g} s; a slow server needs a longer --vlm-timeout, "
+                "a lower --vlm-concurrency or --vlm-max-tokens"
+            )
         return failure
 
     def _count_usage(self, body: Any) -> None:
@@ -119,13 +117,22 @@ class Client:
                 self.cost = (self.cost or 0) + cost
 
 
+def _options(setup: Setup, dropped: list[str]) -> dict[str, Any]:
+    options: dict[str, Any] = {"temperature": 0}
+    if setup.protocol != "official":
+        options["response_format"] = _RESPONSE_FORMAT
+    if setup.max_tokens is not None:
+        options["max_completion_tokens" if "max_tokens" in dropped else "max_tokens"] = setup.max_tokens
+    return {name: value for name, value in options.items() if name not in dropped}
+
+
 def _is_retryable(failure: RequestError) -> bool:
     return failure.kind == "unbilled" or (failure.kind == "failed" and failure.status == 429)
 
 
-def _rejected_option(error: Exception, dropped: list[str]) -> str | None:
+def _rejected_option(error: Exception, sent: dict[str, Any]) -> str | None:
     """Looks in the whole body, since gateways wrap the words of the model's own host."""
     if not isinstance(error, openai.APIStatusError) or error.status_code not in _REJECTION_STATUSES:
         return None
     named = (name for name, pattern in _REJECTION_PATTERNS.items() if pattern.search(error.response.text))
-    return next((name for name in named if name not in dropped), None)
+    return next((name for name in named if name in sent), None)

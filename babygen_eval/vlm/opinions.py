@@ -1,12 +1,23 @@
 """Which rows a mode sends, and what a VLM's reply then counts for."""
 
-from babygen_eval.judges.judgement import Judgement
+from typing import NamedTuple
+
+from babygen_eval.judges.judgement import Judgement, Verdict
 from babygen_eval.store.results import Results
 from babygen_eval.store.rows import LocatedRow, Opinion, Row, vlm_judgement
 from babygen_eval.store.vlm_run import VlmMode
 from babygen_eval.vlm.cache import CachedReply
+from babygen_eval.vlm.settings import VlmSettings
 
 _UNREADABLE = ("unreadable_output", "unreadable_puzzle")
+
+
+class Failure(NamedTuple):
+    """Why an output has no verdict. It is never cached."""
+
+    cause: str
+    host: str | None = None  # None if no request was sent.
+    authors_reading: Verdict | None = None  # None if no reply came.
 
 
 def is_selected(row: Row, mode: VlmMode) -> bool:
@@ -16,16 +27,19 @@ def is_selected(row: Row, mode: VlmMode) -> bool:
     return mode != "ambiguous" or row.verdict == "ambiguous"
 
 
-def with_reply(row: Row, reply: CachedReply | str, model: str, mode: VlmMode) -> Row:
-    """`reply` is a verdict, or why there is none. It replaces this model's opinion, and goes before other models'."""
-    if isinstance(reply, str):
-        said = Judgement("error", "vlm_failed", f"The VLM gave no verdict: {reply.rstrip('.')}.")
+def with_reply(row: Row, reply: CachedReply | Failure, settings: VlmSettings) -> Row:
+    """`reply` replaces this model's opinion, and goes before other models'."""
+    model, mode = settings.endpoint.model, settings.mode
+    if isinstance(reply, Failure):
+        said = Judgement("error", "vlm_failed", f"The VLM gave no verdict: {reply.cause.rstrip('.')}.")
         binding = mode == "only"
     else:
         said = vlm_judgement(reply.match, reply.seen or f"The VLM said {reply.match}.")
         binding = mode != "audit"
     others = [each for each in row.opinions if each.by == "vlm" and each.source != model]
-    return _with_vlm_opinions(row, [Opinion.of("vlm", said, binding, source=model), *others])
+    origin = {"source": model, "host": reply.host, "setup": settings.setup.description}
+    opinion = Opinion.of("vlm", said, binding, authors_reading=reply.authors_reading, **origin)
+    return _with_vlm_opinions(row, [opinion, *others])
 
 
 def with_earlier_opinions(new: LocatedRow, stored: Results) -> LocatedRow:

@@ -1,15 +1,19 @@
-"""Which VLM is asked, where, and with which key."""
+"""Which VLM is asked, where, how, and with which key."""
 
 import math
 import os
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from babygen_eval.runtime.http_clients import OPENROUTER_URL, without_route
 from babygen_eval.runtime.secrets import read_key
-from babygen_eval.store.vlm_run import VlmMode
+from babygen_eval.runtime.task_texts import TaskTexts, load_task_texts
+from babygen_eval.store.vlm_run import OFFICIAL_MAX_TOKENS, VlmMode, VlmProtocol
 from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io.dataset import Dataset, TaskFilter
+from babygen_eval.vlm.rubrics import rubric_version
 
 KEY_VARIABLE = "BABYGEN_VLM_API_KEY"
 _PROVIDER_URLS = {"openrouter": OPENROUTER_URL, "openai": "https://api.openai.com/v1"}
@@ -42,24 +46,65 @@ class Endpoint:
 
 
 @dataclass(frozen=True)
+class Setup:
+    """How the VLM is asked. Any change makes it another judge, whose verdicts are cached and counted apart."""
+
+    rubric: TaskTexts | None = None  # The user's.
+    protocol: VlmProtocol = "built-in"
+    max_tokens: int | None = None
+
+    @property
+    def rubric_digest(self) -> str:
+        return self.rubric.digest[:10] if self.rubric else rubric_version()
+
+    @property
+    def description(self) -> str | None:
+        """What differs from the default."""
+        parts = (
+            self.rubric and f"rubric {self.rubric_digest}",
+            self.protocol == "official" and "official protocol",
+            self.max_tokens and f"{self.max_tokens} tokens",
+        )
+        return ", ".join(part for part in parts if isinstance(part, str)) or None
+
+
+@dataclass(frozen=True)
 class VlmSettings:
     endpoint: Endpoint
     mode: VlmMode
     concurrency: int
     timeout: float
+    setup: Setup
+
+
+def load_rubric(source: Path | None, dataset: Dataset, chosen: TaskFilter) -> TaskTexts | None:
+    if source is None:
+        return None
+    return load_task_texts(source, "--vlm-rubric", dataset.tasks, chosen.apply(dataset.tasks))
 
 
 def choose_vlm(
-    model: str | None, url: str | None = None, mode: VlmMode | None = None, concurrency: int = 4, timeout: float = 120
+    model: str | None,
+    url: str | None = None,
+    mode: VlmMode | None = None,
+    concurrency: int = 4,
+    timeout: float = 120,
+    protocol: VlmProtocol | None = None,
+    max_tokens: int | None = None,
+    rubric: TaskTexts | None = None,
 ) -> VlmSettings | None:
     """The settings that the ``--vlm`` options ask for; None without a model."""
     if model is None:
-        if url is not None or mode is not None:
-            raise InputError(f"{'--vlm-mode' if url is None else '--vlm-url'} needs --vlm MODEL")
+        options = {"url": url, "mode": mode, "protocol": protocol, "max-tokens": max_tokens, "rubric": rubric}
+        if given := [name for name, value in options.items() if value is not None]:
+            raise InputError(f"--vlm-{given[0]} needs --vlm MODEL")
         return None
     if not 0 < timeout < math.inf:
         raise InputError("--vlm-timeout must be a number of seconds above zero")
-    return VlmSettings(_find_endpoint(model, url), mode or "ambiguous", concurrency, timeout)
+    if max_tokens is None and protocol == "official":
+        max_tokens = OFFICIAL_MAX_TOKENS
+    setup = Setup(rubric, protocol or "built-in", max_tokens)
+    return VlmSettings(_find_endpoint(model, url), mode or "ambiguous", concurrency, timeout, setup)
 
 
 def _find_endpoint(model: str, url: str | None) -> Endpoint:

@@ -26,7 +26,7 @@ SIGNATURES = {
     "lora=None, dry_run=False)",
     "score_outputs": "(generated, data=None, *, out, keys='auto', only_model=None, name=None, task=None, "
     "subtype=None, limit=None, sample=None, workers=1, device='auto', report=True, overwrite=False, prune=False, "
-    "vlm=None, vlm_url=None, vlm_mode=None, lpips=False, "
+    "vlm=None, vlm_url=None, vlm_mode=None, vlm_rubric=None, vlm_protocol=None, vlm_max_tokens=None, lpips=False, "
     "lpips_net=None, lpips_weights=None)",
     "open_results": "(folder, *, generated=None)",
     "compare": "(results, *, data=None, out=None, published=False)",

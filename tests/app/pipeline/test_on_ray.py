@@ -126,6 +126,14 @@ def test_a_worker_with_another_judge_is_refused(run, address, monkeypatch):
     assert not (run.generated / "refused").exists()
 
 
+def test_a_prompt_function_is_called_here_and_its_words_reach_the_workers(run, address):
+    (run.root / "words.py").write_text("import os\nbuild = lambda row: f\"{os.getpid()} {row['taskId']}\"")
+    (run.root / "echo.py").write_text("def complain(image, prompt):\n    raise ValueError(prompt)")
+    model, template = f"python:{run.root}/echo.py:complain", run.root / "words.py:build"
+    _, records = generate(run, "worded", model, ray=address, concurrency=1, limit=1, prompt_template=template)
+    assert [record.message for record in records.values()] == [f"ValueError: {os.getpid()} {run.tasks[0].id}"]
+
+
 def test_each_gpu_has_one_copy_of_the_model_and_the_pictures_are_those_of_a_plain_run(run, address):
     pictures, records = generate(run, "ray", ray=address, option=[f"notes={run.root}", "together=2"])
     assert sorted(path.read_text() for path in run.root.glob("*.gpu")) == ["0", "1"]

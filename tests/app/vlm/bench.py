@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+import babygen_eval as bg
 from babygen_eval.pipeline.score import ScoreSettings, score_outputs
 from babygen_eval.store.results import open_results
 from babygen_eval.tasks.io.dataset import load_dataset
@@ -36,6 +37,12 @@ PRESENT = set(CV) - {MISSING}
 
 def says(text, **more):
     return chat_reply(text, usage={"prompt_tokens": 900, "completion_tokens": 20}, **more)
+
+
+def cut_off(text):
+    body = says(text)
+    body["choices"][0]["finish_reason"] = "length"
+    return body
 
 
 def pictures_in(seen):
@@ -91,6 +98,11 @@ class Bench:
         chosen = ScoreSettings(**{"report": False, "workers": 1, "vlm": vlm, **settings})
         return score_outputs(self.root / "generated", self.dataset, self.out, chosen)
 
+    def ask(self, server, mode="audit", **options):
+        """The same through the Python API."""
+        vlm = {"vlm": "eye", "vlm_url": server.url + "/v1", "vlm_mode": mode}
+        return bg.score_outputs(self.root / "generated", self.dataset, out=self.out, report=False, **vlm, **options)
+
     def rows(self):
         return {(model, row.task_id): row for model, name, row in open_results(self.out).rows() if name == "round1"}
 
@@ -99,6 +111,9 @@ class Bench:
 
     def summary(self):
         return json.loads((self.out / "summary.json").read_text(encoding="utf-8"))
+
+    def text(self):
+        return (self.out / "summary.txt").read_text(encoding="utf-8")
 
     def shown(self, seen):
         """The model and task whose output a request holds."""

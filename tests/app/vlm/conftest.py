@@ -3,7 +3,8 @@ import shutil
 
 import pytest
 
-from tests.app.vlm.bench import CV, Bench
+from tests.app.vlm.bench import CV, Bench, says
+from tests.loopback import Loopback
 
 
 @pytest.fixture(autouse=True)
@@ -19,6 +20,12 @@ def judged_by_cv(tmp_path_factory):
     bench.score()
     assert bench.verdicts() == CV
     return bench
+
+
+@pytest.fixture
+def agreeable():
+    with Loopback(lambda _: says('{"seen": "Both ring B.", "match": true}')) as server:
+        yield server
 
 
 @pytest.fixture

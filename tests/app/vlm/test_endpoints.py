@@ -5,7 +5,8 @@ import pytest
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import TaskFilter
 from babygen_eval.vlm.cache import CACHE_NAME
-from tests.app.vlm.bench import AMBIGUOUS, CV, PRESENT, SECOND, says
+from babygen_eval.vlm.settings import choose_vlm
+from tests.app.vlm.bench import AMBIGUOUS, CV, PRESENT, SECOND, cut_off, says
 from tests.loopback import DROP, Loopback, Response
 
 pytestmark = pytest.mark.usefixtures("short_backoff")
@@ -14,12 +15,6 @@ ONE_ROW = {"filter": TaskFilter([str(SECOND)]), "models": ["painter"]}
 
 def refusal(status, message, **fields):
     return Response({"error": {"message": message, **fields}}, status)
-
-
-def cut_off(text):
-    body = says(text)
-    body["choices"][0]["finish_reason"] = "length"
-    return body
 
 
 @pytest.mark.parametrize(
@@ -94,6 +89,14 @@ def test_a_server_that_is_not_running_stops_the_command(bench):
         pass
     with pytest.raises(InputError, match="no connection"):
         bench.score(closed)
+
+
+def test_an_address_without_its_path_gets_a_hint(bench):
+    with Loopback(lambda _: Response({"detail": "Not Found"}, 404)) as server:
+        with pytest.raises(InputError, match=r"Not Found \(--vlm-url usually ends in /v1\)"):
+            bench.score(vlm=choose_vlm("eye", server.url + "/"))
+        with pytest.raises(InputError, match=r"Not Found\. "):
+            bench.score(server)
 
 
 def test_options_that_the_endpoint_rejects_are_dropped_once(bench):

@@ -20,16 +20,11 @@ from babygen_eval.tasks.simulator import reference_answer
 from babygen_eval.vlm import rubrics
 from babygen_eval.vlm.cache import CACHE_NAME
 from babygen_eval.vlm.prompts import build_prompt
+from babygen_eval.vlm.settings import Setup
 from tests.app.vlm.bench import AMBIGUOUS, CV, FIRST, MISSING, PRESENT, SECOND, pictures_in, says
 from tests.loopback import Loopback
 
 ACCEPTED = CV | dict.fromkeys(AMBIGUOUS, "correct")
-
-
-@pytest.fixture
-def agreeable():
-    with Loopback(lambda _: says('{"seen": "Both ring B.", "match": true}')) as server:
-        yield server
 
 
 def test_the_vlm_sees_the_puzzle_the_answer_and_the_output(bench, agreeable):
@@ -203,5 +198,5 @@ def test_shards_share_the_work_and_the_cache(bench, agreeable):
 
 def test_the_vlm_is_told_where_a_longer_route_is_right(shared):
     tasks = {task.id: task for task in load_dataset(shared / "babyvision-gen").tasks}
-    assert rubrics.ANY_ROUTE in build_prompt(tasks[1306], "bundled").rubric
-    assert rubrics.ANY_ROUTE not in build_prompt(tasks[8326], "bundled").rubric
+    assert rubrics.ANY_ROUTE in build_prompt(tasks[1306], "bundled", Setup()).rubric
+    assert rubrics.ANY_ROUTE not in build_prompt(tasks[8326], "bundled", Setup()).rubric

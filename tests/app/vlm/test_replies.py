@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from babygen_eval.vlm.replies import NoVerdictError, read_completion, read_verdict
+from babygen_eval.vlm.replies import NoVerdictError, read_as_authors, read_completion, read_verdict
 from tests.loopback import chat_reply
 
 
@@ -19,6 +19,9 @@ from tests.loopback import chat_reply
         '{"seen": "It says true, or false.", "match": word}',
         '```json\n{"seen": null, "match": word}\n```',
         "<think>True? False?</think>\nWord",
+        "True? False?\n</think>\n\nWord",
+        '</think>```json\n{"match": word}```',
+        '{"seen": "It reads </think>True", "match": word}',
     ],
 )
 def test_a_plain_verdict_is_read(form, verdict):
@@ -32,6 +35,7 @@ def test_a_plain_verdict_is_read(form, verdict):
         *('{"match":"false"}', '{"match":"true"}', '{"match": 1}', '{"match": null}', '{"match": tr', "{}"),
         *('{"match": false, "match": true}', '{"match": false} {"match": true}', '[{"match": true}]'),
         *('{"answer": {"match": true}}', 'I would not say {"match": true}', "<think>True", "<think>True</think>"),
+        *("True</think>", "</think>", "Hmm.</think>Not true.", "Hmm.</think>False</think>True"),
         pytest.param("[" * 100_000, id="deep"),
     ],
 )
@@ -60,6 +64,14 @@ def test_content_in_parts_is_read_without_the_reasoning():
     assert read_completion(chat_reply(parts)).match is False
 
 
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [("False, not TRUE", "correct"), ("Construed", "correct"), ("False, I fear", "incorrect"), ("No", "error")],
+)
+def test_the_authors_rule_looks_for_true_and_then_for_false(text, verdict):
+    assert read_as_authors(chat_reply(text)) == verdict
+
+
 NAMES = st.sampled_from(["choices", "message", "content", "finish_reason", "error", "refusal", "type", "text"])
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text("abc {}", max_size=4),
@@ -72,5 +84,6 @@ VALUES = st.recursive(
 @given(VALUES)
 def test_a_body_of_any_shape_fails_cleanly(value):
     for body in (value, {"choices": [value]}, {"choices": [{"message": value}]}, chat_reply(value)):
+        assert read_as_authors(body) == "error"
         with pytest.raises(NoVerdictError):
             read_completion(json.loads(json.dumps(body)))
