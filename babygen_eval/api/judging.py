@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from babygen_eval.api.arguments import Keys, as_list, check_choice, check_count
-from babygen_eval.api.images import ValueRange, as_picture, as_pictures, check_range
+from babygen_eval.api.images import as_picture, as_pictures, check_range
 from babygen_eval.api.judgement import Judgement
 from babygen_eval.judges.devices import choose_device
 from babygen_eval.judges.evidence import Evidence, Judged
@@ -17,6 +17,7 @@ from babygen_eval.scoring.answers import PreparedTask, prepare_puzzle, prepare_t
 from babygen_eval.scoring.batch import judge_batch
 from babygen_eval.tasks.errors import InputError, MediaError
 from babygen_eval.tasks.io.dataset import Task
+from babygen_eval.tasks.io.in_memory import ValueRange
 from babygen_eval.tasks.io.pictures import Picture, load_picture
 from babygen_eval.tasks.io.videos import FRAME_RATE, frames_at, is_video
 from babygen_eval.tasks.procedural import Puzzle
@@ -26,7 +27,7 @@ from babygen_eval.tasks.simulator import reference_answer
 def judge(
     task: Task | Puzzle, output: Any, *, keys: Keys = "auto", value_range: ValueRange = (0, 1), device: str = "cpu"
 ) -> Judgement:
-    """Judge one output: the path of a picture or video, a PIL image, an array or a tensor.
+    """Judge one output: the path of a picture, a video or a folder of frames, a PIL image, an array or a tensor.
 
     `task` is one of a dataset's `tasks`, or comes from `make_puzzle`. Arrays and tensors are RGB, HWC or CHW, and
     either uint8 or floats in `value_range`. Raises `InputError` if the task or the output cannot be read.

@@ -4,13 +4,15 @@ import os
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from babygen_eval.judges.devices import choose_device
 from babygen_eval.runtime.workers import use_one_thread
 from babygen_eval.scoring.plan import Job, Output
 from babygen_eval.store.rows import Row
-from babygen_eval.tasks.io.files import read_bytes
+from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io.files import frame_files, read_bytes
 
 _MAX_OUTPUT_BYTES = 32 * 2**20  # In one job; one of videos would otherwise be gigabytes.
 _MAX_FILE_BYTES = 2**29
@@ -20,15 +22,19 @@ _MAX_FILE_BYTES = 2**29
 class PackedJob:
     job: Job
     files: dict[Path, bytes]  # A file that is absent here is absent for the worker too.
+    folders: dict[Path, list[Path]]  # The outputs that are folders, each with its frames.
     device: str
 
     @classmethod
     def pack(cls, job: Job, device: str = "cpu") -> "PackedJob":
         """Raises `InputError` or `OSError` for a file that is there, but too large or unreadable."""
         task = job.task
-        paths = [task.image, task.answer_image, task.key_file, *(output.path for output in job.outputs)]
-        files = {path: read_bytes(path, _MAX_FILE_BYTES) for path in paths if path and path.exists()}
-        return cls(job, files, device)
+        folders = {output.path: frame_files(output.path) for output in job.outputs if output.path.is_dir()}
+        if any(_size(folder) > _MAX_FILE_BYTES for folder in folders):
+            raise InputError("a folder of frames is too large to send")
+        paths = [task.image, task.answer_image, task.key_file, *(o.path for o in job.outputs if o.path not in folders)]
+        sent = chain((path for path in paths if path and path.exists()), *folders.values())
+        return cls(job, {path: read_bytes(path, _MAX_FILE_BYTES) for path in sent}, folders, device)
 
     @property
     def size(self) -> int:
@@ -39,13 +45,20 @@ def split_by_size(job: Job) -> Iterator[Job]:
     outputs: list[Output] = []
     total = 0
     for output in job.outputs:
-        size = output.path.stat().st_size if output.path.is_file() else 0
+        size = _size(output.path)
         if outputs and total + size > _MAX_OUTPUT_BYTES:
             yield replace(job, outputs=tuple(outputs))
             outputs, total = [], 0
         outputs.append(output)
         total += size
     yield replace(job, outputs=tuple(outputs))
+
+
+def _size(output: Path) -> int:
+    try:
+        return sum(file.stat().st_size for file in (frame_files(output) if output.is_dir() else [output]))
+    except OSError:  # Its row will say why.
+        return 0
 
 
 def judge_packed_job(packed: PackedJob) -> list[Row]:
@@ -57,7 +70,7 @@ def judge_packed_job(packed: PackedJob) -> list[Row]:
 
     cv2.setNumThreads(1)  # Ray may have imported OpenCV before the variables were set.
     with tempfile.TemporaryDirectory(prefix="babygen-") as folder:
-        copies, task = _TemporaryCopies(Path(folder), packed.files), packed.job.task
+        copies, task = _TemporaryCopies(Path(folder), packed), packed.job.task
         task = replace(
             task,
             image=copies.make(task.image),
@@ -70,8 +83,8 @@ def judge_packed_job(packed: PackedJob) -> list[Row]:
 
 
 class _TemporaryCopies:
-    def __init__(self, folder: Path, files: dict[Path, bytes]) -> None:
-        self._folder, self._files = folder, files
+    def __init__(self, folder: Path, packed: PackedJob) -> None:
+        self._folder, self._packed = folder, packed
         self._origins: dict[str, str] = {}
 
     def make(self, original: Path) -> Path:
@@ -79,9 +92,14 @@ class _TemporaryCopies:
         place = self._folder / str(len(self._origins))
         place.mkdir()
         self._origins[f"{place}{os.sep}"] = str(original).removesuffix(original.name)
-        if original in self._files:
-            (place / original.name).write_bytes(self._files[original])
-        return place / original.name
+        copy, files = place / original.name, self._packed.files
+        if original in self._packed.folders:
+            copy.mkdir()
+            for frame in self._packed.folders[original]:
+                (copy / frame.name).write_bytes(files[frame])
+        elif original in files:
+            copy.write_bytes(files[original])
+        return copy
 
     def with_original_paths(self, row: Row) -> Row:
         """Messages about a faulty file must name the user's file, not our copy."""

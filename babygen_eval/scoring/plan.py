@@ -93,7 +93,7 @@ def _find_output(found: RoundFolder, task: Task, record: GenerationRecord | None
         )
     if paths:
         try:
-            if not paths[0].is_file():
+            if not (paths[0].is_file() or paths[0].is_dir()):
                 return Judgement("error", "unreadable_output", f"{paths[0]}: a broken link, or not a file")
             return Output(found.model, found.name, paths[0], names[0], file_hash(paths[0]))
         except OSError as error:

@@ -19,10 +19,13 @@ def judged_picture(row: Row, path: Path | None) -> Picture:
 
 
 def unchanged_output(row: Row, path: Path | None) -> Path:
-    if path is None or not path.is_file():
+    if path is None or not (path.is_file() or path.is_dir()):
         raise MediaError("the output is not where it was when it was scored")
-    if file_hash(path) != row.output_hash:
-        raise MediaError("the output has changed since it was scored")
+    try:
+        if file_hash(path) != row.output_hash:
+            raise MediaError("the output has changed since it was scored")
+    except OSError as error:
+        raise MediaError(f"the output cannot be read ({error.strerror})") from error
     return path
 
 

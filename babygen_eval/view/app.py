@@ -167,7 +167,7 @@ class Viewer:
 def _send(media: Media, name: str) -> Response:
     try:
         if name == "video":  # Browsers go by a video's content, so one type serves for every container.
-            return send_file(media.video_file().absolute(), "video/mp4", download_name="video")
+            return send_file(media.video(), "video/mp4", download_name="video")
         content, media_type = media.picture(name)
     except InputError as error:
         abort(404, str(error))

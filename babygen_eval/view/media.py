@@ -1,7 +1,9 @@
 """The pictures and the video of one row. Each raises `InputError` to say why there is none."""
 
+import io
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -14,12 +16,14 @@ from babygen_eval.store.outputs import judged_picture, unchanged_output
 from babygen_eval.store.rows import Row
 from babygen_eval.tasks.errors import MediaError
 from babygen_eval.tasks.io.dataset import Task
+from babygen_eval.tasks.io.files import file_hash
 from babygen_eval.tasks.io.pictures import Picture, encode_picture, fit, load_picture, resize
-from babygen_eval.tasks.io.videos import is_video
+from babygen_eval.tasks.io.videos import FRAME_RATE, all_frames, encode_video, is_video, plays_in_browsers
 
 _MAX_SIDE = 2048  # Enough to zoom in on, and quick to send.
 _THUMBNAIL_ZOOM = 0.8
 _QUALITY = 92
+_PLAYED_SIDE = 960  # Of a video that has to be encoded again.
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class Media:
     def is_video(self) -> bool:
         if self.row.evidence:
             return bool(self.row.evidence.get("video"))
-        return self.path is not None and self.path.is_file() and is_video(self.path)
+        return self.path is not None and self.path.exists() and is_video(self.path)
 
     @property
     def task_changed(self) -> bool:
@@ -44,14 +48,17 @@ class Media:
         """The output, only while it is the file that was judged."""
         if self.row.missing:
             raise MediaError("there is no output")
-        if self.path is None or not self.path.is_file():
+        if self.path is None or not self.path.exists():
             raise MediaError("the output was not found; pass --generated if it has moved")
         return unchanged_output(self.row, self.path) if self.row.format_version else self.path
 
-    def video_file(self) -> Path:
+    def video(self) -> Path | io.BytesIO:
+        """The output if browsers can play it, or else the frames that the judge saw, as an MP4 file."""
         if not self.is_video:
             raise MediaError("the output is not a video")
-        return self.output_file()
+        path = self.output_file()
+        copy = _playable_copy(path, self.row.output_hash or file_hash(path))
+        return path.absolute() if copy is None else io.BytesIO(copy)
 
     def picture(self, name: str) -> tuple[bytes, str]:
         """A picture by its name on the page, and its media type."""
@@ -65,7 +72,7 @@ class Media:
             "output": lambda: _on_canvas(self._output()),
             "aligned": self._aligned,
             "thumbnail": self._thumbnail,
-            "strip": lambda: pictures.film_strip(self.row, self.video_file()),
+            "strip": lambda: pictures.film_strip(self.row, self.output_file()),
         }
         if name not in drawers:
             raise MediaError("there is no such picture")
@@ -107,6 +114,11 @@ class Media:
         if not self.row.evidence:
             raise MediaError("the row holds no evidence")
         return Evidence.model_validate(self.row.evidence)
+
+
+@lru_cache(4)  # A browser asks for a video piece by piece.
+def _playable_copy(path: Path, _version: str) -> bytes | None:
+    return None if plays_in_browsers(path) else encode_video(all_frames(path, _PLAYED_SIDE), FRAME_RATE)
 
 
 def _on_canvas(picture: Picture) -> Picture:

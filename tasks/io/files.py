@@ -14,6 +14,7 @@ from babygen_eval.tasks.errors import InputError
 
 MAX_LINES_BYTES = 512 * 2**20  # For a file that is decoded a line at a time.
 MAX_TEXT_BYTES = 128 * 2**20  # For one that is decoded whole: JSON values can take 25 times their text's room.
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".webp", ".bmp", ".tif", ".tiff", ".avif")
 
 _CONTENT = re.compile(r"[^\s\ufeff\x1a]")  # A BOM in mid-file comes from joining files; 0x1a ends DOS ones.
 _LAST_COMMA = re.compile(r",(?=\s*\]\s*\Z)")  # Left behind by deleting an array's last row.
@@ -144,6 +145,26 @@ def inside(root: Path, relative: str, field: str) -> Path:
     return root.joinpath(*path.parts)
 
 
+def natural_order(name: str) -> list[tuple[int, str]]:
+    """Sort key that puts round10 after round9."""
+    return [(int(part), "") if part.isdecimal() else (-1, part) for part in re.split(r"(\d+)", name.casefold())]
+
+
+def frame_files(folder: Path) -> list[Path]:
+    """The numbered pictures in a folder, in natural order. A broken link counts, so that it is reported."""
+    frames = (
+        path
+        for path in folder.iterdir()
+        if path.suffix.lower() in PICTURE_SUFFIXES
+        and re.match(r"(?!\.).*\d", path.stem)
+        and (path.is_file() or not path.exists())
+    )
+    return sorted(frames, key=lambda path: natural_order(path.name))
+
+
 def file_hash(path: Path) -> str:
+    """Of a file's bytes, or of a folder's frames in their order."""
+    if path.is_dir():
+        return hashlib.sha256(" ".join(["frames", *map(file_hash, frame_files(path))]).encode()).hexdigest()
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

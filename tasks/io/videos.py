@@ -1,27 +1,30 @@
-"""Tell a video from a picture, stream its frames at a fixed rate with one in memory at a time, and write one."""
+"""Tell a video from a picture, stream its frames at a fixed rate with one in memory at a time, and write one.
 
-import re
-import subprocess
-from collections.abc import Iterable, Iterator
+A video is a clip, an animated picture, or a folder of frames.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import IO
 
-import numpy as np
+import cv2
 from PIL import Image
 
 from babygen_eval.tasks.errors import MediaError
-from babygen_eval.tasks.io.pictures import Picture
+from babygen_eval.tasks.io import animations, video_limits
+from babygen_eval.tasks.io.clips import DEMUXERS, Clip, cut_off
+from babygen_eval.tasks.io.frame_folders import checked_frames, load_frame
+from babygen_eval.tasks.io.pictures import FORMATS, Picture, fit, reading_picture, resize
 
-FRAME_RATE = 12  # Frame n shows the video at n / 12 seconds, whatever its own rate.
-MAX_VIDEO_SECONDS = 300
-MAX_VIDEO_BYTES = 2**31
-MAX_FRAME_PIXELS = 4096 * 4096
-_LEAST_DECODED = 0.5  # Share of the stated length.
+FRAME_RATE = 12  # Frame n shows the video at n / 12 seconds, whatever its own rate. A folder's pictures are one each.
+_MOST_UNDECODED = 0.5  # Seconds at a clip's end. Any more, and its last packets hold something other than pictures.
 
 _PICTURE_BRANDS = (b"avif", b"avis", b"heic", b"heix", b"mif1")  # Pictures in MP4's container.
 _FIRST_QUICKTIME_BOXES = (b"moov", b"mdat", b"wide", b"free")  # Of old files, which state no brand.
-_DEMUXERS = {".mp4": "mov", ".mov": "mov", ".webm": "matroska", ".gif": "gif"}
+_BROWSER_SUFFIXES = (".mp4", ".mov", ".webm")
+_BROWSER_CODECS = ("h264", "vp8", "vp9", "av1")
 
 
 def video_suffix(file: IO[bytes]) -> str | None:
@@ -34,28 +37,50 @@ def video_suffix(file: IO[bytes]) -> str | None:
         return ".mp4"
     if head.startswith(b"\x1aE\xdf\xa3"):
         return ".webm"
-    return ".gif" if head.startswith(b"GIF8") and _is_animated(file) else None
+    if (head[:4], brand) == (b"RIFF", b"AVI "):
+        return ".avi"
+    return animations.animation_suffix(file)
 
 
 def is_video(path: Path) -> bool:
-    return _suffix_of(path) is not None
+    return path.is_dir() or _suffix_of(path) is not None
+
+
+def plays_in_browsers(path: Path) -> bool:
+    """Whether a browser can show the video as it is, with the times that its frames have here."""
+    if (clip := _clip(path)) is None or clip.suffix not in _BROWSER_SUFFIXES:
+        return False
+    track = clip.survey()
+    return track.codec in _BROWSER_CODECS and track.first < 0.5 / FRAME_RATE
 
 
 def thumbnails(path: Path, side: int) -> Iterator[Picture]:
-    """Every frame, squeezed into a small square. Raises `MediaError` if the video is damaged or too long."""
-    return _decode(path, f"scale={side}:{side}:flags=area", None)
+    """Every frame, squeezed into a small square. Raises `MediaError` if the video is damaged or past a limit."""
+    squeeze = partial(cv2.resize, dsize=(side, side), interpolation=cv2.INTER_AREA)
+    return _whole(path, f"scale={side}:{side}:flags=area", squeeze)
+
+
+def all_frames(path: Path, long_side: int | None = None) -> Iterator[Picture]:
+    """Every frame. Raises `MediaError` if the video is damaged or past a limit."""
+    return _whole(path, _fitting_filter(long_side), _fitter(long_side))
 
 
 def frames_at(path: Path, numbers: Iterable[int], long_side: int | None = None) -> Iterator[tuple[int, Picture]]:
     """The numbered frames, in the order of time."""
-    wanted = sorted(set(numbers))
-    chosen = "select=" + "+".join(f"eq(n\\,{number})" for number in wanted)
-    scale = f",scale={long_side}:{long_side}:force_original_aspect_ratio=decrease:flags=area" if long_side else ""
-    if wanted:
-        yield from zip(wanted, _decode(path, chosen + scale, len(wanted)), strict=False)
+    if not (wanted := sorted(set(numbers))):
+        return
+    if clip := _clip(path):
+        chosen = "select=" + "+".join(f"eq(n\\,{number})" for number in wanted)
+        frames = clip.decode(FRAME_RATE, f"{chosen},{_fitting_filter(long_side)}", len(wanted))
+    else:
+        frames = islice(_stills(path, _fitter(long_side), set(wanted).__contains__), len(wanted))
+    for number in wanted:
+        if (frame := next(frames, None)) is None:
+            raise cut_off(path)
+        yield number, frame
 
 
-def encode_video(frames: list[Picture], frames_per_second: float) -> bytes:
+def encode_video(frames: Iterable[Picture], frames_per_second: float) -> bytes:
     """An H.264 MP4 file. An odd width or height grows by one pixel."""
     import imageio.v3 as imageio
 
@@ -72,57 +97,61 @@ def encode_video(frames: list[Picture], frames_per_second: float) -> bytes:
     )
 
 
-def _decode(path: Path, filters: str, count: int | None) -> Iterator[Picture]:
-    from imageio_ffmpeg import get_ffmpeg_exe
-
-    suffix = _suffix_of(path)
-    if suffix is None:
-        raise MediaError(f"{path}: not a video in a known format")
-    if path.stat().st_size > MAX_VIDEO_BYTES:
-        raise MediaError(f"{path}: larger than the limit of {MAX_VIDEO_BYTES // 2**30} GB")
-    command = [
-        *(get_ffmpeg_exe(), "-nostdin", "-nostats", "-threads", "1", "-max_pixels", str(MAX_FRAME_PIXELS)),
-        *("-f", _DEMUXERS[suffix], "-i", str(path.resolve())),  # Naming it rules out playlists posing as videos.
-        *("-vf", f"fps={FRAME_RATE}:eof_action=pass,{filters}", "-fps_mode", "passthrough", "-threads", "1"),
-        *("-frames:v", str(count or MAX_VIDEO_SECONDS * FRAME_RATE + 1)),
-        *("-f", "image2pipe", "-c:v", "ppm", "-pix_fmt", "rgb24", "-"),
-    ]
-    decoded = 0
-    with TemporaryFile() as log:
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log) as ffmpeg:
-            assert ffmpeg.stdout is not None
-            try:
-                while (frame := _read_ppm(ffmpeg.stdout)) is not None:
-                    decoded += 1
-                    yield frame
-            finally:
-                ffmpeg.kill()
-        log.seek(0)
-        _check_whole(path, log.read(2**16).decode(errors="replace"), decoded, count)
+def _whole(path: Path, filters: str, shape: Callable[[Picture], Picture]) -> Iterator[Picture]:
+    """FFmpeg's `filters` shape a clip's frames, and `shape` does the same for any other video's."""
+    if (clip := _clip(path)) is None:
+        yield from _stills(path, shape, lambda _: True)
+        return
+    track, count = clip.survey(), 0
+    for frame in clip.decode(FRAME_RATE, filters, (video_limits.MAX_VIDEO_SECONDS + 1) * FRAME_RATE):
+        count += 1
+        yield frame
+    video_limits.check_seconds(path, (count - 1) / FRAME_RATE)
+    if not count or count / FRAME_RATE < track.last - track.first - _MOST_UNDECODED:
+        raise MediaError(f"{path}: damaged video, of which only {count / FRAME_RATE:.1f} seconds can be decoded")
 
 
-def _read_ppm(stream: IO[bytes]) -> Picture | None:
-    _, size, depth = (stream.readline() for _ in range(3))
-    if not depth:
+def _stills(path: Path, shape: Callable[[Picture], Picture], is_wanted: Callable[[int], bool]) -> Iterator[Picture]:
+    """The wanted frames of a folder or an animation."""
+    if path.is_dir():
+        files = enumerate(checked_frames(path, FRAME_RATE))
+        yield from (shape(load_frame(file)) for number, file in files if is_wanted(number))
+        return
+    video_limits.check_bytes(path, path.stat().st_size)
+    with path.open("rb") as file:
+        animations.check_limits(file, str(path))
+        with reading_picture(str(path), "video"):
+            image = Image.open(file, formats=FORMATS)
+        for ticks in animations.timed_frames(image, FRAME_RATE, str(path)):
+            if count := sum(map(is_wanted, ticks)):
+                yield from [shape(animations.current_frame(image, str(path)))] * count
+
+
+def _fitting_filter(long_side: int | None) -> str:
+    return f"scale={long_side}:{long_side}:force_original_aspect_ratio=decrease:flags=area" if long_side else "null"
+
+
+def _fitter(long_side: int | None) -> Callable[[Picture], Picture]:
+    """Gives every frame the size that fits the first, since a folder's may differ."""
+    size: tuple[int, int] | None = None
+
+    def fitted(frame: Picture) -> Picture:
+        nonlocal size
+        if long_side is None:
+            return frame
+        size = size or fit(frame, long_side).shape[1::-1]
+        return resize(frame, *size)
+
+    return fitted
+
+
+def _clip(path: Path) -> Clip | None:
+    """None for a video that FFmpeg is not to read."""
+    if path.is_dir():
         return None
-    width, height = map(int, size.split())
-    data = stream.read(width * height * 3)
-    return np.frombuffer(data, np.uint8).reshape(height, width, 3) if len(data) == width * height * 3 else None
-
-
-def _check_whole(path: Path, log: str, decoded: int, count: int | None) -> None:
-    if "exceeds specified max pixel count" in log:
-        raise MediaError(f"{path}: frames of more than the limit of {MAX_FRAME_PIXELS:,} pixels")
-    if decoded > MAX_VIDEO_SECONDS * FRAME_RATE:
-        raise MediaError(f"{path}: longer than the limit of {MAX_VIDEO_SECONDS} seconds")
-    if not decoded:
-        raise MediaError(f"{path}: damaged video, or one with no pictures")
-    stated = re.search(r"Duration: (\d+):(\d+):([\d.]+)", log)
-    seconds = 3600 * int(stated[1]) + 60 * int(stated[2]) + float(stated[3]) if stated else 0
-    # The sound may outlast the pictures, so a short count alone proves little.
-    cut_off = re.search("partial file|ended prematurely", log) or decoded < _LEAST_DECODED * (seconds - 1) * FRAME_RATE
-    if decoded < count if count else cut_off:
-        raise MediaError(f"{path}: damaged video, which ends before its stated {seconds:g} seconds")
+    if (suffix := _suffix_of(path)) is None:
+        raise MediaError(f"{path}: not a video in a known format")
+    return Clip(path, suffix) if suffix in DEMUXERS else None
 
 
 def _suffix_of(path: Path) -> str | None:
@@ -131,11 +160,3 @@ def _suffix_of(path: Path) -> str | None:
             return video_suffix(file)
     except OSError as error:
         raise MediaError(f"{path}: {error.strerror}") from error
-
-
-def _is_animated(file: IO[bytes]) -> bool:
-    try:
-        with Image.open(file) as image:
-            return bool(getattr(image, "is_animated", False))
-    except Exception:  # The picture decoder will say what is wrong with it.
-        return False

@@ -3,7 +3,7 @@
 import inspect
 
 from babygen_eval.generate.interface import Generator, ModelSpec, Reply, Request
-from babygen_eval.generate.media import encode_output
+from babygen_eval.generate.media import encode_reply
 from babygen_eval.runtime.http_errors import RequestError
 from babygen_eval.runtime.user_code import load_function
 from babygen_eval.tasks.errors import InputError
@@ -38,4 +38,4 @@ class UserFunction(Generator):
             output = self._function(request.picture, request.prompt, **extras, **self.spec.options)
         except Exception as error:  # Never repeated: nothing is known of what the function had already paid for.
             raise RequestError(f"{type(error).__name__}: {error}") from error
-        return Reply(None if output is None else encode_output(output, _FRAMES_PER_SECOND))
+        return Reply(None if output is None else encode_reply(output, _FRAMES_PER_SECOND))

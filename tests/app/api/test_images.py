@@ -6,6 +6,7 @@ from PIL import Image
 
 from babygen_eval import InputError
 from babygen_eval.api.images import as_picture, as_pictures
+from tests.colour_profiles import written_in
 
 PICTURE = np.random.default_rng(0).integers(0, 256, (20, 24, 3), np.uint8)
 UNIT = (0, 1)
@@ -53,6 +54,14 @@ def test_grey_transparent_and_turned_pictures_are_what_a_person_sees():
     exif[0x0112] = 3
     Image.fromarray(PICTURE).save(file := io.BytesIO(), "PNG", exif=exif)
     np.testing.assert_array_equal(as_picture(Image.open(file), UNIT, "output"), PICTURE[::-1, ::-1])
+
+
+def test_a_pil_images_colour_profile_is_converted_and_the_image_left_alone():
+    numbers, profile = written_in("Display P3", np.full((20, 24, 3), (40, 180, 70), np.uint8))
+    image = Image.fromarray(numbers)
+    image.info["icc_profile"] = profile
+    assert np.allclose(as_picture(image, UNIT, "output"), (40, 180, 70), atol=2)
+    np.testing.assert_array_equal(image, numbers)
 
 
 def test_a_decoder_may_overshoot_a_little():

@@ -8,6 +8,7 @@ from email.parser import BytesParser
 
 from PIL import Image
 
+from babygen_eval.generate.media import encode_output
 from tests.loopback import DROP, Response, chat_picture, chat_reply
 
 KEY = "sk-test-0123456789abcdef"
@@ -22,7 +23,7 @@ def picture_bytes(colour="red", size=(48, 48), kind="JPEG"):
 
 
 PICTURE = picture_bytes()
-CLIP = b"\0\0\0\x18ftypisom" + bytes(range(200))
+CLIP = encode_output([Image.new("RGB", (48, 48), "red")] * 2, 8)
 
 
 def _base64(data):

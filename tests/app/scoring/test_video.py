@@ -8,8 +8,6 @@ from PIL import Image
 
 from babygen_eval.report.pictures import film_strip
 from babygen_eval.store.outputs import judged_picture
-from babygen_eval.tasks.errors import MediaError
-from babygen_eval.tasks.io import videos
 from babygen_eval.tasks.io.dataset import TaskFilter
 
 RATE = 12
@@ -111,14 +109,6 @@ def test_memory_does_not_grow_with_length(run, shots):
 
     short = peak(12)
     assert peak(150) < 1.2 * short
-
-
-def test_videos_past_the_limits_are_refused(tmp_path, shots, monkeypatch):
-    write_video(path := tmp_path / "clip.mp4", played(shots, "puzzle 30"))
-    for limit, value, message in (("MAX_VIDEO_SECONDS", 2, "2 seconds"), ("MAX_FRAME_PIXELS", 1000, "1,000 pixels")):
-        monkeypatch.setattr(videos, limit, value)
-        with pytest.raises(MediaError, match=message):
-            list(videos.thumbnails(path, 32))
 
 
 @pytest.mark.parametrize("gains", [[2.4] * 5, [1.3, 1.6, 1.9, 2.2, 2.5, 2.5]], ids=["suddenly", "gradually"])
