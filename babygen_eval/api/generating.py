@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from babygen_eval.api.arguments import StrPath, as_list, check_choice, check_count, choose_tasks
 from babygen_eval.api.data import as_dataset
+from babygen_eval.generate.interface import Quantization
 from babygen_eval.generate.options import flattened, parse_options
 from babygen_eval.generate.settings import ModelChoices
 from babygen_eval.generate.status import RunSummary
@@ -36,21 +37,25 @@ def generate_outputs(
     device: str = "auto",
     dtype: Dtype = "auto",
     lora: StrPath | Iterable[StrPath] | None = None,
+    transformer: StrPath | Iterable[StrPath] | None = None,
+    with_lora: StrPath | Iterable[StrPath] | None = None,
+    quantize: Quantization | None = None,
+    device_map: str | None = None,
     dry_run: bool = False,
 ) -> list[RunSummary]:
     """``babygen generate``: ask `model`, a preset or PROVIDER:ID, for the outputs that `out` still lacks.
 
     `options` go to the model, and `size` is the canvas, such as ``"1024x1024"``. Returns one record for each run,
     with its `name` and the counts `done`, `refused`, `failed`, `to_request` and `to_collect`. A failed request is
-    counted, not raised. `dry_run` only counts.
+    counted, not raised. `dry_run` only counts. Each `with_lora` is a path, or text such as ``"FILE:0.5"``.
     """
     check_count("rounds", rounds)
     check_count("seed", seed, least=0)
     check_choice("dtype", dtype, Dtype)
+    check_choice("quantize", quantize, Quantization)
     models: list[str] = as_list(model)
     if not models:
         raise InputError("generate_outputs needs at least one model")
-    adapters: list[StrPath] = as_list(lora)
     choices = ModelChoices(
         models=models,
         name=name,
@@ -60,10 +65,18 @@ def generate_outputs(
         base_url=base_url,
         device=device,
         dtype=dtype,
-        adapters=[fspath(each) for each in adapters],
+        quantize=quantize,
+        device_map=device_map,
+        adapters=_as_paths(lora),
+        transformers=_as_paths(transformer),
+        fixed_adapters=_as_paths(with_lora),
     )
     settings = pipeline.GenerateSettings(choices, choose_tasks(task, subtype, limit, sample), rounds, dry_run=dry_run)
     return pipeline.generate_outputs(as_dataset(data), Path(out), settings)
+
+
+def _as_paths(given: StrPath | Iterable[StrPath] | None) -> list[str]:
+    return [fspath(each) for each in as_list(given)]
 
 
 def _as_json_options(options: Mapping[str, Any]) -> dict[str, Any]:

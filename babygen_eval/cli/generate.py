@@ -88,14 +88,30 @@ def generate_and_print(
     offload: Annotated[
         Literal["none", "model", "sequential"], _option(_LOCAL, "--offload", "Keep idle weights in CPU memory.")
     ] = "none",
-    steps: Annotated[int | None, _option(_LOCAL, "--steps", "Denoising steps.", min=1)] = None,
-    guidance: Annotated[float | None, _option(_LOCAL, "--guidance", "Guidance scale.")] = None,
+    quantize: Annotated[
+        Literal["int8", "float8", "nf4"] | None,
+        _option(_LOCAL, "--quantize", "Shrink the transformer and text encoder as they load; nf4 needs a GPU."),
+    ] = None,
+    device_map: Annotated[
+        str | None,
+        _option(_LOCAL, "--device-map", "balanced: split over all GPUs. A device: load straight to it.", metavar="MAP"),
+    ] = None,
+    steps: Annotated[int | None, _option(_LOCAL, "--steps", "Denoising steps. Default: the model's.", min=1)] = None,
+    guidance: Annotated[float | None, _option(_LOCAL, "--guidance", "Guidance scale. Default: the model's.")] = None,
     batch_size: Annotated[int, _option(_LOCAL, "--batch-size", "Puzzles per pipeline call.", min=1)] = 1,
+    transformer: Annotated[
+        list[str] | None,
+        _option(_LOCAL, "--transformer", "One run per fine-tuned transformer; repeatable.", metavar="FILE|DIR|GLOB"),
+    ] = None,
     lora: Annotated[
         list[str] | None,
         _option(_LOCAL, "--lora", "One run per adapter, plus the base; repeatable.", metavar="FILE|DIR|GLOB"),
     ] = None,
-    lora_scale: Annotated[float | None, _option(_LOCAL, "--lora-scale", "Adapters' strength. Default: 1.")] = None,
+    lora_scale: Annotated[float | None, _option(_LOCAL, "--lora-scale", "Strength of --lora. Default: 1.")] = None,
+    with_lora: Annotated[
+        list[str] | None,
+        _option(_LOCAL, "--with-lora", "An adapter that is on in every run; repeatable.", metavar="FILE[:SCALE]"),
+    ] = None,
     as_json: AsJson = False,
 ) -> Generated:
     """Ask a model to answer the puzzles. A rerun asks only for what is missing."""
@@ -120,11 +136,15 @@ def generate_and_print(
         device=device,
         dtype=dtype,
         offload=offload,
+        quantize=quantize,
+        device_map=device_map,
         batch_size=batch_size,
         steps=steps,
         guidance=guidance,
         adapters=lora or (),
         adapter_scale=lora_scale,
+        transformers=transformer or (),
+        fixed_adapters=with_lora or (),
     )
     settings = GenerateSettings(
         choices,

@@ -1,21 +1,22 @@
-"""Finding checkpoints and adapters on disk, and telling them apart, without importing torch."""
+"""Finding checkpoints, transformers and adapters on disk, and telling them apart, without importing torch."""
 
 import glob
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
-from babygen_eval.generate.interface import Media
+from babygen_eval.generate.local_packages import require_packages
 from babygen_eval.runtime.secrets import redacted
-from babygen_eval.tasks.errors import InputError, import_extra
+from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.files import read_text
 
+DENOISERS = ("transformer", "transformer_2", "unet")  # Of a pipeline's parts, those that are fine-tuned.
+PEFT_FILE = "adapter_model.safetensors"
 _INDEX = "model_index.json"
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
-_GENERIC_FILE_NAMES = ("pytorch_lora_weights", "adapter_model")  # Every step's file has this name; its folder tells.
-_STEP = re.compile(r"(?:step|checkpoint|ckpt|iter|epoch)s?[-_= ]?([0-9]+)", re.IGNORECASE)
 # Reading 40 GB to name it would take minutes, and training changes weights all through a file.
 _SAMPLES, _SAMPLE_BYTES = 64, 2**16
 
@@ -30,54 +31,33 @@ def find_checkpoints(given: str) -> list[str]:
     if found:
         return [str(path) for path in found]
     if _matches(given):
-        raise InputError(f"{given}: holds no {_INDEX}; give a folder written by a pipeline's save_pretrained")
+        raise InputError(
+            f"{given}: holds no {_INDEX}; give a folder written by a pipeline's save_pretrained, "
+            "and a transformer alone with --transformer"
+        )
     if _HUB_ID.fullmatch(given) and not Path(given).parent.is_dir():
         return [given]
     raise InputError(f"{given}: no such folder")
 
 
-def find_adapters(patterns: Sequence[str]) -> list[Path]:
+def find_adapters(patterns: Sequence[str], flag: str) -> list[Path]:
     """The adapters in each file, folder (and its sub-folders) or pattern."""
-    adapters: dict[Path, Path] = {}
-    for pattern in patterns:
-        found = [
-            file
-            for path in _matches(pattern)
-            for file in ([path] if path.is_file() else [*path.glob("*"), *path.glob("*/*")])
-            if file.suffix == ".safetensors" and not file.name.startswith(".")
-        ]
-        if not found:
-            raise InputError(f"--lora {pattern}: no .safetensors file there")
-        for file in sorted(found):
-            adapters.setdefault(file.resolve(), file)
-    return list(adapters.values())
+    return _find(patterns, _adapters_in, flag, "no .safetensors file there")
 
 
-def labels(paths: Sequence[Path]) -> list[str]:
-    """A name for each: its own, with as many of its folders as it takes to tell them apart."""
-    paths_parts = []
-    for path in paths:
-        *folders, last = path.absolute().parts[1:]
-        last = last.removesuffix(".safetensors")
-        paths_parts.append(folders if last in _GENERIC_FILE_NAMES and folders else [*folders, last])
-    names = []
-    for parts in paths_parts:
-        depth = 1
-        while depth < len(parts) and sum(other[-depth:] == parts[-depth:] for other in paths_parts) > 1:
-            depth += 1
-        names.append("-".join(parts[-depth:]))
-    return names
-
-
-def training_step(name: str, in_sweep: bool) -> int | None:
-    """The number after "step" or the like. In a sweep any last number will do; elsewhere it may be a release."""
-    numbers = _STEP.findall(name) or (re.findall(r"[0-9]+", name) if in_sweep else [])
-    return int(numbers[-1]) if numbers else None
+def find_transformers(patterns: Sequence[str]) -> list[Path]:
+    """The single files and the transformers' folders in each file, folder (two levels down) or pattern."""
+    return _find(patterns, _transformers_in, "--transformer", "no .safetensors, .gguf or transformer folder there")
 
 
 def weights_digest(path: Path) -> str:
     """Identify weights by content, so that a moved file is the same and an overwritten one is not."""
-    files = [path] if path.is_file() else [path / _INDEX, *_component_files(path)]
+    if path.is_file():
+        files = [path]
+    elif (path / _INDEX).is_file():
+        files = [path / _INDEX, *_component_files(path)]
+    else:
+        files = [path / "config.json", *sorted(path.glob("diffusion_pytorch_model*"))]
     digest = hashlib.sha256()
     for file in files:
         size = file.stat().st_size
@@ -89,27 +69,80 @@ def weights_digest(path: Path) -> str:
     return digest.hexdigest()[:16]
 
 
-def checkpoint_class(checkpoint: str) -> str:
-    return str(_read_index(checkpoint).get("_class_name"))
+def peft_scaling(adapter: Path) -> dict[str, Any]:
+    """PEFT keeps an adapter's strength in a file beside its weights. Empty where that strength is 1."""
+    file = adapter.with_name("adapter_config.json")
+    if not file.is_file() or (adapter.name != PEFT_FILE and adapter.with_name(PEFT_FILE).exists()):
+        return {}
+    config = _read_json(file)
+    rarer = {name: config[name] for name in ("alpha_pattern", "rank_pattern", "use_rslora") if config.get(name)}
+    rank = config.get("r")
+    alpha = config.get("lora_alpha", rank)
+    return {"r": rank, "lora_alpha": alpha, **rarer} if rarer or alpha != rank else {}
 
 
-def checkpoint_media(checkpoint: str) -> Media:
-    return "video" if re.search(r"Video|I2V", checkpoint_class(checkpoint)) else "image"
+def read_index(checkpoint: str, quantize: str | None = None) -> dict[str, Any]:
+    """A pipeline's class, parts and settings. Nothing is asked of the Hub while a package is missing."""
+    if (Path(checkpoint) / _INDEX).is_file():
+        return _read_json(Path(checkpoint) / _INDEX)
+    require_packages(checkpoint, quantize)
+    import diffusers
 
-
-def _read_index(checkpoint: str) -> dict[str, object]:
-    index = Path(checkpoint) / _INDEX
     try:
-        if index.is_file():
-            return dict(json.loads(read_text(index)))
-        return dict(import_extra("diffusers", "diffusers").DiffusionPipeline.load_config(checkpoint))
+        return dict(diffusers.DiffusionPipeline.load_config(checkpoint))
     except (OSError, TypeError, ValueError) as error:
         raise InputError(f"{checkpoint}: cannot read its {_INDEX} ({redacted(error)})") from error
 
 
+def pipeline_class(index: dict[str, Any]) -> str:
+    """Wan2.2-TI2V names the pipeline that takes only text, though its weights also serve the one that we need."""
+    name = str(index.get("_class_name"))
+    return "WanImageToVideoPipeline" if name == "WanPipeline" and index.get("expand_timesteps") else name
+
+
+def part_classes(index: dict[str, Any]) -> dict[str, tuple[str, str]]:
+    """The library and class of each part that the pipeline has."""
+    parts = {name: entry for name, entry in index.items() if isinstance(entry, list | tuple) and len(entry) == 2}
+    return {name: (library, kind) for name, (library, kind) in parts.items() if library and not name.startswith("_")}
+
+
+def _find(patterns: Sequence[str], inside: Callable[[Path], list[Path]], flag: str, complaint: str) -> list[Path]:
+    paths: dict[Path, Path] = {}
+    for pattern in patterns:
+        found = [each for path in _matches(pattern) for each in inside(path) if not each.name.startswith(".")]
+        if not found:
+            raise InputError(f"{flag} {pattern}: {complaint}")
+        for path in sorted(found):
+            paths.setdefault(path.resolve(), path)
+    return list(paths.values())
+
+
+def _adapters_in(path: Path) -> list[Path]:
+    files = [path] if path.is_file() else [*path.glob("*"), *path.glob("*/*")]
+    return [file for file in files if file.suffix == ".safetensors"]
+
+
+def _transformers_in(path: Path, depth: int = 2) -> list[Path]:
+    if path.is_file():
+        return [path] if path.suffix in (".safetensors", ".gguf") else []
+    if (path / "config.json").is_file() and any(path.glob("diffusion_pytorch_model*")):
+        return [path] if re.search("Transformer|UNet", str(_read_json(path / "config.json").get("_class_name"))) else []
+    children = list(path.glob("[!.]*")) if depth else []
+    if any((path / name).is_dir() for name in DENOISERS):  # Beside it lie the other parts, and the optimiser's state.
+        children = [each for each in children if each.name in DENOISERS or any(each.glob("transformer*/"))]
+    return [found for child in children for found in _transformers_in(child, depth - 1)]
+
+
+def _read_json(file: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(read_text(file)))
+    except (OSError, TypeError, ValueError) as error:
+        raise InputError(f"{file.parent}: cannot read its {file.name} ({redacted(error)})") from error
+
+
 def _component_files(checkpoint: Path) -> list[Path]:
     """Trainers keep logs and adapters beside a pipeline's parts; those are not the model."""
-    parts = [checkpoint / name for name in sorted(_read_index(str(checkpoint)))]
+    parts = [checkpoint / name for name in sorted(read_index(str(checkpoint)))]
     return [file for part in parts for file in sorted(part.glob("[!.]*")) if file.is_file()]
 
 

@@ -82,7 +82,8 @@ class RunFolder:
             for record in paid:
                 if record.prompt not in (None, prompts.get(record.task_id, record.prompt)):
                     raise self._name_taken(f"another prompt for task {record.task_id}")
-            return stored if wanted.step is None else stored.model_copy(update={"step": wanted.step})
+            knows_step = wanted.step is not None or self.run.in_sweep
+            return stored.model_copy(update={"step": wanted.step}) if knows_step else stored
         others = [shard for shard in self._running_shards() if shard != self.scope.shard]
         if outputs > stored.inherited_outputs or others or any(r.job or r.empty_replies for r in paid):
             raise self._name_taken(difference)

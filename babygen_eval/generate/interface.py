@@ -3,7 +3,7 @@
 import io
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,14 +13,31 @@ from babygen_eval.runtime.http_errors import RequestError
 from babygen_eval.tasks.io.dataset import TaskId
 
 Media = Literal["image", "video"]
+Quantization = Literal["int8", "float8", "nf4"]
 Size = tuple[int, int]  # Width, height.
 QueuedJob = dict[str, str]  # A queued request: its "id", and whatever else the provider needs to collect it.
 
 
 @dataclass(frozen=True)
-class Adapter:
-    file: Path
+class Weights:
+    """A fine-tuned transformer, or an adapter."""
+
+    path: Path
+    is_low_noise: bool = False  # It is for the second of Wan 2.2's two experts.
     scale: float = 1.0
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """What one run puts on a base pipeline. The first two hold one entry at most for each expert."""
+
+    transformers: tuple[Weights, ...] = ()
+    adapters: tuple[Weights, ...] = ()
+    fixed_adapters: tuple[Weights, ...] = ()  # On in every run of a sweep.
+
+    @property
+    def has_gguf(self) -> bool:
+        return any(each.path.suffix == ".gguf" for each in self.transformers)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +49,8 @@ class ExecutionSettings:
     device: str = "auto"
     dtype: str = "auto"
     offload: str = "none"
+    quantize: Quantization | None = None
+    device_map: str | None = None
     batch_size: int = 1
 
 
@@ -44,7 +63,14 @@ class ModelSpec(ExecutionSettings):
     media: Media = "image"
     sizes: tuple[Size, ...] = ()  # The canvases that the model takes; empty leaves the choice to the generator.
     options: dict[str, Any] = field(default_factory=dict)
-    adapter: Adapter | None = None
+    tuning: Tuning = Tuning()
+    frames_per_second: float | None = None
+    corrections: tuple[str, ...] = ()  # Faults of a local pipeline that are made good.
+
+    @property
+    def base(self) -> "ModelSpec":
+        """Equal for the runs that can share one loaded pipeline."""
+        return replace(self, tuning=Tuning())
 
     def __str__(self) -> str:
         return f"{self.provider}:{self.id}"
@@ -99,10 +125,13 @@ class Generator(ABC):
         """Ask once after a queued job; None while it is still running."""
         raise RequestError(f"{self.spec.provider} has no queue to collect job {job['id']} from", "lost")
 
-    def use_adapter(self, adapter: Adapter | None) -> None:
-        """Change the adapter on the loaded weights."""
-        if adapter is not None:
-            raise NotImplementedError(f"{self.spec.provider} takes no adapters")
+    def use_tuning(self, tuning: Tuning) -> None:
+        """Change the transformers and adapters on the loaded base."""
+        if tuning != Tuning():
+            raise NotImplementedError(f"{self.spec.provider} takes no weights")
+
+    def free_weights(self) -> None:  # noqa: B027
+        """Give back the memory of a local model, which is not used again."""
 
     def tokens_cut(self, text: str) -> int:
         """How many tokens at the end of `text` the model would never read."""

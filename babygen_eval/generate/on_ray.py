@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from babygen_eval.generate.interface import Generator, LoadGenerator, ModelSpec, QueuedJob, Reply, Request, Size
+from babygen_eval.generate.interface import Generator, LoadGenerator, ModelSpec, QueuedJob, Reply, Request, Size, Tuning
 from babygen_eval.generate.providers import HOSTED, GeneratorLoader
 from babygen_eval.runtime.http_errors import RequestError, classify
 from babygen_eval.runtime.ray_calls import MAX_WORKER_DEATHS, CodeVersion, WorkerDiedError, serialise_call
@@ -107,5 +107,6 @@ def _with_absolute_paths(spec: ModelSpec) -> ModelSpec:
     source, colon, function = spec.id.rpartition(":") if spec.provider == "python" else (spec.id, "", "")
     path = Path(source).expanduser()
     is_file = source.endswith(".py") if spec.provider == "python" else path.exists()
-    adapter = spec.adapter and replace(spec.adapter, file=spec.adapter.file.absolute())
-    return replace(spec, id=f"{path.absolute()}{colon}{function}" if is_file else spec.id, adapter=adapter)
+    groups = spec.tuning.transformers, spec.tuning.adapters, spec.tuning.fixed_adapters
+    tuning = Tuning(*(tuple(replace(each, path=each.path.absolute()) for each in group) for group in groups))
+    return replace(spec, id=f"{path.absolute()}{colon}{function}" if is_file else spec.id, tuning=tuning)

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
+from pydantic import BaseModel, ConfigDict, JsonValue, PositiveFloat, ValidationError
 
 from babygen_eval.generate.interface import Media
 from babygen_eval.generate.options import merged
@@ -32,18 +32,31 @@ class _Defaults(_Settings):
     match: list[str]
 
 
+class PipelineDefaults(BaseModel):
+    """For the local pipelines whose index holds `index`."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    index: dict[str, JsonValue] = {}
+    sizes: list[str] = []
+    options: dict[str, JsonValue] = {}
+    frames_per_second: PositiveFloat | None = None
+
+
 class _File(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     version: Literal[1] = 1
     presets: dict[str, Preset] = {}
     defaults: list[_Defaults] = []
+    pipelines: list[PipelineDefaults] = []
 
 
 @dataclass(frozen=True)
 class Catalogue:
     presets: dict[str, Preset]
     defaults: list[_Defaults]
+    pipelines: list[PipelineDefaults]
 
     def resolve(self, name: str) -> Preset:
         """A preset's name or PROVIDER:ID, with every default that applies to it filled in."""
@@ -60,6 +73,14 @@ class Catalogue:
                 settings = merged(settings, defaults.model_dump(exclude={"match"}, exclude_unset=True))
         return Preset.model_validate(merged(settings, preset.model_dump(exclude_unset=True)))
 
+    def pipeline_defaults(self, index: dict[str, Any]) -> PipelineDefaults:
+        """By what a checkpoint is, since its folder may have any name."""
+        settings: dict[str, Any] = {}
+        for defaults in self.pipelines:
+            if all(index.get(name) == value for name, value in defaults.index.items()):
+                settings = merged(settings, defaults.model_dump(exclude={"index"}, exclude_unset=True))
+        return PipelineDefaults.model_validate(settings)
+
 
 def load_catalogue(user_file: Path | None = None) -> Catalogue:
     built_in = _read(Path(__file__).with_name("presets.toml"))
@@ -72,7 +93,7 @@ def load_catalogue(user_file: Path | None = None) -> Catalogue:
             presets[name] = presets[name].model_copy(update=preset.model_dump(exclude_unset=True))
         else:
             raise InputError(f"{user_file}: presets.{name}.model is missing")
-    return Catalogue(presets, built_in.defaults + user.defaults)
+    return Catalogue(presets, built_in.defaults + user.defaults, built_in.pipelines + user.pipelines)
 
 
 def _read(path: Path) -> _File:

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 
+from babygen_eval.generate.checkpoints import pipeline_class, read_index
 from babygen_eval.generate.folder import RunFolder
 from babygen_eval.generate.interface import Generator, LoadGenerator
-from babygen_eval.generate.providers import HOSTED
+from babygen_eval.generate.local_packages import require_packages
+from babygen_eval.generate.providers import HOSTED, GeneratorLoader
 from babygen_eval.generate.request_pool import RequestPool
 from babygen_eval.generate.requester import Requester
 from babygen_eval.generate.scope import WorkItem
@@ -78,14 +80,17 @@ def _generate_run(
 
 
 def _check_models(folders: Sequence[RunFolder], load: LoadGenerator) -> None:
-    """Find what faults can be found before any folder is made: a missing key, a wrong option, a bad adapter.
+    """Find what faults can be found before any folder is made: a missing key or package, a wrong option, bad weights.
 
-    Of the local models only the first is loaded, with its adapters: it is the one that runs first anyway.
+    Of the local models only the first is loaded, with each of its tunings: it runs first anyway.
     """
     hosted = [folder for folder in folders if folder.run.spec.provider in HOSTED]
     local = [folder for folder in folders if folder not in hosted]
-    first_weights = next(itertools.groupby(local, lambda each: replace(each.run.spec, adapter=None)), (None, ()))[1]
-    for folder in (*hosted, *first_weights):
+    for spec in (folder.run.spec for folder in local):
+        if spec.provider == "diffusers" and isinstance(load, GeneratorLoader):  # A cluster's packages are its own.
+            require_packages(pipeline_class(read_index(spec.id)), spec.quantize, has_gguf=spec.tuning.has_gguf)
+    first_weights = next(itertools.groupby(local, lambda each: each.run.spec.base), (None, ()))[1]
+    for folder in (*hosted, *reversed(list(first_weights))):  # Backwards, to leave the first run's weights loaded.
         _check_prompts(load(folder.run.spec), folder)
 
 

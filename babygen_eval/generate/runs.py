@@ -1,6 +1,7 @@
-"""From what the user named to the list of runs: one for each model, checkpoint and adapter."""
+"""From what the user named to the list of runs: one for each model, checkpoint, transformer and adapter."""
 
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,13 +10,16 @@ from urllib.parse import urlsplit
 
 from babygen_eval.generate import checkpoints
 from babygen_eval.generate.canvas import aspect_ratio, parse_size
-from babygen_eval.generate.interface import Adapter, ModelSpec, Size
+from babygen_eval.generate.interface import ModelSpec, Size
+from babygen_eval.generate.local_models import as_first_released, local_settings, pipeline_media, with_local_defaults
 from babygen_eval.generate.options import flattened, merged
 from babygen_eval.generate.presets import load_catalogue
 from babygen_eval.generate.prompts import PromptWrapper, load_wrapper
 from babygen_eval.generate.providers import HOSTED
 from babygen_eval.generate.run_names import check_name, default_name, folder_name
 from babygen_eval.generate.settings import ModelChoices
+from babygen_eval.generate.sweeps import Warn, list_variants
+from babygen_eval.generate.weight_names import labels, sweep_steps, training_step
 from babygen_eval.runtime.http_clients import without_route
 from babygen_eval.runtime.secrets import is_secret_name
 from babygen_eval.store.generation import RunInfo
@@ -31,6 +35,8 @@ class Run:
     wrapper: PromptWrapper
     seed: int = 0
     step: int | None = None
+    in_sweep: bool = False  # Its step was read beside the others', so having none is a finding.
+    earlier_spec: ModelSpec | None = None  # What the first release made of the same choices.
 
     def describe(self) -> RunInfo:
         spec = self.spec
@@ -38,12 +44,7 @@ class Run:
         if spec.sizes:
             settings["canvas"] = [f"{width}x{height}" for width, height in spec.sizes]
         if spec.provider == "diffusers":
-            settings["dtype"] = spec.dtype
-            if Path(spec.id).is_dir():
-                settings["weights"] = checkpoints.weights_digest(Path(spec.id))
-        if spec.adapter is not None:
-            settings["lora"] = checkpoints.weights_digest(spec.adapter.file)
-            settings["lora_scale"] = spec.adapter.scale
+            settings |= local_settings(spec)
         return RunInfo(
             model=str(spec),
             media=spec.media,
@@ -55,7 +56,7 @@ class Run:
         )
 
 
-def list_runs(choices: ModelChoices) -> list[Run]:
+def list_runs(choices: ModelChoices, warn: Warn = warnings.warn) -> list[Run]:
     """Runs that share their weights are next to each other, in step order."""
     bases = [run for model in dict.fromkeys(choices.models) for run in _base_runs(model, choices)]
     _check_flags_apply(choices, {run.spec.provider for run in bases})
@@ -63,7 +64,7 @@ def list_runs(choices: ModelChoices) -> list[Run]:
     if choices.name is not None:
         check_name(choices.name)
         bases = [replace(run, name=choices.name + (f"-{run.name}" if len(bases) > 1 else "")) for run in bases]
-    runs = _in_step_order(_with_adapters(bases, choices) if choices.adapters else bases)
+    runs = _in_step_order(_with_tunings(bases, choices, warn))
     names = [run.name.casefold() for run in runs]  # Some file systems ignore case.
     for run in runs:
         check_name(run.name)
@@ -79,11 +80,10 @@ def _base_runs(model: str, choices: ModelChoices) -> Iterator[Run]:
     options = merged(preset.options, choices.options)
     _check_option_names(options)
     is_local = provider == "diffusers"
-    if is_local:
-        options = merged(options, {"num_inference_steps": choices.steps, "guidance_scale": choices.guidance})
     ids = checkpoints.find_checkpoints(given_id) if is_local else [given_id]
     for model_id in ids:
-        media = choices.media or preset.media or (checkpoints.checkpoint_media(model_id) if is_local else "image")
+        index = checkpoints.read_index(model_id, choices.quantize) if is_local else {}
+        media = choices.media or preset.media or (pipeline_media(index) if is_local else "image")
         spec = ModelSpec(
             provider,
             model_id,
@@ -95,41 +95,49 @@ def _base_runs(model: str, choices: ModelChoices) -> Iterator[Run]:
             device=choices.device,
             dtype=choices.dtype,
             offload=choices.offload,
+            quantize=choices.quantize,
+            device_map=choices.device_map,
             batch_size=choices.batch_size if is_local else 1,
         )
         is_preset = model in catalogue.presets and len(ids) == 1
         name = model if is_preset else "" if is_local else default_name(spec)  # A checkpoint is named later.
-        yield Run(name, spec, load_wrapper(choices.prompt_template, media), choices.seed)
+        run = Run(name, spec, load_wrapper(choices.prompt_template, media), choices.seed)
+        if is_local:
+            today = with_local_defaults(spec, index, catalogue, choices)
+            run = replace(run, spec=today, earlier_spec=as_first_released(spec, choices))
+        yield run
 
 
 def _with_checkpoint_names(runs: list[Run]) -> list[Run]:
     """Checkpoints are named together, so that their names tell them apart."""
-    paths = [Path(run.spec.id) for run in runs if run.spec.provider == "diffusers"]
-    labels, named = iter(checkpoints.labels(paths)), []
+    names = labels([Path(run.spec.id) for run in runs if run.spec.provider == "diffusers"])
+    in_sweep = len(names) > 1
+    steps = sweep_steps(names) if in_sweep else [training_step(name, in_sweep) for name in names]
+    found, named = zip(names, steps, strict=True), []
     for run in runs:
         if run.spec.provider == "diffusers":
-            label = next(labels)
-            step = checkpoints.training_step(label, in_sweep=len(paths) > 1)
-            run = replace(run, name=run.name or folder_name(label), step=step)
+            label, step = next(found)
+            run = replace(run, name=run.name or folder_name(label), step=step, in_sweep=in_sweep)
         named.append(run)
     return named
 
 
-def _with_adapters(bases: list[Run], choices: ModelChoices) -> list[Run]:
-    if len(bases) != 1:
-        raise InputError("--lora: give one --model for the adapters to go on")
-    base, files = bases[0], checkpoints.find_adapters(choices.adapters)
-    scale = 1.0 if choices.adapter_scale is None else choices.adapter_scale
-    prefix = f"{choices.name}-" if choices.name else ""
-    return [replace(base, step=0)] + [
-        replace(
-            base,
-            name=prefix + folder_name(label),
-            spec=replace(base.spec, adapter=Adapter(file, scale)),
-            step=checkpoints.training_step(label, in_sweep=True),
-        )
-        for file, label in zip(files, checkpoints.labels(files), strict=True)
-    ]
+def _with_tunings(bases: list[Run], choices: ModelChoices, warn: Warn) -> list[Run]:
+    is_sweep = bool(choices.transformers or choices.adapters)
+    if is_sweep and len(bases) != 1:
+        flag = "--transformer" if choices.transformers else "--lora"
+        raise InputError(f"{flag}: give one --model for these weights to go on")
+    prefix, runs = f"{choices.name}-" if choices.name else "", []
+    for base in bases:
+        if base.spec.provider != "diffusers":
+            runs.append(base)
+            continue
+        has_experts = "transformer_2" in checkpoints.part_classes(checkpoints.read_index(base.spec.id))
+        for variant in list_variants(choices, has_experts, warn):
+            name = base.name if variant.label is None else prefix + folder_name(variant.label)
+            run = replace(base, name=name, spec=replace(base.spec, tuning=variant.tuning))
+            runs.append(replace(run, step=variant.step, in_sweep=True) if is_sweep else run)
+    return runs
 
 
 def _in_step_order(runs: list[Run]) -> list[Run]:
@@ -159,7 +167,11 @@ def _check_option_names(options: dict[str, Any]) -> None:
 
 def _check_flags_apply(choices: ModelChoices, providers: set[str]) -> None:
     local_flags = {
+        "--transformer": bool(choices.transformers),
         "--lora": bool(choices.adapters),
+        "--with-lora": bool(choices.fixed_adapters),
+        "--quantize": choices.quantize is not None,
+        "--device-map": choices.device_map is not None,
         "--steps": choices.steps is not None,
         "--guidance": choices.guidance is not None,
         "--dtype": choices.dtype != "auto",

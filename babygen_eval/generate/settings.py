@@ -24,6 +24,8 @@ class ModelChoices(ExecutionSettings):
     guidance: float | None = None
     adapters: Sequence[str] = ()
     adapter_scale: float | None = None
+    transformers: Sequence[str] = ()
+    fixed_adapters: Sequence[str] = ()  # FILE or FILE:SCALE.
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
 """Ask models for the outputs that a folder lacks."""
 
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from babygen_eval.generate.earlier_runs import as_begun
 from babygen_eval.generate.folder import RunFolder
 from babygen_eval.generate.interface import LoadGenerator
 from babygen_eval.generate.providers import HOSTED, GeneratorLoader
@@ -30,14 +31,14 @@ class GenerateSettings:
 
 
 def generate_outputs(dataset: Dataset, out: Path, settings: GenerateSettings) -> list[RunSummary]:
-    """One summary for each run, in step order. A failed request is counted, not raised."""
+    """One summary for each run, in step order. A failed request is counted, not raised. Local weights are freed."""
     scope = Scope(dataset.tasks, settings.filter.apply(dataset.tasks), settings.rounds, settings.shard)
-    runs = list_runs(settings.choices)
-    providers = {run.spec.provider for run in runs}
-    if settings.ray is None and (settings.limits.concurrency or 1) > 1 and "diffusers" in providers:
-        raise InputError("--concurrency: a pipeline takes one call at a time; use --batch-size, --ray or --shard")
-    folders = [RunFolder(out, run, scope) for run in runs]
     with GenerationProgress() as progress:
+        runs = [as_begun(run, out / run.name, progress.warn) for run in list_runs(settings.choices, progress.warn)]
+        providers = {run.spec.provider for run in runs}
+        if settings.ray is None and (settings.limits.concurrency or 1) > 1 and "diffusers" in providers:
+            raise InputError("--concurrency: a pipeline takes one call at a time; use --batch-size, --ray or --shard")
+        folders = [RunFolder(out, run, scope) for run in runs]
         if settings.dry_run:
             return count_missing(folders, progress)
         with _open_loader(settings, progress) as load:
@@ -48,7 +49,7 @@ def generate_outputs(dataset: Dataset, out: Path, settings: GenerateSettings) ->
 
 def _open_loader(settings: GenerateSettings, progress: GenerationProgress) -> AbstractContextManager[LoadGenerator]:
     if settings.ray is None:
-        return nullcontext(GeneratorLoader())
+        return closing(GeneratorLoader())
     from babygen_eval.generate.on_ray import cluster_loader
     from babygen_eval.scoring.versions import code_version
 

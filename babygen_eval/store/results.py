@@ -35,12 +35,16 @@ class Results:
         return list(dict.fromkeys(task for rounds in self.models.values() for rows in rounds.values() for task in rows))
 
     def rounds(self) -> list[tuple[str, str, Rows]]:
-        """(model, round, rows): sweeps in step order, the rest by name, round10 after round9."""
+        """(model, round, rows): sweeps in step order, then the rest by name; round10 after round9."""
 
-        def step(model: str) -> int:
+        def step(model: str) -> tuple[float, bool]:
             entry = self.manifest.models.get(model) if self.manifest else None
-            value = entry.run.get("step") if entry and entry.run else None
-            return value if isinstance(value, int) else -1
+            run = entry.run if entry and entry.run else {}
+            number, settings = run.get("step"), run.get("settings")
+            if not isinstance(number, int):  # A trainer's last save has none.
+                return float("inf"), False
+            # The base comes before epoch 0.
+            return number, isinstance(settings, dict) and any(n.startswith(("lora", "transformer")) for n in settings)
 
         return [
             (model, name, self.models[model][name])

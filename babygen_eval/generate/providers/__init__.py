@@ -1,8 +1,6 @@
 """One module for each way of reaching a model. Each has ``open_generator(spec)``, and is imported only when used."""
 
-import gc
 import importlib
-from dataclasses import replace
 
 from babygen_eval.generate.interface import Generator, ModelSpec
 
@@ -11,17 +9,20 @@ PROVIDERS = (*HOSTED, "diffusers", "python")
 
 
 class GeneratorLoader:
-    """Opens generators one at a time, keeping the loaded weights while only the adapter changes."""
+    """Opens generators one at a time, keeping the loaded base while only its tuning changes."""
 
     def __init__(self) -> None:
         self._generator: Generator | None = None
 
     def __call__(self, spec: ModelSpec) -> Generator:
-        base = replace(spec, adapter=None)
-        if self._generator is not None and self._generator.spec != base:
-            self._generator = None
-            gc.collect()  # Two checkpoints rarely fit in memory together.
+        if self._generator is not None and self._generator.spec.base != spec.base:
+            self.close()  # Two checkpoints rarely fit in memory together.
         if self._generator is None:
-            self._generator = importlib.import_module(f"{__name__}.{spec.provider}").open_generator(base)
-        self._generator.use_adapter(spec.adapter)
+            self._generator = importlib.import_module(f"{__name__}.{spec.provider}").open_generator(spec)
+        self._generator.use_tuning(spec.tuning)
         return self._generator
+
+    def close(self) -> None:
+        generator, self._generator = self._generator, None
+        if generator is not None:
+            generator.free_weights()

@@ -23,7 +23,7 @@ SIGNATURES = {
     "Reward.__call__": "(self, tasks, images)",
     "generate_outputs": "(model, data=None, *, out, name=None, rounds=3, task=None, subtype=None, limit=None, "
     "sample=None, seed=0, options=None, size=None, base_url=None, device='auto', dtype='auto', "
-    "lora=None, dry_run=False)",
+    "lora=None, transformer=None, with_lora=None, quantize=None, device_map=None, dry_run=False)",
     "score_outputs": "(generated, data=None, *, out, keys='auto', only_model=None, name=None, task=None, "
     "subtype=None, limit=None, sample=None, workers=1, device='auto', report=True, overwrite=False, prune=False, "
     "vlm=None, vlm_url=None, vlm_mode=None, lpips=False, "

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from babygen_eval.generate.checkpoints import labels, training_step
 from babygen_eval.generate.runs import list_runs
 from babygen_eval.generate.settings import ModelChoices
+from babygen_eval.generate.weight_names import labels, training_step
 from babygen_eval.runtime.http_errors import from_response
 from tests.app.generate.services import CLIP, KEY, PICTURE, Fal, FalVideo, Omni, OpenAI, OpenRouter, Veo
 from tests.loopback import Response, chat_reply

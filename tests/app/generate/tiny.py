@@ -88,7 +88,7 @@ def kontext():
     )
 
 
-def klein():
+def klein(**more):
     torch.manual_seed(0)
     heads = {"num_attention_heads": 2, "num_key_value_heads": 2, "head_dim": 4}
     text = transformers.Qwen3Config(
@@ -102,20 +102,85 @@ def klein():
         transformer=diffusers.Flux2Transformer2DModel(
             **_flux_sizes(), joint_attention_dim=8, axes_dims_rope=(4, 4, 4, 4), guidance_embeds=False
         ),
+        **more,
     )
 
 
-def wan():
+def klein_distilled():
+    return klein(is_distilled=True)
+
+
+def wan_transformer(channels=36):
+    return diffusers.WanTransformer3DModel(
+        num_attention_heads=1, attention_head_dim=12, in_channels=channels, text_dim=8, ffn_dim=8, num_layers=1
+    )
+
+
+def wan(kind=diffusers.WanImageToVideoPipeline, channels=36, experts=1, **more):
     torch.manual_seed(0)
-    return diffusers.WanImageToVideoPipeline(
+    return kind(
         tokenizer=_tokenizer(512),
         text_encoder=transformers.UMT5EncoderModel(transformers.UMT5Config(**_t5_sizes())),
         vae=diffusers.AutoencoderKLWan(base_dim=3, z_dim=16, dim_mult=[1, 1, 1, 1], num_res_blocks=1),
         scheduler=diffusers.FlowMatchEulerDiscreteScheduler(),
-        transformer=diffusers.WanTransformer3DModel(
-            num_attention_heads=1, attention_head_dim=12, in_channels=36, text_dim=8, ffn_dim=8, num_layers=1
-        ),
+        transformer=wan_transformer(channels),
+        transformer_2=wan_transformer(channels) if experts == 2 else None,
+        **more,
     )
+
+
+def wan_experts():
+    """Wan 2.2 A14B. Of two steps, each expert takes one."""
+    return wan(experts=2, boundary_ratio=0.9)
+
+
+def wan_ti2v():
+    """As published, its index names the text-to-video pipeline."""
+    return wan(diffusers.WanPipeline, channels=16, expand_timesteps=True)
+
+
+def wan_t2v():
+    return wan(diffusers.WanPipeline, channels=16)
+
+
+def qwen_transformer():
+    """32 wide, which is one block of GGUF's quantisation."""
+    sizes = {"num_layers": 1, "attention_head_dim": 16, "num_attention_heads": 2, "axes_dims_rope": (8, 4, 4)}
+    return diffusers.QwenImageTransformer2DModel(in_channels=16, out_channels=4, joint_attention_dim=16, **sizes)
+
+
+def qwen(kind=diffusers.QwenImageEditPipeline):
+    torch.manual_seed(0)
+    marks = ["<|image_pad|>", "<|video_pad|>", "<|vision_start|>", "<|vision_end|>"]
+    tokenizer = _tokenizer(1024)
+    tokenizer.add_tokens(marks, special_tokens=True)
+    names = ["image_token_id", "video_token_id", "vision_start_token_id", "vision_end_token_id"]
+    sizes = {"hidden_size": 16, "intermediate_size": 16}
+    rope = {"rope_type": "default", "rope_theta": 100.0, "mrope_section": [2, 1, 1]}
+    text = {"num_hidden_layers": 1, "num_attention_heads": 2, "num_key_value_heads": 2, "rope_parameters": rope}
+    ids = {"vocab_size": len(tokenizer), "bos_token_id": 2, "eos_token_id": 1}
+    config = transformers.Qwen2_5_VLConfig(
+        text_config={**sizes, **text, **ids, "initializer_range": 0.5},  # Large enough for positions to show.
+        vision_config={**sizes, "depth": 1, "num_heads": 2, "out_hidden_size": 16, "fullatt_block_indexes": [0]},
+        **dict(zip(names, tokenizer.convert_tokens_to_ids(marks), strict=True)),
+    )
+    latents = {"z_dim": 4, "latents_mean": [0.0] * 4, "latents_std": [1.0] * 4}
+    return kind(
+        scheduler=diffusers.FlowMatchEulerDiscreteScheduler(),
+        vae=diffusers.AutoencoderKLQwenImage(base_dim=4, dim_mult=[1, 1, 1, 1], num_res_blocks=1, **latents),
+        text_encoder=transformers.Qwen2_5_VLForConditionalGeneration(config),
+        tokenizer=tokenizer,
+        processor=transformers.Qwen2VLProcessor(
+            image_processor=transformers.Qwen2VLImageProcessor(size={"shortest_edge": 84**2, "longest_edge": 140**2}),
+            tokenizer=tokenizer,
+            video_processor=transformers.Qwen2VLVideoProcessor(),
+        ),
+        transformer=qwen_transformer(),
+    )
+
+
+def qwen_plus():
+    return qwen(diffusers.QwenImageEditPlusPipeline)
 
 
 def save_pix2pix_adapter(path, seed, prefix="unet"):

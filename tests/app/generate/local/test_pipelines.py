@@ -11,24 +11,12 @@ from PIL import Image
 
 from babygen_eval.store.generation import read_run_info
 
-diffusers = pytest.importorskip("diffusers")
+pytest.importorskip("diffusers")
 tiny = pytest.importorskip("tests.app.generate.tiny")
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:diffusers")
 
 KLEIN = ["--option", "text_encoder_out_layers=[1]"]  # The tiny text encoder has one layer.
-
-
-@pytest.fixture(scope="module")
-def saved(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("checkpoints")
-
-    def model(name):
-        if not (folder / name).exists():
-            getattr(tiny, name)().save_pretrained(folder / name)
-        return f"diffusers:{folder / name}"
-
-    return model
 
 
 def generate(bench, model, *more, **how):
@@ -84,18 +72,14 @@ def test_a_video_checkpoint_gets_a_padded_puzzle_and_a_still_camera(bench, saved
         assert "still camera" in bench.records()[number].prompt
 
 
-def test_adapters_are_swept_over_one_loaded_base_in_step_order(bench, saved, monkeypatch):
+def test_adapters_are_swept_over_one_loaded_base_in_step_order(bench, saved, loaded):
     model, adapters = saved("pix2pix"), bench.folder / "adapters"
     tiny.save_pix2pix_adapter(adapters / "ink-1000.safetensors", seed=1)
     tiny.save_pix2pix_adapter(adapters / "checkpoint-500/pytorch_lora_weights.safetensors", seed=2)
-    loads, load = [], diffusers.DiffusionPipeline.from_pretrained
-    monkeypatch.setattr(
-        diffusers.DiffusionPipeline, "from_pretrained", lambda *a, **k: loads.append(a) or load(*a, **k)
-    )
 
     result = generate(bench, model, "--lora", adapters, "--limit", 1, "--json", name=None)
     names = [run["name"] for run in json.loads(result.out)["runs"]]
-    assert (names, len(loads)) == (["pix2pix", "checkpoint-500", "ink-1000"], 1)
+    assert (names, loaded.count("CLIPTextModel")) == (["pix2pix", "checkpoint-500", "ink-1000"], 1)
     assert [read_run_info(bench.out / name).step for name in names] == [0, 500, 1000]
     assert len({bench.outputs(name)["p1_task1.png"] for name in names}) == 3
 
@@ -143,6 +127,9 @@ def test_full_checkpoints_compare_in_step_order_and_are_known_by_their_weights(b
         ("klein", ["--batch-size", 2], "one puzzle at a time"),
         ("pix2pix", ["--device", "cuda:99"], "no such device"),
         ("pix2pix", ["--offload", "model"], "no GPU in use"),
+        ("pix2pix", ["--device-map", "evenly"], "--device-map evenly: give balanced"),
+        ("pix2pix", ["--device-map", "balanced", "--offload", "model"], "leave out --offload"),
+        ("wan_t2v", [], "WanPipeline does not take a picture"),
         ("pix2pix", ["--concurrency", 2], "use --batch-size"),
         # The first task has seven words. Klein's limit also counts the three of the chat's framing.
         ("wan", ["--option", "max_sequence_length=6"], "task 1: the text encoder"),
