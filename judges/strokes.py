@@ -16,6 +16,7 @@ from babygen_eval.tasks.keys.geometry import Box
 
 # The eight neighbours, clockwise from north. Neighbour i is bit i of a pixel's code.
 _AROUND = ((0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1))
+_NEIGHBOURS = np.array([code.bit_count() for code in range(256)], np.uint8)  # How many each code has.
 _BLOCK = 1 << 17  # Distances computed at a time, so that they stay in the cache.
 
 
@@ -144,7 +145,7 @@ def count_nodes(skeleton: Mask) -> int:
     """About how many ends and junctions a thinned mask has, which is what its graph costs."""
     padded = np.pad(skeleton, 1)
     codes = _codes(padded.ravel(), np.flatnonzero(padded), _steps(padded.shape[1]))
-    return int(np.count_nonzero(np.bitwise_count(codes) != 2))
+    return int(np.count_nonzero(_NEIGHBOURS.take(codes) != 2))
 
 
 def stroke_graph(skeleton: Mask) -> StrokeGraph:
@@ -152,11 +153,11 @@ def stroke_graph(skeleton: Mask) -> StrokeGraph:
     padded = np.pad(skeleton, 1)
     alive, stride = padded.ravel(), padded.shape[1]
     places, steps = np.flatnonzero(alive), _steps(stride)
-    forks = places[np.bitwise_count(_codes(alive, places, steps)) > 2]
+    forks = places[_NEIGHBOURS.take(_codes(alive, places, steps)) > 2]
     node_at, centres = _junctions(forks.tolist(), steps, stride)
     alive[forks] = False
     tips = np.zeros(alive.size, bool)
-    tips[places] = np.bitwise_count(_codes(alive, places, steps)) < 2
+    tips[places] = _NEIGHBOURS.take(_codes(alive, places, steps)) < 2
     contours, nesting = cv2.findContours(padded.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
     branches, free = [], len(centres)
     for index, contour in enumerate(contours):

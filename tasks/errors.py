@@ -1,9 +1,13 @@
 """The errors that users are meant to read."""
 
 import importlib
+import io
+from contextlib import redirect_stderr
 from types import ModuleType
 
 from pydantic import ValidationError
+
+OLDEST_OPENCV = "4.10"
 
 
 class InputError(Exception):
@@ -30,3 +34,19 @@ def import_extra(module: str, extra: str) -> ModuleType:
         raise InputError(
             f'{module} cannot be imported ({error}). In the babygen-eval checkout, run: pip install ".[{extra}]"'
         ) from error
+
+
+def require_opencv() -> None:
+    """pip cannot ensure this: OpenCV comes under several names, and each overwrites the others' files."""
+    remedy = "run: pip install --force-reinstall --no-deps opencv-python-headless==4.11.0.86"  # The last for NumPy 1.
+    try:
+        with redirect_stderr(io.StringIO()):  # NumPy 2 prints a traceback for an OpenCV that was built before it.
+            import cv2
+    except ImportError as error:
+        raise InputError(f"OpenCV cannot be imported ({error}); {remedy}") from None
+    if _release(cv2.__version__) < _release(OLDEST_OPENCV):
+        raise InputError(f"OpenCV {cv2.__version__} is too old: {OLDEST_OPENCV} or later is needed; {remedy}")
+
+
+def _release(version: str) -> list[int]:
+    return [int(part) for part in version.split(".")[:2]]

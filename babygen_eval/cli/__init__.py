@@ -46,6 +46,10 @@ def _root(
     ] = False,
 ) -> None:
     """Run image and video generators on BabyVision-Gen, and judge their outputs with computer vision."""
+    if "--help" not in sys.argv:  # This runs before a command's own options are read.
+        from babygen_eval.tasks.errors import require_opencv
+
+        require_opencv()
 
 
 def _tolerate_any_encoding() -> None:

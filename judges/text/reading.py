@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -17,10 +18,9 @@ from babygen_eval.judges.text.recogniser import LINE_HEIGHT, Odds, recognise
 from babygen_eval.judges.text.writing import Writing, find_writing
 from babygen_eval.judges.vision.colour import difference_from, median_colour
 from babygen_eval.judges.vision.components import Component
-from babygen_eval.judges.vision.geometry import pixel_box
 from babygen_eval.judges.vision.ink import STRONG_CHANGE
 from babygen_eval.judges.vision.observation import Observation
-from babygen_eval.tasks.io.pictures import Array, Picture, resize
+from babygen_eval.tasks.io.pictures import Array, Picture, load_picture, resize
 from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.keys.text import Alphabet
 
@@ -220,6 +220,5 @@ def _sized(line: Array) -> Array:
 
 @cache
 def _printed(character: str) -> Array:
-    glyph = np.zeros((LINE_HEIGHT, LINE_HEIGHT), np.uint8)
-    cv2.putText(glyph, character, (2, (LINE_HEIGHT + _HEIGHT) // 2), (255,), cv2.FontFace("sans"), 42, 400)
-    return glyph[:, : round(pixel_box(glyph > 0).right) + 2]
+    """Stored, since close readings turn on the typeface, and OpenCV 4 lacks this one: Rubik, at 42 pixels."""
+    return load_picture(Path(__file__).with_name(f"printed_{character}.png"))[..., 0]

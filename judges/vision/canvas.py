@@ -158,7 +158,7 @@ def spline_basis(places: Array, extent: int, knots: int) -> Array:
 def with_knots(offsets: Array, knots: int) -> Array:
     """The same (2, n * n) spline on a finer grid."""
     before, places = round(offsets.shape[1] ** 0.5), np.arange(4 * knots + 1)
-    finer = np.linalg.lstsq(spline_basis(places, 4 * knots, knots), spline_basis(places, 4 * knots, before))[0]
+    finer = np.linalg.lstsq(spline_basis(places, 4 * knots, knots), spline_basis(places, 4 * knots, before), None)[0]
     refined: Array = finer @ offsets.reshape(2, before, before) @ finer.T
     return refined.reshape(2, -1)
 

@@ -11,6 +11,7 @@ from numpy.random import Generator
 from babygen_eval.tasks.io.pictures import Array, Picture, resize
 from babygen_eval.tasks.keys import Key
 from babygen_eval.tasks.keys.geometry import Box, Point
+from babygen_eval.tasks.simulator.typeface import print_text, text_width
 
 Colour = tuple[int, int, int]
 T = TypeVar("T")
@@ -45,7 +46,6 @@ class Sheet:
         width, height = self.size = size
         self.theme = pick(rng, _THEMES)
         self.body = Box(46, 112, width - 46, height - 46)  # What is left for the puzzle.
-        self._font = cv2.FontFace("sans")
         self._canvas = np.empty((height * _OVERSAMPLING, width * _OVERSAMPLING, 3), np.uint8)
         cv2.rectangle(self._canvas, (0, 0), self._canvas.shape[1::-1], lighter(self.theme, 0.78), -1)
         self.card(Box(20, 20, width - 20, height - 20), WHITE, self.theme, 3, 24)
@@ -72,9 +72,9 @@ class Sheet:
 
     def text(self, text: str, centre: Point, size: float, colour: Colour = INK, weight: int = 500) -> None:
         pixels = round(size * _OVERSAMPLING)
-        width = cv2.getTextSize((0, 0), text, (0, 0), self._font, pixels, weight)[2]
+        width = text_width(text, pixels, weight)
         origin = round(centre.x * _OVERSAMPLING - width / 2), round(centre.y * _OVERSAMPLING + 0.37 * pixels)
-        cv2.putText(self._canvas, text, origin, colour, self._font, pixels, weight)
+        print_text(self._canvas, text, origin, colour, pixels, weight)
 
     def badge(self, text: str, centre: Point) -> Box:
         box = self.disc(centre, 17, self.theme)

@@ -13,6 +13,7 @@ from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.pictures import Array, Picture, fit
 from babygen_eval.tasks.simulator.curves import resample, smooth
 from babygen_eval.tasks.simulator.hand import BLACK, INKS, RED, Colour
+from babygen_eval.tasks.simulator.typeface import print_text
 
 _SIDE = 1024  # Of the page; all lengths below are in its pixels.
 _CHARACTERS = "0123456789ABCDEFGH<>="
@@ -145,10 +146,10 @@ def spiral(page: Picture, rng: Generator) -> Picture:
 
 def characters(page: Picture, rng: Generator) -> Picture:
     """Many different ones, or the same one everywhere."""
-    size, font = int(rng.integers(20, 80)), cv2.FontFace("sans")
+    size = int(rng.integers(20, 80))
     alphabet = rng.choice(list(_CHARACTERS), rng.choice([1, 10, 30]))
     for place, colour in zip(_places(page, rng, _count(rng, 60, 400)), _palette(rng), strict=False):
-        cv2.putText(page, str(rng.choice(alphabet)), place.astype(int).tolist(), colour, font, size, 600)
+        print_text(page, str(rng.choice(alphabet)), place.astype(int).tolist(), colour, size, 600)
     return page
 
 

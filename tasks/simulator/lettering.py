@@ -10,6 +10,7 @@ from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.simulator.curves import resample, smooth
 from babygen_eval.tasks.simulator.hand import Hand
 from babygen_eval.tasks.simulator.nibs import NIBS
+from babygen_eval.tasks.simulator.typeface import print_text
 
 _HEIGHT = 96  # Of the font; the result is scaled to its blank afterwards.
 _FONTS = ("sans", "pillow", "handwriting", "handwriting")
@@ -50,7 +51,7 @@ class Lettering:
             self._write(page, text)
         elif self._font in ("sans", "handwriting"):
             origin, weight = (_HEIGHT, 3 * _HEIGHT // 2), 100 * round(3 + 4 * self._weight)
-            cv2.putText(page, text, origin, (255,), cv2.FontFace("sans"), _HEIGHT, weight)
+            print_text(page, text, origin, (255,), _HEIGHT, weight)
         else:
             image = Image.fromarray(page)
             font = (

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from babygen_eval.tasks.errors import InputError
-from babygen_eval.tasks.io.pictures import Picture, fit, resize
+from babygen_eval.tasks.io.pictures import Picture, decode_picture, encode_picture, fit, resize
+from babygen_eval.tasks.simulator.typeface import print_text
 
 _LONG_SIDES = (896, 1024, 1024, 1152)
 _ASPECTS = (1, 4 / 3, 3 / 4, 3 / 2, 2 / 3, 16 / 9, 9 / 16)  # The frames that generators offer.
@@ -77,9 +78,7 @@ def _blur(picture: Picture, rng: Generator) -> Picture:
 
 
 def _jpeg(picture: Picture, rng: Generator) -> Picture:
-    settings = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(55, 93))]
-    data = cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), settings)[1]
-    return np.asarray(cv2.imdecode(data, cv2.IMREAD_COLOR_RGB))
+    return decode_picture(encode_picture(picture, ".jpg", int(rng.integers(55, 93))))
 
 
 def _caption(picture: Picture, rng: Generator) -> Picture:
@@ -89,7 +88,7 @@ def _caption(picture: Picture, rng: Generator) -> Picture:
     page = cv2.copyMakeBorder(picture, 0, 2 * size, 0, 0, cv2.BORDER_CONSTANT, value=(255, 255, 255))
     colour = (20, 20, 20) if rng.random() < 0.6 else (220, 25, 25)
     origin = round(width * rng.uniform(0.04, 0.4)), height + round(1.35 * size)
-    cv2.putText(page, str(rng.choice(_CAPTIONS)), origin, colour, cv2.FontFace("sans"), size, 500)
+    print_text(page, str(rng.choice(_CAPTIONS)), origin, colour, size, 500)
     return page
 
 
@@ -100,9 +99,7 @@ def _watermark(picture: Picture, rng: Generator) -> Picture:
     corners = [(x, y) for y in (max(0, height - 2 * size), 0) for x in (max(0, width - 7 * size), 0)]
     x, y = min(corners, key=lambda at: picture[at[1] :, at[0] :][: 2 * size, : 7 * size].std(axis=(0, 1)).max() // 10)
     stamped = picture.copy()
-    cv2.putText(
-        stamped, "AI generated", (x + size // 2, y + 3 * size // 2), (128, 128, 128), cv2.FontFace("sans"), size, 600
-    )
+    print_text(stamped, "AI generated", (x + size // 2, y + 3 * size // 2), (128, 128, 128), size, 600)
     return cv2.addWeighted(picture, 0.4, stamped, 0.6, 0)
 
 

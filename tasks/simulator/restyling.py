@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from babygen_eval.tasks.io.pictures import Array, Picture, fit
 from babygen_eval.tasks.simulator.looks import drift, repaint
+from babygen_eval.tasks.simulator.typeface import print_text, text_width
 
 _WHITE = (255, 255, 255)
 _BORDER = 0.04  # Of the longer side.
@@ -136,8 +137,8 @@ def _grainy(picture: Picture, rng: Generator) -> Picture:
 def _labelled(picture: Picture, rng: Generator) -> Picture:
     """A provider's name in a corner, bare or on a plate, whatever lies beneath."""
     height, width = picture.shape[:2]
-    name, size, font = str(rng.choice(_LABELS)), int(rng.integers(14, 26)), cv2.FontFace("sans")
-    length = cv2.getTextSize((0, 0), name, (0, 0), font, size, 500)[2]
+    name, size = str(rng.choice(_LABELS)), int(rng.integers(14, 26))
+    length = text_width(name, size, 500)
     x, y = (width - length - size, size)[rng.random() < 0.25], (height - size, 2 * size)[rng.random() < 0.2]
     shade = int(rng.choice((60, 130, 160, 255)))
     page, colour = picture.copy(), (shade,) * 3
@@ -145,7 +146,7 @@ def _labelled(picture: Picture, rng: Generator) -> Picture:
         corners = (x - size // 2, y - size - 2), (x + length + size // 2, y + size // 2)
         cv2.rectangle(page, *corners, (70,) * 3 if shade == 255 else _WHITE, -1)
         cv2.rectangle(page, *corners, colour, 2)
-    cv2.putText(page, name, (x, y), colour, font, size, 500)
+    print_text(page, name, (x, y), colour, size, 500)
     return page
 
 

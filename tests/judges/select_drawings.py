@@ -8,6 +8,7 @@ from babygen_eval.judges.select import derive, judge
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.keys.geometry import Box
+from babygen_eval.tasks.simulator.typeface import print_text
 from tests.judges.checks import read_and_check_probes
 
 RED, BLUE, BLACK, WHITE = (230, 20, 20), (20, 60, 230), (20, 20, 20), (255, 255, 255)
@@ -33,7 +34,7 @@ PATTERNS = {"A": 0b000111101, "B": 0b110010011, "C": 0b101101010}
 
 
 def write(page, text, origin, colour=BLACK, size=34):
-    cv2.putText(page, text, origin, colour, cv2.FontFace("sans"), size, 600)
+    print_text(page, text, origin, colour, size, 600)
 
 
 def ring(centre, radii=(95, 95), colour=RED, turn=360, width=5, angle=0):

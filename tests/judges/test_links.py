@@ -12,6 +12,7 @@ from babygen_eval.tasks.keys.geometry import Box, Point
 from babygen_eval.tasks.keys.links import Anchor
 from babygen_eval.tasks.keys.storage import format_key, parse_key
 from babygen_eval.tasks.procedural import make_puzzle
+from babygen_eval.tasks.simulator.typeface import print_text
 from tests.judges.link_drawings import RED, STYLES, draw, straight
 
 
@@ -20,7 +21,7 @@ class Worksheet:
 
     def __init__(self, places, pairs, given=(), figures=True):
         self.picture = np.full((500, 600, 3), 255, np.uint8)
-        cv2.putText(self.picture, "Join them", (200, 36), (60, 60, 60), cv2.FontFace("sans"), 28, 400)
+        print_text(self.picture, "Join them", (200, 36), (60, 60, 60), 28, 400)
         anchors = []
         for name, (x, y) in places.items():
             cv2.circle(self.picture, (x, y), 6, (70, 70, 70), -1, cv2.LINE_AA)
@@ -79,7 +80,7 @@ def test_reasons(pairs, more, reason, sentence):
 
 def test_a_caption_does_not_matter():
     page = COLUMNS.joined(PAIRS)
-    cv2.putText(page, "These lines join the matching shapes", (140, 470), RED, cv2.FontFace("sans"), 18, 700)
+    print_text(page, "These lines join the matching shapes", (140, 470), RED, 18, 700)
     assert COLUMNS.judge(page).verdict == "correct"
 
 

@@ -14,6 +14,7 @@ from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.keys.region import Area
 from babygen_eval.tasks.keys.storage import format_key, parse_key
 from babygen_eval.tasks.procedural import make_puzzle
+from babygen_eval.tasks.simulator.typeface import print_text
 from tests.judges.checks import assert_probes_decide_as_the_reader, read_and_check_probes
 
 RED, ORANGE, BLUE, WHITE = (208, 29, 22), (241, 133, 35), (38, 76, 157), (255, 255, 255)
@@ -31,7 +32,7 @@ KEY = RegionKey(
 def page(paints=(), before=lambda picture: None, weight=400):
     picture = np.full((450, 600, 3), 255, np.uint8)
     before(picture)
-    cv2.putText(picture, "Colour the boxes", (150, 50), (40, 40, 40), cv2.FontFace("sans"), 36, weight)
+    print_text(picture, "Colour the boxes", (150, 50), (40, 40, 40), 36, weight)
     cv2.rectangle(picture, (12, 8), (588, 440), (40, 40, 40), 3)
     for name, box in BOXES.items():
         if name in paints:
@@ -65,7 +66,7 @@ def outline_only(picture):
 
 
 def remarks(picture):
-    cv2.putText(picture, "All done!", (200, 400), RED, cv2.FontFace("sans"), 26, 400)
+    print_text(picture, "All done!", (200, 400), RED, 26, 400)
     cv2.line(picture, (300, 80), (90, 250), RED, 4)
 
 

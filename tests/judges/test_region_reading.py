@@ -10,6 +10,7 @@ from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks import simulator
 from babygen_eval.tasks.keys.storage import format_key, parse_key
 from babygen_eval.tasks.procedural import make_puzzle
+from babygen_eval.tasks.simulator.typeface import print_text
 from tests.judges.checks import assert_reading_ignores_the_key
 
 BLACK, MINT, YELLOW, ORANGE = (0, 0, 0), (217, 234, 211), (255, 217, 102), (246, 178, 107)
@@ -40,7 +41,8 @@ def shapes():
 def placeholder(page):
     for angle in range(0, 360, 24):
         cv2.ellipse(page, (700, 160), (56, 56), 0, angle, angle + 12, BLACK, 2, cv2.LINE_AA)
-    return cv2.putText(page, "?", (688, 176), BLACK, cv2.FontFace("sans"), 44, 400)[1]
+    print_text(page, "?", (688, 176), BLACK, 44, 400)
+    return page
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.keys.select import Option, SelectKey
 from babygen_eval.tasks.procedural import make_puzzle
 from babygen_eval.tasks.simulator import draw_mistake, mistakes_for, reference_answer, restyle
+from babygen_eval.tasks.simulator.typeface import print_text
 from tests.judges.checks import judge_observation
 
 RED = (230, 20, 20)
@@ -91,7 +92,7 @@ def test_a_small_answer_in_a_corner_is_no_label(colour):
 
 def test_a_label_is_lifted_off_a_ring_that_it_touches():
     page = shapes().original.copy()
-    cv2.putText(page, "AI generated", (400, 502), (130,) * 3, cv2.FontFace("sans"), 14, 500)
+    print_text(page, "AI generated", (400, 502), (130,) * 3, 14, 500)
     ring = {"centre": (440, 470), "radius": 22}
     assert np.count_nonzero(ink_of(ringed(page, **ring)) & ~ring_mask(width=9, **ring)) < 10
 

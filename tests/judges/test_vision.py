@@ -12,6 +12,7 @@ from babygen_eval.tasks.io.pictures import fit, load_picture
 from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.procedural import make_puzzle
 from babygen_eval.tasks.simulator import LOOKS, STYLES, reference_answer, repaint, restyle
+from babygen_eval.tasks.simulator.typeface import print_text
 
 CENTRE, RADIUS = (300, 260), 70
 
@@ -155,11 +156,11 @@ def test_a_border_that_is_left_out_does_not_pull_the_fit():
 def test_a_stretched_grid_with_a_caption_keeps_its_rows(stretch):
     grid = np.full((431, 512, 3), 255, np.uint8)
     for row, column in np.ndindex(18, 21):
-        cv2.putText(grid, "M", (8 + 24 * column, 19 + 24 * row), (0, 0, 0), cv2.FontFace("sans"), 15, 700)
+        print_text(grid, "M", (8 + 24 * column, 19 + 24 * row), (0, 0, 0), 15, 700)
     output = np.pad(ringed(grid, centre=(398, 85), radius=12), ((0, 36), (0, 0), (0, 0)), constant_values=255)
-    cv2.putText(output, "The answer is marked above, in red", (20, 456), (20, 20, 20), cv2.FontFace("sans"), 22, 600)
+    print_text(output, "The answer is marked above, in red", (20, 456), (20, 20, 20), 22, 600)
     output = np.pad(output, ((150, 150), (20, 20), (0, 0)), constant_values=255)
-    cv2.putText(output, "made by a generator of pictures", (230, 755), (120, 120, 120), cv2.FontFace("sans"), 20, 600)
+    print_text(output, "made by a generator of pictures", (230, 755), (120, 120, 120), 20, 600)
     seen = observe(Sheet(grid), cv2.resize(output, None, fx=1.3, fy=1.3 * stretch))
     assert np.nonzero(seen.pens[0].mask[:400])[0].mean() - 40 == pytest.approx(85, abs=3)
 

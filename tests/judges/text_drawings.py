@@ -9,6 +9,7 @@ from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.keys.geometry import Box
 from babygen_eval.tasks.keys.text import Blank, TextKey
+from babygen_eval.tasks.simulator.typeface import print_text
 
 BLACK, GREY, RED, BLUE, WHITE = (10, 10, 10), (175, 175, 175), (220, 20, 20), (20, 60, 200), (255, 255, 255)
 SIDE = 100
@@ -18,7 +19,7 @@ X, Y = CENTRES[0]
 
 def lettering(text, height, weight=500):
     page = np.zeros((300, 140 * len(text) + 100), np.uint8)
-    cv2.putText(page, text, (40, 200), 255, cv2.FontFace("sans"), 140, weight)
+    print_text(page, text, (40, 200), (255,), 140, weight)
     x, y, across, down = cv2.boundingRect(page)
     scale = height / max(down, across / len(text))
     return cv2.resize(page[y : y + down, x : x + across], None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
