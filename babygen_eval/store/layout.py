@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from babygen_eval.store.generation import GenerationRecord, read_generation
 from babygen_eval.tasks.io.dataset import Task, TaskId
-from babygen_eval.tasks.io.files import check_folder
+from babygen_eval.tasks.io.files import check_folder, natural_order
 from babygen_eval.tasks.io.pictures import PICTURE_SUFFIXES
 
 VIDEO_SUFFIXES = (".mp4", ".webm", ".mov", ".gif", ".mkv", ".m4v", ".avi", ".apng")
@@ -54,11 +54,6 @@ class RoundFolder:
 class _Match(NamedTuple):
     task: TaskId
     distance: int  # From the task's official file name.
-
-
-def natural_order(name: str) -> list[tuple[int, str]]:
-    """Sort key that puts round10 after round9."""
-    return [(int(part), "") if part.isdecimal() else (-1, part) for part in re.split(r"(\d+)", name.casefold())]
 
 
 class Survey:

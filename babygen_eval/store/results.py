@@ -7,14 +7,13 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from babygen_eval.store.layout import natural_order
 from babygen_eval.store.manifest import Manifest, RoundEntry, read_manifest
 from babygen_eval.store.reviews import read_reviews, reviewed
 from babygen_eval.store.rows import RESULTS_FORMAT, LocatedRow, Row
 from babygen_eval.store.versioned import check_format
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import TaskId
-from babygen_eval.tasks.io.files import intact_rows, write_atomically
+from babygen_eval.tasks.io.files import intact_rows, natural_order, write_atomically
 
 EVAL_NAME = "eval.jsonl"
 Rows = dict[TaskId, Row]
