@@ -122,7 +122,7 @@ def wan(kind=diffusers.WanImageToVideoPipeline, channels=36, experts=1, **more):
         tokenizer=_tokenizer(512),
         text_encoder=transformers.UMT5EncoderModel(transformers.UMT5Config(**_t5_sizes())),
         vae=diffusers.AutoencoderKLWan(base_dim=3, z_dim=16, dim_mult=[1, 1, 1, 1], num_res_blocks=1),
-        scheduler=diffusers.FlowMatchEulerDiscreteScheduler(),
+        scheduler=diffusers.FlowMatchEulerDiscreteScheduler(shift_terminal=0.5),  # So that the last step shows.
         transformer=wan_transformer(channels),
         transformer_2=wan_transformer(channels) if experts == 2 else None,
         **more,

@@ -39,6 +39,7 @@ def load_single_file(file: Path, kind: Any, config: dict[str, Any], placement: P
         quantizer = None
     in_float32 = list(kind._keep_in_fp32_modules or [])
     if quantizer:
+        quantizer.validate_environment()
         quantizer.preprocess_model(model, device_map=None, state_dict=weights, keep_in_fp32_modules=in_float32)
     device_map = {"": placement.loading_map or "cpu"}
     if placement.is_spread:

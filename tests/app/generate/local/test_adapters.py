@@ -22,6 +22,8 @@ def train(pipeline, folder, part="transformer", seed=0, layers=LAYERS, **config)
     torch.manual_seed(seed)
     config = peft.LoraConfig(r=2, target_modules=layers, init_lora_weights=False, **{"lora_alpha": 2, **config})
     model = peft.get_peft_model(getattr(pipeline, part), config)
+    for name, weight in model.named_parameters():
+        weight.data *= 4 if "lora_B" in name else 1
     model.save_pretrained(folder)
     setattr(pipeline, part, model.merge_and_unload())
     return folder / "adapter_model.safetensors"
@@ -121,12 +123,8 @@ def test_a_high_and_low_pair_is_one_run_with_each_on_its_own_expert(paint, saved
     always_on = paint(saved("wan_experts"), "--with-lora", folder / "*250*")["wan_experts"]
     assert paint.gap(outputs["ink_000000250"], always_on) == 0
     for name, merged in (("ink_000000250", both), ("ink_000000500_low_noise", low_only)):
-        assert (
-            paint.gap(outputs[name], paint.alone(merged))
-            < SAME
-            < OTHER
-            < paint.gap(outputs[name], outputs["wan_experts"])
-        )
+        assert paint.gap(outputs[name], paint.alone(merged)) < SAME
+        assert paint.gap(outputs[name], outputs["wan_experts"]) > OTHER
 
 
 def test_always_on_adapters_lie_under_every_run_at_their_scale(paint, saved, build, tmp_path):

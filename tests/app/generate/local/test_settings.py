@@ -64,8 +64,8 @@ def test_flags_lie_over_options_over_presets_over_the_models_defaults(tmp_path):
 def test_a_distilled_model_takes_its_four_steps(paint, saved, tiny, monkeypatch):
     kind, steps = tiny.diffusers.FlowMatchEulerDiscreteScheduler, []
     monkeypatch.setattr(kind, "step", lambda *given, _step=kind.step, **more: steps.append(1) or _step(*given, **more))
-    result = paint.command(saved("klein_distilled"), "--option", "text_encoder_out_layers=[1]", steps=())
-    assert (result.status, len(steps)) == (0, 4)
+    result = paint.command(saved("klein_distilled"), "--size", 64, "--option", "text_encoder_out_layers=[1]", steps=())
+    assert (result.status, len(steps)) == (0, 4), result.err
 
 
 def test_wan_ti2v_animates_the_puzzle_at_24_frames_a_second(paint, saved):
@@ -135,7 +135,7 @@ def test_the_last_save_moves_to_the_end_of_a_sweep_that_had_it_at_step_one(paint
     assert paint.command(saved("pix2pix"), "--lora", tmp_path / "lora").status == 0
     assert read_run_info(paint.bench.out / "my_lora_v1").step is None
     results = bg.score_outputs(paint.bench.out, paint.bench.data, out=tmp_path / "results", limit=1, report=False)
-    assert [row["model"] for row in results.rows()] == order
+    assert [row.model for row in results.rows()] == order
 
 
 @pytest.mark.parametrize(

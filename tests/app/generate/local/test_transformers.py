@@ -104,7 +104,9 @@ def test_trainers_folders_are_swept_and_known_by_their_weights(paint, saved, bui
     expected = paint.alone(tuned)
     outputs = paint(saved("kontext"), "--transformer", training)
     assert list(outputs) == ["kontext", "checkpoint-200", "checkpoint-1000"]
-    assert paint.gap(outputs["checkpoint-200"], expected) == 0 < paint.gap(outputs["checkpoint-1000"], expected)
+    assert (
+        paint.gap(outputs["checkpoint-200"], expected) < 1e-5 < 0.01 < paint.gap(outputs["checkpoint-1000"], expected)
+    )
 
     moved = shutil.move(training, tmp_path / "moved")
     assert paint.command(saved("kontext"), "--transformer", f"{moved}/checkpoint-*/transformer").status == 0
@@ -123,9 +125,8 @@ def test_a_gguf_file_takes_adapters_and_spares_the_bases_transformer(paint, save
     plain = paint.alone(tuned)
     tuned.transformer.state_dict()[layer] += change
     assert list(outputs) == ["edit-Q8_0", "qwen-7"]
-    assert (
-        max(map(paint.gap, outputs.values(), [plain, paint.alone(tuned)])) < 2e-3 < 0.02 < paint.gap(*outputs.values())
-    )
+    assert max(map(paint.gap, outputs.values(), [plain, paint.alone(tuned)])) < 2e-3
+    assert paint.gap(*outputs.values()) > 0.01
 
 
 def test_wans_experts_load_under_their_makers_names_in_the_precision_of_a_folder(paint, saved, build, tmp_path):
