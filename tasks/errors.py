@@ -30,7 +30,7 @@ def import_extra(module: str, extra: str) -> ModuleType:
     """Import an optional dependency, or name the command that installs it."""
     try:
         return importlib.import_module(module)
-    except ImportError as error:
+    except (ImportError, RuntimeError) as error:  # The second is torchvision's, beside another torch than its own.
         raise InputError(
             f'{module} cannot be imported ({error}). In the babygen-eval checkout, run: pip install ".[{extra}]"'
         ) from error

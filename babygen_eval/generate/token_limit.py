@@ -22,7 +22,7 @@ def cut_off(reply: Reply, options: Mapping[str, Any]) -> Reply:
         return replace(reply, message=f"a reply reached {limit}, so its last picture may be a draft")
     remedy = f", or raise it with --option {name}=N" if name else ""
     message = f"the reply reached {limit} before its picture; run again{remedy}"
-    return CutOffReply(**vars(reply) | {"message": message})
+    return CutOffReply(**vars(replace(reply, message=message)))
 
 
 def raised_limits(before: Mapping[str, Any], now: Mapping[str, Any]) -> dict[str, int]:

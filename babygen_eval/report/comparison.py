@@ -118,8 +118,9 @@ def _judges(analysis: Analysis) -> Table:
     header = ["Model", "First", "Second", "Outputs", "Only first accepts", "Only second accepts", "Undecided"]
     rows: _Rows = [
         [
-            *(each.model, *_sides(each, analysis), each.outputs),
-            *(each.confusion.false_accepts, each.confusion.false_rejects, each.undecided),
+            each.model,
+            *_sides(each, analysis),
+            *(each.outputs, each.confusion.false_accepts, each.confusion.false_rejects, each.undecided),
             *(percent(each.confusion.agreement), decimal(each.kappa, 2)),
         ]
         for each in analysis.disagreements

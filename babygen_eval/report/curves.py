@@ -68,7 +68,8 @@ def _draw_panel(axes: Axes, analysis: Analysis, type_name: str) -> _Keys:
         (keys[wrapped(sweep.name, 48)],) = axes.plot(steps, means, ls=dashes, lw=1.2, **look)
         for name, each in points.items():
             if remarks := ["incomplete"] * models[name].incomplete + [*models[name].flags]:
-                (hollow,) = axes.plot(analysis.steps[name], each.mean, ls="", mfc="white", **look | {"ms": 5})
+                (hollow,) = axes.plot(analysis.steps[name], each.mean, ls="", mfc="white", **look)
+                hollow.set_markersize(5)
                 keys[wrapped(f"{sweep.name}, {', '.join(remarks)}", 48)] = hollow
             if each.upper_bound > each.mean:
                 axes.plot(analysis.steps[name], each.upper_bound, "_", color=colour, ms=5, mew=0.7, clip_on=False)

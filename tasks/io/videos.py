@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import IO, Any, cast
 
 import cv2
 from PIL import Image
@@ -86,7 +86,7 @@ def encode_video(frames: Iterable[Picture], frames_per_second: float) -> bytes:
 
     return imageio.imwrite(
         "<bytes>",
-        frames,
+        cast(list[Any], frames),  # It only iterates, so a long video is never held whole.
         plugin="FFMPEG",
         extension=".mp4",
         is_batch=True,

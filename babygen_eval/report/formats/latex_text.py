@@ -40,7 +40,7 @@ _ACCENTS = dict(
 
 def escape(text: str) -> str:
     """pdfLaTeX stops at a character that its fonts lack, so it is given the code point instead."""
-    parts = []
+    parts: list[str] = []
     for known, group in groupby(unicodedata.normalize("NFC", printable(text)), lambda each: bool(_spelling(each))):
         characters = "".join(group)
         if known:
@@ -55,7 +55,8 @@ def _spelling(character: str) -> str:
     """Empty if LaTeX's own fonts cannot set it."""
     if character in _SPECIAL or character.isascii() or character in _IN_EVERY_FONT:
         return _SPECIAL.get(character, character)
-    letter, *accents = unicodedata.normalize("NFD", character)
-    if letter in string.ascii_letters and len(accents) == 1 and accents[0] in _ACCENTS:
-        return f"\\{_ACCENTS[accents[0]]}{{{letter}}}"
+    parts = unicodedata.normalize("NFD", character)
+    letter, accent = parts[0], parts[1:]
+    if letter in string.ascii_letters and accent in _ACCENTS:
+        return f"\\{_ACCENTS[accent]}{{{letter}}}"
     return ""

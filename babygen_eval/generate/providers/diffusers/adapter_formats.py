@@ -80,7 +80,7 @@ def _is_diffsynth_flux(name: str) -> bool:
 
 def _split_flux_layers(tensors: Tensors, layers: dict[str, Any]) -> Tensors:
     """The parts of a joined layer share its first matrix, and each takes its own rows of the second."""
-    split = {}
+    split: Tensors = {}
     for name, tensor in tensors.items():
         block, number, layer, matrix = _FLUX_WEIGHT.findall(name)[0]
         targets = [f"{_FLUX_BLOCKS[block]}.{number}.{part}" for part in _FLUX_LAYERS[layer]]

@@ -13,7 +13,7 @@ logging.getLogger("diffusers.utils.peft_utils").setLevel(logging.WARNING)  # Tel
 
 def load_adapters(pipeline: Any, tuning: Tuning, base: str) -> None:
     """The pipeline must have none yet."""
-    scales = {}
+    scales: dict[str, float] = {}
     for flag, adapters in (("--with-lora", tuning.fixed_adapters), ("--lora", tuning.adapters)):
         for adapter in adapters:
             name, file = f"babygen{len(scales)}_", adapter.path
