@@ -191,7 +191,7 @@ def test_a_name_is_one_folders_and_one_models(run, name, message):
 
 def test_rounds_whose_outputs_are_gone_are_named_until_they_are_pruned(run):
     run.put(0, run.puzzle(0), round_name="round2")
-    run.put(0, run.right(0), model="old")
+    run.put(0, run.right(0)[:-1], model="old")  # Other bytes than the first model's, which a review would reach too.
     run.score()
     record_review(
         run.results, Review(task_id=100001, output_hash=run.rows("old")[0]["outputHash"], verdict="incorrect")

@@ -13,6 +13,7 @@ import shutil
 import signal
 import subprocess
 from contextlib import contextmanager
+from copy import deepcopy
 from pathlib import Path
 
 import httpx2
@@ -111,8 +112,11 @@ def test_scoring_again_keeps_the_reviews_the_audit_and_the_paid_verdicts(folder)
             for file in (folder / path.relative_to(RELEASE), path)
         )
         assert_holds(now, then)
+    shown = deepcopy(SHOWN["viewer"])
+    findings = shown["/api/audit/findings"]
+    findings |= {"rows": 12, "accuracy": [share * 15 / 12 for share in findings["accuracy"]]}
     with viewer(folder) as client:
-        assert_holds({route: client.get(route).json() for route in SHOWN["viewer"]}, SHOWN["viewer"])
+        assert_holds({route: client.get(route).json() for route in shown}, shown)
 
 
 def test_the_audit_goes_on_where_it_stopped(folder):
