@@ -17,9 +17,9 @@ def provenance(summary: Summary) -> str:
 
 
 def chance_note(summary: Summary) -> str:
-    unknown = summary.unknown_chances
+    count, unknown = len(summary.chances), summary.unknown_chances
     return (
-        f"Chance is what ringing one option at random earns on the {len(summary.chances)} task(s) that have one right "
+        f"Chance is what ringing one option at random earns on the {count} task{'s' * (count != 1)} with one right "
         "option; other tasks count 0." + (f" No key lists the options of {unknown} more." if unknown else "")
     )
 
