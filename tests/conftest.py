@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import settings
 from babygen_eval.runtime.workers import use_one_thread
 
 use_one_thread()
+os.environ["HF_HUB_OFFLINE"] = "1"  # bitsandbytes and transformers would look for kernels there.
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 

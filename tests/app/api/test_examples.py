@@ -33,7 +33,7 @@ def test_a_notebook_runs(name, beside_demo, tmp_path):
         pytest.skip(f"needs {needed}")
     notebook = nbformat.read(ROOT / "notebooks" / f"{name}.ipynb", 4)
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])  # The kernel is plain `python`.
-    env = environment(PATH=path, IPYTHONDIR=str(tmp_path), HF_HUB_OFFLINE="1")
+    env = environment(PATH=path, IPYTHONDIR=str(tmp_path))
     env["OMP_NUM_THREADS"] = "1"  # Beside another test, torch's threads spend minutes waiting for each other.
     NotebookClient(notebook, timeout=600, startup_timeout=300).execute(cwd=beside_demo, env=env)
     shown = str([cell.outputs for cell in notebook.cells if cell.cell_type == "code"])

@@ -57,9 +57,9 @@ class Painter:
     def __init__(self, bench):
         self.bench, self.arrays, self.err, self._count = bench, [], "", 0
 
-    def command(self, model, *more, name=None, steps=("--steps", 2)):
+    def command(self, model, *more, name=None, steps=("--steps", 2), size=32):
         frames = FEW_FRAMES if "wan" in model.rpartition("/")[2] else []
-        usual = [*steps, "--device", "cpu", "--limit", 1, "--size", 32, "--json", *frames]
+        usual = [*steps, "--device", "cpu", "--limit", 1, "--size", size, "--json", *frames]
         return self.bench.generate(*usual, *more, model=model, name=name, small=False)
 
     def __call__(self, model, *more):

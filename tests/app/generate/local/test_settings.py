@@ -64,7 +64,7 @@ def test_flags_lie_over_options_over_presets_over_the_models_defaults(tmp_path):
 def test_a_distilled_model_takes_its_four_steps(paint, saved, tiny, monkeypatch):
     kind, steps = tiny.diffusers.FlowMatchEulerDiscreteScheduler, []
     monkeypatch.setattr(kind, "step", lambda *given, _step=kind.step, **more: steps.append(1) or _step(*given, **more))
-    result = paint.command(saved("klein_distilled"), "--size", 64, "--option", "text_encoder_out_layers=[1]", steps=())
+    result = paint.command(saved("klein_distilled"), "--option", "text_encoder_out_layers=[1]", steps=(), size=64)
     assert (result.status, len(steps)) == (0, 4), result.err
 
 
