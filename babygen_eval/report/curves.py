@@ -67,7 +67,7 @@ def _draw_panel(axes: Axes, analysis: Analysis, type_name: str) -> _Keys:
         look: dict[str, Any] = {"color": colour, "marker": marker, "ms": 3.5, "clip_on": False, "zorder": 3}
         (keys[wrapped(sweep.name, 48)],) = axes.plot(steps, means, ls=dashes, lw=1.2, **look)
         for name, each in points.items():
-            if remarks := ["incomplete"] * models[name].incomplete + [*models[name].flags]:
+            if remarks := models[name].remarks:
                 (hollow,) = axes.plot(analysis.steps[name], each.mean, ls="", mfc="white", **look)
                 hollow.set_markersize(5)
                 keys[wrapped(f"{sweep.name}, {', '.join(remarks)}", 48)] = hollow

@@ -77,7 +77,7 @@ def model_labels(models: Sequence[ModelAccuracy], analysis: Analysis) -> list[st
         parts = [each.model]
         if len(judges) > 1 and "VLM" in judge and not each.published:
             parts.append("VLM-judged" if judge.startswith("VLM") else "CV and VLM")
-        parts += [f"{each.overall.tasks} tasks"] * (len(tasks) > 1) + ["incomplete"] * each.incomplete + [*each.flags]
+        parts += [f"{each.overall.tasks} tasks"] * (len(tasks) > 1) + each.remarks
         labels.append(wrapped(", ".join(parts), 48))
     return labels
 

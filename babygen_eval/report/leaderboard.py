@@ -54,7 +54,7 @@ def leaderboard(
 
 
 def model_name(model: ModelAccuracy, marks: Marks) -> Marked:
-    return Marked(flagged(model.model, ["incomplete"] * model.incomplete + [*model.flags]), marks.get(model.model, ()))
+    return Marked(flagged(model.model, model.remarks), marks.get(model.model, ()))
 
 
 def flagged(name: str, flags: Sequence[str]) -> str:

@@ -27,7 +27,7 @@ def paper_table(analysis: Analysis) -> Table:
         for group in groups
     ]
     below = {"95% interval": [span(each.overall.interval) for each in models]}
-    if any(_undecided(each) for each in models):
+    if any(each.overall.undecided for each in models):
         below["At most"] = [_points(each.overall.upper_bound) for each in models]
     rows += [[Styled(name, "indented"), "", *cells, *[""] * len(chances)] for name, cells in below.items()]
     names = [model_name(each, {}).text.removesuffix(f" ({LABEL})" * each.published) for each in models]
@@ -79,7 +79,7 @@ def _footnote(analysis: Analysis) -> Iterator[str]:
         yield "The models were scored on different tasks, so their figures do not compare and none is bold."
     elif len(models) > 1:
         yield "Bold marks the best model of a row, unless all have 0; its lead need not be significant."
-    if any(_undecided(each) for each in models):
+    if any(each.overall.undecided for each in models):
         yield "“At most” also counts ambiguous, error and unscored rows as correct."
     yield from chance_notes(analysis)
     yield judges_and_keys(analysis)
@@ -106,10 +106,6 @@ def _conditions(analysis: Analysis) -> Iterator[str]:
             yield f"{name.capitalize()}: {'; '.join(f'{value} for {some_of(its)}' for value, its in models.items())}."
         elif UNKNOWN in (value := next(iter(models))) or (name == "tasks" and not value.isdecimal()):
             yield f"{name.capitalize()}: {value}."
-
-
-def _undecided(model: ModelAccuracy) -> int:
-    return model.overall.ambiguous + model.overall.error + model.overall.unscored
 
 
 def _points(share: float) -> str:

@@ -40,6 +40,10 @@ class Accuracy:
     type: str = ""  # Empty for all tasks.
     subtype: str = ""  # Empty for a whole type.
 
+    @property
+    def undecided(self) -> int:
+        return self.ambiguous + self.error + self.unscored
+
 
 @dataclass(frozen=True)
 class Failure:
@@ -61,6 +65,11 @@ class ModelAccuracy:
     incomplete: bool = False  # A task was not scored, or its request failed.
     published: bool = False
     flags: Sequence[str] = ()  # What no table may show this model without.
+
+    @property
+    def remarks(self) -> list[str]:
+        """All that stands beside its name."""
+        return ["incomplete"] * self.incomplete + [*self.flags]
 
 
 class _Outcome(NamedTuple):

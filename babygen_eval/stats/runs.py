@@ -29,7 +29,7 @@ class Run:
 
     @property
     def flags(self) -> Sequence[str]:
-        return self.summary.flags[self.model]
+        return self.summary.coverage[self.model].flags
 
     @property
     def generation(self) -> dict[str, JsonValue]:

@@ -45,7 +45,6 @@ class Summary:
             model: {name: each for name, each in rounds.items() if name not in self.coverage[model].left_out}
             for model, rounds in self.every_round.items()
         }
-        self.flags = {model: each.flags for model, each in self.coverage.items()}
         rows = [row for rounds in self.every_round.values() for each in rounds.values() for row in each.values()]
         known = groups_of(rows)  # Names the tasks that only other rounds have a row for.
 
@@ -54,7 +53,8 @@ class Summary:
             return aggregate(model, rounds, self.task_ids, known | own, flags)
 
         self.models = {
-            model: accuracy(model, *rounds.values(), flags=self.flags[model]) for model, rounds in self.rows.items()
+            model: accuracy(model, *rounds.values(), flags=self.coverage[model].flags)
+            for model, rounds in self.rows.items()
         }
         self.rounds = {
             model: {name: accuracy(model, each) for name, each in rounds.items()}

@@ -95,5 +95,5 @@ def _figures(accuracy: Accuracy) -> dict[str, Any]:
         "mean": accuracy.mean,
         "std": accuracy.deviation,
         "upper_bound": accuracy.upper_bound,
-        "undecided": accuracy.ambiguous + accuracy.error + accuracy.unscored,
+        "undecided": accuracy.undecided,
     }

@@ -13,8 +13,7 @@ from typing import NamedTuple
 
 from babygen_eval.store.generation import GenerationRecord, read_generation
 from babygen_eval.tasks.io.dataset import Task, TaskId
-from babygen_eval.tasks.io.files import check_folder, natural_order
-from babygen_eval.tasks.io.pictures import PICTURE_SUFFIXES
+from babygen_eval.tasks.io.files import PICTURE_SUFFIXES, check_folder, natural_order
 
 VIDEO_SUFFIXES = (".mp4", ".webm", ".mov", ".gif", ".mkv", ".m4v", ".avi", ".apng")
 # The files at the top of a results folder, which may be the folder of outputs too. No model can have their names.
@@ -35,9 +34,7 @@ class RoundFolder:
     name: str
     folder: Path  # Holds the generation records, and the outputs either directly or under images/.
     model_folder: Path
-    outputs: dict[
-        TaskId, list[Path]
-    ]  # A folder is a video's frames. More than one path is a fault that the caller reports.
+    outputs: dict[TaskId, list[Path]]  # A folder holds frames. Several paths are a fault that the caller reports.
     strays: list[Path]  # Files, and folders of pictures, that answer no task of the dataset.
 
     @cached_property

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps, PngImagePlugin, UnidentifiedImageError, features
 
 from babygen_eval.tasks.errors import MediaError
-from babygen_eval.tasks.io.files import PICTURE_SUFFIXES as PICTURE_SUFFIXES
 from babygen_eval.tasks.io.files import read_bytes
 from babygen_eval.tasks.io.profiles import conversion_to_srgb
 
