@@ -39,8 +39,10 @@ def run(*, out: Path, generated: Path | None, **options: Any) -> None:
     from babygen_eval.vlm.settings import choose_vlm, load_rubric
 
     generated = generated or out / "generated"
-    chosen = task_filter(options["task"], options["subtype"], options["limit"], options["sample"])
-    rubric = load_rubric(options["vlm_rubric"], open_dataset(options["data"]), chosen)
+    rubric = None
+    if options["vlm_rubric"]:
+        chosen = task_filter(options["task"], options["subtype"], options["limit"], options["sample"])
+        rubric = load_rubric(options["vlm_rubric"], open_dataset(options["data"]), chosen)
     vlm = choose_vlm(options["vlm"], rubric=rubric, **{name: options[f"vlm_{name}"] for name in _VLM_OPTIONS})
     scoring = ScoreSettings(overwrite=options["overwrite"], vlm=vlm)
     if not options["dry_run"]:  # A dry run may be made on a machine without the GPU or the extras.

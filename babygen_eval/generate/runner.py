@@ -86,9 +86,10 @@ def _check_models(folders: Sequence[RunFolder], load: LoadGenerator) -> None:
     """
     hosted = [folder for folder in folders if folder.run.spec.provider in HOSTED]
     local = [folder for folder in folders if folder not in hosted]
-    for spec in (folder.run.spec for folder in local):
-        if spec.provider == "diffusers" and isinstance(load, GeneratorLoader):  # A cluster's packages are its own.
-            require_packages(pipeline_class(read_index(spec.id)), spec.quantize, has_gguf=spec.tuning.has_gguf)
+    if isinstance(load, GeneratorLoader):  # A cluster's packages are its own.
+        specs = (folder.run.spec for folder in local if folder.run.spec.provider == "diffusers")
+        for model, quantize, has_gguf in dict.fromkeys((s.id, s.quantize, s.tuning.has_gguf) for s in specs):
+            require_packages(pipeline_class(read_index(model)), quantize, has_gguf=has_gguf)
     first_weights = next(itertools.groupby(local, lambda each: each.run.spec.base), (None, ()))[1]
     for folder in (*hosted, *reversed(list(first_weights))):  # Backwards, to leave the first run's weights loaded.
         _check_prompts(load(folder.run.spec), folder)
