@@ -12,8 +12,8 @@ from babygen_eval.tasks.keys import Key
 from babygen_eval.tasks.keys.fingerprint import fingerprint
 from babygen_eval.tasks.keys.storage import format_key, parse_key
 from babygen_eval.tasks.kinds import AnswerKind
-from babygen_eval.tasks.procedural import colouring, counting, mazes, quilts, robots, tangles
-from babygen_eval.tasks.procedural.sheet import Draft
+from babygen_eval.tasks.procedural.draft import Draft
+from babygen_eval.tasks.procedural.worksheets import colouring, counting, mazes, quilts, robots, tangles
 
 DIFFICULTIES = range(1, 6)
 
@@ -39,7 +39,7 @@ class Puzzle:
 
 
 # The first five cover the five kinds, so that even a very small dataset has them all.
-FAMILIES: dict[str, Family] = {
+WORKSHEETS: dict[str, Family] = {
     "odd_one_out": Family("select", _DETAIL, "Find the different", robots.odd_one_out),
     "maze": Family("path", _TRACKING, "Maze", mazes.walled_maze),
     "match_pairs": Family("links", _DETAIL, "Match the shadows", robots.match_pairs),
@@ -54,18 +54,21 @@ FAMILIES: dict[str, Family] = {
     "compare_counts": Family("text", _DETAIL, "Compare counts", counting.compare_counts),
     "find_all": Family("select", _DETAIL, "Find the same", robots.find_all),
 }
+FAMILIES = WORKSHEETS
 
 
 def make_puzzle(family: str, seed: int, difficulty: int = 2) -> Puzzle:
     """The same arguments always give the same puzzle."""
     check_recipe(family, seed, difficulty)
     chosen = FAMILIES[family]
-    picture, key, prompt = chosen.draw(
-        np.random.default_rng([zlib.crc32(family.encode()), difficulty, seed]), difficulty
-    )
+    picture, key, prompt, _ = draft_puzzle(family, seed, difficulty)
     key = key.model_copy(update={"fingerprint": fingerprint(picture)})
     # Rounded as in its file, so that a key judges alike from memory and from disk.
     return Puzzle(picture, parse_key(format_key(key)), prompt, chosen.type, chosen.subtype)
+
+
+def draft_puzzle(family: str, seed: int, difficulty: int) -> Draft:
+    return FAMILIES[family].draw(np.random.default_rng([zlib.crc32(family.encode()), difficulty, seed]), difficulty)
 
 
 def check_recipe(family: str, seed: int, difficulty: int) -> None:

@@ -15,7 +15,8 @@ from babygen_eval.tasks.keys.geometry import Box, bounds
 from babygen_eval.tasks.keys.storage import load_key
 from babygen_eval.tasks.kinds import ANSWER_KINDS, infer_kind
 from babygen_eval.tasks.procedural import DIFFICULTIES, FAMILIES, make_puzzle, write_dataset
-from babygen_eval.tasks.procedural.sheet import PAINTS, lighter
+from babygen_eval.tasks.procedural.surface import lighter
+from babygen_eval.tasks.procedural.worksheets.sheet import PAINTS
 from babygen_eval.tasks.simulator import reference_answer
 
 

@@ -8,21 +8,10 @@ from numpy.random import Generator
 from babygen_eval.tasks.keys import TextKey
 from babygen_eval.tasks.keys.geometry import Box, Point
 from babygen_eval.tasks.keys.text import Blank
-from babygen_eval.tasks.procedural.figures import ICONS, draw_figure
-from babygen_eval.tasks.procedural.sheet import (
-    INK,
-    LANDSCAPE,
-    SQUARE,
-    Colour,
-    Draft,
-    Sheet,
-    cells,
-    lighter,
-    paints,
-    pick,
-    sample,
-    square,
-)
+from babygen_eval.tasks.procedural.draft import Draft
+from babygen_eval.tasks.procedural.surface import INK, Colour, cells, lighter, pick, sample, square
+from babygen_eval.tasks.procedural.worksheets.figures import ICONS, draw_figure
+from babygen_eval.tasks.procedural.worksheets.sheet import LANDSCAPE, SQUARE, Sheet, paints
 
 _BLANK = 72
 

@@ -6,20 +6,10 @@ from babygen_eval.tasks.keys import LinksKey, SelectKey
 from babygen_eval.tasks.keys.geometry import Point
 from babygen_eval.tasks.keys.links import Anchor
 from babygen_eval.tasks.keys.select import Option
-from babygen_eval.tasks.procedural.figures import Robot, draw_figure, related_robots, robot_figure
-from babygen_eval.tasks.procedural.sheet import (
-    INK,
-    SQUARE,
-    WHITE,
-    Colour,
-    Draft,
-    Sheet,
-    cells,
-    paints,
-    pick,
-    sample,
-    square,
-)
+from babygen_eval.tasks.procedural.draft import Draft
+from babygen_eval.tasks.procedural.surface import INK, WHITE, Colour, cells, pick, sample, square
+from babygen_eval.tasks.procedural.worksheets.figures import Robot, draw_figure, related_robots, robot_figure
+from babygen_eval.tasks.procedural.worksheets.sheet import SQUARE, Sheet, paints
 
 _CHANGED_LIMBS = (3, 2, 2, 1, 1)  # By difficulty: fewer changes make closer lookalikes.
 

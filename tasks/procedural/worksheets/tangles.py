@@ -10,8 +10,10 @@ from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys import PathKey
 from babygen_eval.tasks.keys.geometry import Point, polyline
 from babygen_eval.tasks.keys.path import Edge
-from babygen_eval.tasks.procedural.figures import ICONS, draw_figure
-from babygen_eval.tasks.procedural.sheet import INK, Draft, Sheet, cells, paints, pick, sample
+from babygen_eval.tasks.procedural.draft import Draft
+from babygen_eval.tasks.procedural.surface import INK, cells, pick, sample
+from babygen_eval.tasks.procedural.worksheets.figures import ICONS, draw_figure
+from babygen_eval.tasks.procedural.worksheets.sheet import Sheet, paints
 
 _TOP, _BOTTOM = 200, 766
 _REACH = 13

@@ -6,19 +6,10 @@ from numpy.random import Generator
 from babygen_eval.tasks.keys import RegionKey
 from babygen_eval.tasks.keys.geometry import polyline
 from babygen_eval.tasks.keys.region import Area
-from babygen_eval.tasks.procedural.figures import SHAPES
-from babygen_eval.tasks.procedural.sheet import (
-    INK,
-    WHITE,
-    Draft,
-    Sheet,
-    cells,
-    hex_colour,
-    lighter,
-    paints,
-    pick,
-    sample,
-)
+from babygen_eval.tasks.procedural.draft import Draft
+from babygen_eval.tasks.procedural.surface import INK, WHITE, cells, hex_colour, lighter, pick, sample
+from babygen_eval.tasks.procedural.worksheets.figures import SHAPES
+from babygen_eval.tasks.procedural.worksheets.sheet import Sheet, paints
 
 
 def colour_by_legend(rng: Generator, difficulty: int) -> Draft:

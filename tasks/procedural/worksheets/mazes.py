@@ -8,8 +8,10 @@ from numpy.random import Generator
 from babygen_eval.tasks.keys import PathKey
 from babygen_eval.tasks.keys.geometry import Box, Point
 from babygen_eval.tasks.keys.path import Edge
-from babygen_eval.tasks.procedural.figures import ICONS, draw_figure
-from babygen_eval.tasks.procedural.sheet import INK, WHITE, Draft, Sheet, lighter, paints, pick, sample
+from babygen_eval.tasks.procedural.draft import Draft
+from babygen_eval.tasks.procedural.surface import INK, WHITE, lighter, pick, sample
+from babygen_eval.tasks.procedural.worksheets.figures import ICONS, draw_figure
+from babygen_eval.tasks.procedural.worksheets.sheet import Sheet, paints
 
 _Cell = tuple[int, int]  # Row and column.
 _LEFT, _TOP, _SIDE = 72, 192, 576  # The square that the grid fills.

@@ -7,19 +7,8 @@ from numpy.random import Generator
 
 from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys.geometry import Box, Point
-from babygen_eval.tasks.procedural.sheet import (
-    INK,
-    PAINTS,
-    SHADOW,
-    WHITE,
-    Colour,
-    Sheet,
-    lighter,
-    oval,
-    pick,
-    rounded,
-    sample,
-)
+from babygen_eval.tasks.procedural.surface import INK, WHITE, Colour, lighter, oval, pick, rounded, sample
+from babygen_eval.tasks.procedural.worksheets.sheet import PAINTS, SHADOW, Sheet
 
 
 class Part(NamedTuple):

@@ -11,20 +11,9 @@ from babygen_eval.tasks.keys import RegionKey, SelectKey
 from babygen_eval.tasks.keys.geometry import Box, Point, outline
 from babygen_eval.tasks.keys.region import Area
 from babygen_eval.tasks.keys.select import Option
-from babygen_eval.tasks.procedural.sheet import (
-    INK,
-    SQUARE,
-    WHITE,
-    Colour,
-    Draft,
-    Sheet,
-    cells,
-    hex_colour,
-    paints,
-    pick,
-    sample,
-    square,
-)
+from babygen_eval.tasks.procedural.draft import Draft
+from babygen_eval.tasks.procedural.surface import INK, WHITE, Colour, cells, hex_colour, pick, sample, square
+from babygen_eval.tasks.procedural.worksheets.sheet import SQUARE, Sheet, paints
 
 _ROWS, _COLUMNS = 6, 8  # Room for two repeats each way, so whatever the gap hides is shown three more times.
 _REPEATS = ((2, 2), (2, 2), (2, 3), (3, 3), (3, 4))  # Rows and columns of the motif, by difficulty.

@@ -1,65 +1,40 @@
-"""A worksheet to draw on: a titled, framed page."""
+"""A surface to draw puzzles on, and the small helpers that every family needs."""
 
-import math
 from collections.abc import Sequence
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
 from babygen_eval.tasks.io.pictures import Array, Picture, resize
-from babygen_eval.tasks.keys import Key
 from babygen_eval.tasks.keys.geometry import Box, Point
-from babygen_eval.tasks.simulator.typeface import print_text, text_width
 
 Colour = tuple[int, int, int]
 T = TypeVar("T")
 
-WHITE, INK, SHADOW = (255, 255, 255), (52, 56, 72), (84, 90, 108)
-# No red: it is the pen that the prompts ask for.
-PAINTS: dict[str, Colour] = {
-    "blue": (52, 130, 226),
-    "green": (66, 180, 84),
-    "yellow": (252, 214, 48),
-    "orange": (248, 142, 36),
-    "purple": (146, 88, 204),
-    "pink": (250, 160, 204),
-}
-PORTRAIT, LANDSCAPE, SQUARE = (720, 900), (900, 700), (800, 800)
-
-_THEMES = ((38, 140, 150), (70, 110, 200), (130, 96, 190), (64, 146, 88), (200, 130, 30), (40, 120, 170))
-_OVERSAMPLING = 2
+WHITE, INK = (255, 255, 255), (52, 56, 72)
+OVERSAMPLING = 2
 _SHIFT = 3  # Fractional bits of the coordinates that OpenCV is given.
 
 
-class Draft(NamedTuple):
-    """What a family makes; the key has no fingerprint yet."""
+class Surface:
+    """Coordinates are pixels of the finished picture; `canvas` is `OVERSAMPLING` times as fine."""
 
-    picture: Picture
-    key: Key
-    prompt: str
-
-
-class Sheet:
-    def __init__(self, rng: Generator, title: str, size: tuple[int, int] = PORTRAIT) -> None:
+    def __init__(self, size: tuple[int, int], ground: Colour) -> None:
         width, height = self.size = size
-        self.theme = pick(rng, _THEMES)
-        self.body = Box(46, 112, width - 46, height - 46)  # What is left for the puzzle.
-        self._canvas = np.empty((height * _OVERSAMPLING, width * _OVERSAMPLING, 3), np.uint8)
-        cv2.rectangle(self._canvas, (0, 0), self._canvas.shape[1::-1], lighter(self.theme, 0.78), -1)
-        self.card(Box(20, 20, width - 20, height - 20), WHITE, self.theme, 3, 24)
-        self.text(title, Point(width / 2, 64), 32, self.theme, 700)
+        self.canvas = np.empty((height * OVERSAMPLING, width * OVERSAMPLING, 3), np.uint8)
+        cv2.rectangle(self.canvas, (0, 0), self.canvas.shape[1::-1], ground, -1)
 
     def polygon(self, points: Array, fill: Colour | None, edge: Colour | None = None, width: float = 2) -> None:
         if fill:
-            cv2.fillPoly(self._canvas, [_fixed(points)], fill, cv2.LINE_8, _SHIFT)
+            cv2.fillPoly(self.canvas, [_fixed(points)], fill, cv2.LINE_8, _SHIFT)
         if edge:
             self.line(np.vstack([points, points[:1]]), edge, width)
 
     def line(self, points: Array | Sequence[tuple[float, float]], colour: Colour = INK, width: float = 3) -> None:
-        thickness = max(1, round(width * _OVERSAMPLING))
-        cv2.polylines(self._canvas, [_fixed(np.asarray(points))], False, colour, thickness, cv2.LINE_AA, _SHIFT)
+        thickness = max(1, round(width * OVERSAMPLING))
+        cv2.polylines(self.canvas, [_fixed(np.asarray(points))], False, colour, thickness, cv2.LINE_AA, _SHIFT)
 
     def disc(self, centre: Point, radius: float, fill: Colour, edge: Colour | None = None) -> Box:
         self.polygon(oval(*centre, radius), fill, edge)
@@ -70,25 +45,8 @@ class Sheet:
     ) -> None:
         self.polygon(rounded(*box, radius), fill, edge, width)
 
-    def text(self, text: str, centre: Point, size: float, colour: Colour = INK, weight: int = 500) -> None:
-        pixels = round(size * _OVERSAMPLING)
-        width = text_width(text, pixels, weight)
-        origin = round(centre.x * _OVERSAMPLING - width / 2), round(centre.y * _OVERSAMPLING + 0.37 * pixels)
-        print_text(self._canvas, text, origin, colour, pixels, weight)
-
-    def badge(self, text: str, centre: Point) -> Box:
-        box = self.disc(centre, 17, self.theme)
-        self.text(text, centre, 21, WHITE, 700)
-        return box
-
-    def arrow(self, tail: Point, tip: Point) -> None:
-        back = (np.array(tail) - tip) / math.dist(tail, tip) * 13
-        across = back[::-1] * (0.65, -0.65)
-        self.line(np.array([tail, tip + back]), self.theme, 5)
-        self.polygon(np.array([tip, tip + back + across, tip + back - across]), self.theme)
-
     def picture(self) -> Picture:
-        return resize(self._canvas, *self.size)
+        return resize(self.canvas, *self.size)
 
 
 def pick(rng: Generator, items: Sequence[T]) -> T:
@@ -98,10 +56,6 @@ def pick(rng: Generator, items: Sequence[T]) -> T:
 def sample(rng: Generator, items: Sequence[T], count: int | None = None) -> list[T]:
     """`count` different items, or all of them, in random order."""
     return [items[index] for index in rng.permutation(len(items))[:count]]
-
-
-def paints(rng: Generator, count: int) -> list[Colour]:
-    return sample(rng, list(PAINTS.values()), count)
 
 
 def lighter(colour: Colour, share: float) -> Colour:
@@ -136,5 +90,5 @@ def rounded(left: float, top: float, right: float, bottom: float, radius: float)
 
 
 def _fixed(points: Array) -> Array:
-    fixed: Array = np.round((points * _OVERSAMPLING - 0.5) * 2**_SHIFT).astype(np.int32)
+    fixed: Array = np.round((points * OVERSAMPLING - 0.5) * 2**_SHIFT).astype(np.int32)
     return fixed
