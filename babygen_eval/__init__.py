@@ -33,7 +33,7 @@ _MODULES = {
     "InputError": "tasks.errors",
     "Judgement": "api.judgement",
     "Results": "api.results",
-    "Reward": "api.judging",
+    "Reward": "api.reward",
     "compare": "api.comparison",
     "generate_outputs": "api.generating",
     "judge": "api.judging",
@@ -48,8 +48,9 @@ if TYPE_CHECKING:
     from babygen_eval.api.data import load_dataset, make_puzzle
     from babygen_eval.api.generating import generate_outputs
     from babygen_eval.api.judgement import Judgement
-    from babygen_eval.api.judging import Reward, judge
+    from babygen_eval.api.judging import judge
     from babygen_eval.api.results import Results, open_results
+    from babygen_eval.api.reward import Reward
     from babygen_eval.api.scoring import score_outputs
     from babygen_eval.runtime.version import __version__ as __version__
     from babygen_eval.tasks.errors import InputError

@@ -15,7 +15,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, get_args
+from typing import get_args
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from babygen_eval.tasks.io.dataset import Task
 from babygen_eval.tasks.io.files import write_atomically
 from babygen_eval.tasks.io.pictures import encode_picture
 from babygen_eval.tasks.kinds import AnswerKind
-from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
+from babygen_eval.tasks.procedural import FAMILIES, Recipe, make_puzzle
 from babygen_eval.tasks.procedural.families import DIFFICULTIES
 from babygen_eval.tasks.simulator import JUNK, draw_junk, repaint
 from benchmarks.common import find_data, load_tasks, parser_for, print_table, run
@@ -34,12 +34,6 @@ from benchmarks.common import find_data, load_tasks, parser_for, print_table, ru
 MOST_SCORE = 0.25
 _SLOWEST_NAMED = 5
 HEADER = ("", "Pages", "Correct", "Ambiguous", f"Above {MOST_SCORE}", "Highest score", "Median ms", "Slowest ms")
-
-
-class Recipe(NamedTuple):
-    family: str
-    seed: int
-    difficulty: int
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,7 @@ class Judgement:
     explanation: str  # One sentence for a person.
     score: float = 0.0  # 1 only when correct. Hedging, flooding and no answer earn less than an honest half.
     figures: tuple[Figure, ...] = ()
+    ringed: float = 0.0  # Of the marks that choose an option, the share that are true rings. No verdict uses it.
 
 
 class UnusableAnswerError(Exception):

@@ -22,6 +22,10 @@ class Judgement:
     reason: str  # A stable code, such as `wrong_option`.
     explanation: str  # One sentence for a person.
     score: float  # From 0 to 1, and 1 only when correct.
+    # The parts of a strict reward's `score`, each from 0 to 1; otherwise None.
+    answer_score: float | None = None  # What `score` is when not strict.
+    print_score: float | None = None  # How intact the page is, apart from the answer.
+    mark_score: float | None = None  # How well the answer's colour and form follow the prompt.
     _draw: Callable[[], Picture] = field(repr=False, compare=False)
 
     def overlay(self) -> Image.Image:

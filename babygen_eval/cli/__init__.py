@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from babygen_eval.cli import data, demo, generate, report, run, score, view
+from babygen_eval.cli import data, demo, generate, report, run, score, serve, view
 from babygen_eval.runtime.printable import printable
 from babygen_eval.runtime.version import __version__
 from babygen_eval.runtime.workers import keep_freed_memory, use_one_thread
@@ -30,6 +30,7 @@ app.command()(score.score)
 app.command()(run.run)
 app.command()(report.report)
 app.command()(view.view)
+app.command()(serve.serve)
 app.add_typer(data.app, name="data")
 
 

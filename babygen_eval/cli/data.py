@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -55,14 +55,20 @@ def make(
     out: Annotated[Path, typer.Argument(help="A new folder.")],
     count: Annotated[int, typer.Option(min=1, help="How many puzzles.")] = 100,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same puzzles.")] = 0,
-    difficulty: Annotated[int, typer.Option(min=1, max=5, help="From 1, easy, to 5.")] = 2,
+    difficulty: Annotated[
+        int | None, typer.Option(min=1, max=5, help="From 1, easy, to 5. Default: 2, and 3 for a suite.")
+    ] = None,
     family: Annotated[list[str] | None, typer.Option(help="Only this family, such as maze; repeatable.")] = None,
+    suite: Annotated[
+        Literal["benchmark"] | None, typer.Option(help="All 21 subtypes, in the benchmark's proportions.")
+    ] = None,
+    workers: Workers = None,
 ) -> None:
     """Write fresh procedural puzzles with exact keys, in the official format."""
     from babygen_eval.cli.terminal import say
+    from babygen_eval.pipeline.data import make_dataset
     from babygen_eval.runtime.progress import progress_bars
-    from babygen_eval.tasks.procedural import write_dataset
 
     with progress_bars() as progress:
-        write_dataset(out, count, seed, difficulty, family, lambda *done: progress("Making puzzles", *done))
+        make_dataset(out, count, seed, difficulty or (3 if suite else 2), family, bool(suite), workers, progress)
     say(f"Wrote {count} puzzles to {out}")

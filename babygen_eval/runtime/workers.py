@@ -58,12 +58,12 @@ def _until_broken(
     work: Callable[[Item], Result], waiting: deque[Item], workers: int, lost: list[Item]
 ) -> Iterator[tuple[Item, Result]]:
     """Work through `waiting`. If a worker dies, stop, and put the items that were under way in `lost`."""
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), initializer=_start_worker)
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), initializer=start_worker)
     running: dict[Future[Result], Item] = {}
     try:
         while waiting or running:
             while waiting and len(running) < 2 * workers:
-                with _sigint_blocked():
+                with sigint_blocked():
                     future = pool.submit(work, waiting[0])
                 running[future] = waiting.popleft()
             for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -76,7 +76,7 @@ def _until_broken(
 
 
 @contextmanager
-def _sigint_blocked() -> Iterator[None]:
+def sigint_blocked() -> Iterator[None]:
     """A worker that starts meanwhile inherits the block, so Ctrl-C prints no traceback while it is still importing."""
     if sys.platform == "win32":
         yield
@@ -88,7 +88,7 @@ def _sigint_blocked() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _start_worker() -> None:
+def start_worker() -> None:
     use_one_thread()
     keep_freed_memory()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.

@@ -1,11 +1,9 @@
 """Keep other web pages out. The browser that shows the viewer also runs their scripts, and can reach loopback."""
 
-import re
-
 from flask import Response, abort, request
 
-# A hostile name that resolves to 127.0.0.1 is stopped here. Any port will do, so that SSH can forward another.
-_LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
+from babygen_eval.runtime.loopback import names_loopback
+
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -16,7 +14,7 @@ _HEADERS = {
 
 def reject_cross_site_requests() -> None:
     host = request.headers.get("Host", "")
-    if not _LOOPBACK.fullmatch(host):
+    if not names_loopback(host):
         abort(403, "The viewer answers only at 127.0.0.1 or localhost.")
     other_origin = request.headers.get("Origin", f"http://{host}") != f"http://{host}"
     other_site = request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")

@@ -7,7 +7,7 @@ import numpy as np
 
 from babygen_eval.judges.select.layout import Layout, Target
 from babygen_eval.judges.select.mark import AREAS, SIGNS, Mark
-from babygen_eval.judges.vision.geometry import distance_to, overlap
+from babygen_eval.judges.vision.geometry import distance_to, overlap, plumpness, sides_of
 from babygen_eval.tasks.io.pictures import Array
 
 _ENCLOSED = 0.45  # Share of a part inside a mark, or of a mark inside a part, that puts the one on the other.
@@ -20,6 +20,8 @@ _RIVAL = 0.7  # An option that fits a mark this nearly as well as the best one m
 _CLOSE = 0.06  # Two ways of finding one outline differ by less in these shares.
 _SWEEPING = 9  # A tick or blot with this many times an option's area is made of construction lines.
 _STRAIGHT = 6  # Length over width of a construction line or an underline, which marks nothing.
+_BOX = 0.92  # Share of the rectangle round it from which a ring is a box.
+_LEAST_RING = 0.45  # Of the width of its figure, label or tick box.
 _ARROW_REACH = 0.15  # Of the puzzle's side: how far short of its target an arrow may stop.
 
 
@@ -42,6 +44,14 @@ class Placement:
     def encloses(self) -> bool:
         """Whether the mark takes in the whole of a figure, label or tick box."""
         return self.mark.form in SIGNS and any(max(_covers(self.mark, each)) > _STRADDLED for each in self.targets)
+
+    @property
+    def is_true_ring(self) -> bool:
+        """Whether it is what "circle it" asks for: round, hollow, and not much smaller than the part that it is on."""
+        mark = self.mark
+        widths = [sides_of(part)[0] for each in self.targets for part in each.parts if overlap(mark.outline, part)]
+        is_round = mark.form == "ring" and plumpness(mark.outline) < _BOX
+        return is_round and mark.sides[1] > _LEAST_RING * min(widths, default=0)
 
 
 def place(mark: Mark, layout: Layout) -> Placement:

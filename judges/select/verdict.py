@@ -59,7 +59,8 @@ def compare(reading: Reading, layout: Layout, solution: Solution) -> Judgement:
         return Judgement("incorrect", "flooded", "The puzzle is scribbled or painted over.", 0, expected)
     if reading.piece and layout.hole:
         return _judge_piece(reading.piece, layout.hole, right, expected)
-    return Judgement(*_outcome(reading, right, layout), expected + _evidence(reading, right))
+    ringed = sum(each.is_true_ring for each in reading.choices) / max(len(reading.choices), 1)
+    return Judgement(*_outcome(reading, right, layout), expected + _evidence(reading, right), ringed)
 
 
 def _outcome(reading: Reading, right: list[Target], layout: Layout) -> Outcome:

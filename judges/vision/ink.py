@@ -33,10 +33,14 @@ class Envelope:
     high: tuple[Array, ...]
 
     @classmethod
-    def around(cls, picture: Picture, canvas: Canvas) -> "Envelope":
+    def of(cls, picture: Picture) -> "Envelope":
         # Colour is kept tighter than brightness: red between black and white print is inside the RGB range.
         pairs = list(zip(_planes(picture), (_WIDE, _WIDE, _WIDE, _NARROW, _NARROW), strict=True))
-        envelope = cls(tuple(cv2.erode(*pair) for pair in pairs), tuple(cv2.dilate(*pair) for pair in pairs))
+        return cls(tuple(cv2.erode(*pair) for pair in pairs), tuple(cv2.dilate(*pair) for pair in pairs))
+
+    @classmethod
+    def around(cls, picture: Picture, canvas: Canvas) -> "Envelope":
+        envelope = cls.of(picture)
         # Round the puzzle, white paper is as likely as more of its edge.
         for strip in _border_strips(canvas, _WHITE_RIM):
             for low, high, white in zip(envelope.low, envelope.high, (255, 255, 255, 128, 128), strict=True):

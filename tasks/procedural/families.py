@@ -2,7 +2,9 @@
 
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from uuid import UUID, uuid4
 
 import numpy as np
 
@@ -27,15 +29,24 @@ class Family:
     type: str
     subtype: str
     draw: Callable[[np.random.Generator, int], Draft]
+    tasks: int = 0  # How many of the benchmark's 280 it stands for.
 
 
-@dataclass(frozen=True, eq=False)
+class Recipe(NamedTuple):
+    family: str
+    seed: int
+    difficulty: int = 2
+
+
+@dataclass(frozen=True)
 class Puzzle:
-    picture: Picture
-    key: Key
-    prompt: str
-    type: str
-    subtype: str
+    picture: Picture = field(compare=False)
+    key: Key = field(compare=False)
+    prompt: str = field(compare=False)
+    type: str = field(compare=False)
+    subtype: str = field(compare=False)
+    # It survives pickling, so a worker process knows a puzzle that it has prepared before.
+    _identity: UUID = field(default_factory=uuid4, init=False, repr=False)
 
 
 # The first five cover the five kinds, so that even a very small dataset has them all.
@@ -54,7 +65,17 @@ WORKSHEETS: dict[str, Family] = {
     "compare_counts": Family("text", _DETAIL, "Compare counts", counting.compare_counts),
     "find_all": Family("select", _DETAIL, "Find the same", robots.find_all),
 }
-FAMILIES = WORKSHEETS
+SUITE: dict[str, Family] = {}
+FAMILIES = WORKSHEETS | SUITE
+
+
+def suite_turns() -> list[str]:
+    """The suite's families, each as often as its subtype is among the 280.
+
+    Any beginning of the list is near those proportions, and the first 21 are one of each.
+    """
+    turns = [(turn / each.tasks, name) for name, each in SUITE.items() for turn in range(each.tasks)]
+    return [name for _, name in sorted(turns, key=lambda turn: turn[0])]
 
 
 def make_puzzle(family: str, seed: int, difficulty: int = 2) -> Puzzle:

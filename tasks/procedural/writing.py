@@ -1,8 +1,9 @@
 """Procedural puzzles as a dataset in the official layout."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,12 +12,27 @@ from babygen_eval.tasks.io.dataset import META_NAME, Dataset, load_dataset
 from babygen_eval.tasks.io.files import read_text, write_atomically
 from babygen_eval.tasks.io.pictures import encode_picture
 from babygen_eval.tasks.keys.storage import format_key
-from babygen_eval.tasks.procedural.families import FAMILIES, Puzzle, check_recipe, make_puzzle
-from babygen_eval.tasks.simulator import reference_answer
+from babygen_eval.tasks.procedural.families import SUITE, WORKSHEETS, Recipe, check_recipe, make_puzzle, suite_turns
+from babygen_eval.tasks.simulator import answer_image
 
 RECIPE_NAME = "recipe.json"
 _RECIPE_FORMAT = 1
 _FIRST_ID = 100_001  # Clear of the benchmark's ids, which have bundled keys.
+
+
+class Order(NamedTuple):
+    out: Path
+    task_id: int
+    recipe: Recipe
+
+
+Row = dict[str, object]
+# Applies a function to each order, perhaps in other processes, and gives the pairs in any order; None for a failure.
+Mapper = Callable[[Callable[[Order], Row], Sequence[Order]], Iterable[tuple[Order, Row | None]]]
+
+
+def _one_by_one(work: Callable[[Order], Row], orders: Sequence[Order]) -> Iterable[tuple[Order, Row]]:
+    return ((order, work(order)) for order in orders)
 
 
 def write_dataset(
@@ -26,29 +42,41 @@ def write_dataset(
     difficulty: int = 2,
     families: Sequence[str] | None = None,
     progress: Callable[[int, int], object] | None = None,
+    suite: bool = False,
+    mapper: Mapper = _one_by_one,
 ) -> Dataset:
-    """Write `count` puzzles, taking the families in turn, and call ``progress(done, count)`` after each.
+    """Write `count` puzzles, and call ``progress(done, count)`` after each.
 
-    `out` must be new, empty, or written with the same arguments. The task file comes last, so an interrupted
-    folder is never mistaken for a whole dataset.
+    The `families` take turns; the `suite` has the benchmark's proportions. `out` must be new, empty, or written with
+    the same arguments. The task file comes last, so an interrupted folder is never mistaken for a whole dataset.
     """
-    out, names = Path(out), list(dict.fromkeys(families or FAMILIES))
+    if suite and families:
+        raise InputError("--suite chooses the families itself; give it or --family")
+    out, names = Path(out), list(dict.fromkeys(families or (SUITE if suite else WORKSHEETS)))
     for name in names:
         check_recipe(name, seed, difficulty)
     if count < 1:
         raise InputError(f"the count must be 1 or more, not {count}")
-    _claim(out, {"format": _RECIPE_FORMAT, "count": count, "seed": seed, "difficulty": difficulty, "families": names})
-    rows = []
-    for index in range(count):
-        family = names[index % len(names)]
-        # Hashed, so that datasets with neighbouring seeds share no puzzles. 48 bits survive any JSON reader.
-        own_seed = int(np.random.default_rng([seed, index]).integers(2**48))
-        row = _write_task(out, _FIRST_ID + index, family, make_puzzle(family, own_seed, difficulty))
-        rows.append(json.dumps(row | {"family": family, "seed": own_seed, "difficulty": difficulty}) + "\n")
+    settings = {"format": _RECIPE_FORMAT, "count": count, "seed": seed, "difficulty": difficulty, "families": names}
+    _claim(out, settings | ({"suite": "benchmark"} if suite else {}))
+    turns, rows = suite_turns() if suite else names, dict[int, Row]()
+    orders = [
+        Order(out, _FIRST_ID + index, Recipe(turns[index % len(turns)], _own_seed(seed, index), difficulty))
+        for index in range(count)
+    ]
+    for order, row in mapper(_write_task, orders):
+        if row is None:
+            raise InputError(f"a worker process died while it made task {order.task_id}; run the command again")
+        rows[order.task_id] = row
         if progress:
-            progress(index + 1, count)
-    write_atomically(out / META_NAME, "".join(rows))
+            progress(len(rows), count)
+    write_atomically(out / META_NAME, "".join(json.dumps(rows[order.task_id]) + "\n" for order in orders))
     return load_dataset(out)
+
+
+def _own_seed(seed: int, index: int) -> int:
+    """Hashed, so that datasets with neighbouring seeds share no puzzles. 48 bits survive any JSON reader."""
+    return int(np.random.default_rng([seed, index]).integers(2**48))
 
 
 def _claim(out: Path, recipe: dict[str, object]) -> None:
@@ -66,11 +94,12 @@ def _claim(out: Path, recipe: dict[str, object]) -> None:
     write_atomically(file, text)
 
 
-def _write_task(out: Path, task_id: int, family: str, puzzle: Puzzle) -> dict[str, object]:
-    name = f"{family}_{task_id}.png"
+def _write_task(order: Order) -> Row:
+    (out, task_id, recipe), puzzle = order, make_puzzle(*order.recipe)
+    name = f"{recipe.family}_{task_id}.png"
     image, answer, key = f"images/{name}", f"answerImages/{name}", f"keys/{task_id}.json"
     write_atomically(out / image, encode_picture(puzzle.picture))
-    write_atomically(out / answer, encode_picture(reference_answer(puzzle.picture, puzzle.key)))
+    write_atomically(out / answer, encode_picture(answer_image(puzzle.picture, puzzle.key, puzzle.prompt)))
     write_atomically(out / key, format_key(puzzle.key))
     return {
         "taskId": task_id,
@@ -81,4 +110,5 @@ def _write_task(out: Path, task_id: int, family: str, puzzle: Puzzle) -> dict[st
         "answerImage": answer,
         "answerKind": puzzle.key.kind,
         "answerKey": key,
+        **recipe._asdict(),
     }

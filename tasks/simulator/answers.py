@@ -12,6 +12,7 @@ import numpy as np
 from numpy.random import Generator
 
 from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.instructions import PENS, read_instruction
 from babygen_eval.tasks.io.pictures import Picture, resize
 from babygen_eval.tasks.keys import Key
 from babygen_eval.tasks.kinds import AnswerKind
@@ -26,9 +27,15 @@ _PLANNERS: dict[AnswerKind, dict[str, Callable[[Key, Generator], Iterator[Any]]]
 MISTAKES: dict[AnswerKind, tuple[str, ...]] = {kind: tuple(planners) for kind, planners in _PLANNERS.items()}
 
 
-def reference_answer(puzzle: Picture, key: Key) -> Picture:
+def reference_answer(puzzle: Picture, key: Key, pen: Pen | None = None) -> Picture:
     """The right answer, drawn plainly and always alike: paid VLM verdicts are cached under its pixels."""
-    return _draw_right(puzzle, key, Hand())
+    return _draw_right(puzzle, key, Hand(pen=pen))
+
+
+def answer_image(puzzle: Picture, key: Key, prompt: str) -> Picture:
+    """The reference answer in the pen that the prompt names, as a target to train on."""
+    pen = read_instruction(prompt).pen
+    return reference_answer(puzzle, key, Pen(PENS[pen]) if pen else None)
 
 
 def draw_answer(puzzle: Picture, key: Key, rng: Generator, pen: Pen | None = None) -> Picture:

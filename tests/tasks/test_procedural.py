@@ -17,7 +17,7 @@ from babygen_eval.tasks.kinds import ANSWER_KINDS, infer_kind
 from babygen_eval.tasks.procedural import DIFFICULTIES, FAMILIES, make_puzzle, write_dataset
 from babygen_eval.tasks.procedural.surface import lighter
 from babygen_eval.tasks.procedural.worksheets.sheet import PAINTS
-from babygen_eval.tasks.simulator import reference_answer
+from babygen_eval.tasks.simulator import answer_image, reference_answer
 
 
 def puzzles(family, seeds=3):
@@ -242,7 +242,7 @@ def test_a_written_dataset_loads_with_its_keys(tmp_path):
     for task in written.tasks:
         picture, key = load_picture(task.image), load_key(task.key_file)
         assert key.kind == task.kind and matches(key.fingerprint, picture)
-        assert np.array_equal(load_picture(task.answer_image), reference_answer(picture, key))
+        assert np.array_equal(load_picture(task.answer_image), answer_image(picture, key, task.prompt))
     row = json.loads((tmp_path / "set/meta_data.jsonl").read_text().splitlines()[-1])
     assert row["answerKey"] == f"keys/{row['taskId']}.json"
     assert make_puzzle(row["family"], row["seed"], row["difficulty"]).key == key

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from babygen_eval import InputError, Reward, make_puzzle
-from babygen_eval.api import judging
+from babygen_eval.scoring import rewards
 from babygen_eval.tasks.kinds import ANSWER_KINDS
 from babygen_eval.tasks.procedural import FAMILIES, write_dataset
 from babygen_eval.tasks.simulator import NON_ANSWERS, draw_non_answer, reference_answer
@@ -84,14 +84,14 @@ print([each.score for each in reward([task for task in tasks for _ in "ab"], ima
 
 
 def test_a_task_is_prepared_once_and_the_cache_is_bounded(puzzles, monkeypatch):
-    made, prepare = [], judging._prepare
+    made, prepare = [], rewards.prepare_source
 
-    def counted(task, keys):
-        prepared = prepare(task, keys)
+    def counted(task, derive):
+        prepared = prepare(task, derive)
         made.append((task, weakref.ref(prepared)))
         return prepared
 
-    monkeypatch.setattr(judging, "_prepare", counted)
+    monkeypatch.setattr(rewards, "prepare_source", counted)
     held, first, second = puzzles
     reward = Reward([held], cache_size=1)
     for puzzle in (first, held, first, second, held):
@@ -118,6 +118,7 @@ def test_a_reward_and_its_judgements_cross_processes_and_threads(puzzles):
         (lambda _: Reward(value_range=(1, 0)), "give black and white"),
         (lambda _: Reward(value_range="auto"), "give black and white"),
         (lambda _: Reward(cache_size=-1), "0 or more"),
+        (lambda _: Reward(workers=0), "1 or more"),
         (lambda _: make_puzzle("sudoku", seed=0), "no puzzle family"),
         (lambda _: make_puzzle("maze", seed=0.5), "whole number"),
     ],

@@ -19,7 +19,8 @@ SIGNATURES = {
     "load_dataset": "(source=None)",
     "make_puzzle": "(family, *, seed, difficulty=2)",
     "judge": "(task, output, *, keys='auto', value_range=(0, 1), device='cpu')",
-    "Reward": "(tasks=(), *, keys='auto', value_range=(0, 1), cache_size=32, device='cpu')",
+    "Reward": "(tasks=(), *, keys='auto', value_range=(0, 1), cache_size=32, device='cpu', strict=False, workers=1)",
+    "Reward.close": "(self)",
     "Reward.__call__": "(self, tasks, images)",
     "generate_outputs": "(model, data=None, *, out, name=None, rounds=3, task=None, subtype=None, limit=None, "
     "sample=None, seed=0, options=None, size=None, base_url=None, device='auto', dtype='auto', "
@@ -34,7 +35,7 @@ SIGNATURES = {
     "Judgement.overlay": "(self)",
 }
 FIELDS = {
-    babygen_eval.Judgement: "verdict reason explanation score",
+    babygen_eval.Judgement: "verdict reason explanation score answer_score print_score mark_score",
     ResultRow: "model round task_id type subtype decided_by output lpips_repaint lpips_piece",
     Dataset: "tasks",
     Task: "id type subtype prompt kind image",
