@@ -1,5 +1,6 @@
 """The demo: fresh puzzles, answered by scripted players who stand in for generators, and scored."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +12,13 @@ from babygen_eval.tasks.io.files import write_atomically
 from babygen_eval.tasks.io.pictures import Picture, encode_picture, load_picture
 from babygen_eval.tasks.keys import Key
 from babygen_eval.tasks.keys.storage import load_key
-from babygen_eval.tasks.procedural import FAMILIES, write_dataset
+from babygen_eval.tasks.procedural import WORKSHEETS, write_dataset
+from babygen_eval.tasks.procedural.writing import stored_families
 from babygen_eval.tasks.simulator import draw_answer, draw_mistake, draw_non_answer, mistakes_for, repaint
 
 PLAYERS = {"scripted-expert": 0.9, "scripted-learner": 0.55, "scripted-beginner": 0.2}  # Chance of a right answer.
 ROUNDS = 2
+_FAMILIES = [*WORKSHEETS, "metro_map", "cube_unfold", "paper_folding", "overlapping_characters", "find_the_shadow"]
 _NO_ATTEMPT_SHARE = 0.15  # Of the failures.
 
 
@@ -26,7 +29,9 @@ def run_demo(out: Path, seed: int = 0, progress: Progress = no_progress) -> Scor
 
 def _write_puzzles_and_outputs(out: Path, seed: int, progress: Progress) -> tuple[Dataset, Path]:
     """Write ``data`` and ``generated`` under `out`; return the dataset and the folder of outputs."""
-    dataset = write_dataset(out / "data", len(FAMILIES), seed, progress=lambda *done: progress("Making puzzles", *done))
+    families = stored_families(out / "data") or _FAMILIES  # An earlier release's demo goes on with its own puzzles.
+    making = partial(progress, "Making puzzles")
+    dataset = write_dataset(out / "data", len(families), seed, families=families, progress=making)
     generated = out / "generated"
     for index, task in enumerate(dataset.tasks):
         assert task.key_file is not None

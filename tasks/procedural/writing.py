@@ -74,6 +74,14 @@ def write_dataset(
     return load_dataset(out)
 
 
+def stored_families(out: Path) -> list[str]:
+    """Those that the folder was written with; none if it holds no recipe."""
+    try:
+        return list(json.loads((out / RECIPE_NAME).read_bytes())["families"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return []  # Writing to the folder then says what is wrong with it.
+
+
 def _own_seed(seed: int, index: int) -> int:
     """Hashed, so that datasets with neighbouring seeds share no puzzles. 48 bits survive any JSON reader."""
     return int(np.random.default_rng([seed, index]).integers(2**48))

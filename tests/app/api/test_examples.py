@@ -13,7 +13,7 @@ from tests.command import environment, run_examples
 
 ROOT = Path(__file__).resolve().parents[3]
 NOTEBOOKS = {  # What each needs, and what its cells must show.
-    "score-and-inspect": (None, ["Accuracy on 13 tasks", "<b>incorrect</b>", "<b>correct</b>", "data:image/jpeg"]),
+    "score-and-inspect": (None, ["Accuracy on 18 tasks", "<b>incorrect</b>", "<b>correct</b>", "data:image/jpeg"]),
     "evaluate-a-checkpoint": ("diffusers", ["done=3", "tiny-pix2pix", "puzzle_replaced", "tensor([0., 0.])"]),
     "compare-models": ("matplotlib", ["scripted-expert leads", "accuracy.tex", "data:image/jpeg", "image/png"]),
 }
@@ -42,6 +42,6 @@ def test_a_notebook_runs(name, beside_demo, tmp_path):
 
 def test_the_manuals_examples_run(beside_demo):
     printed = run_examples(ROOT / "docs" / "python-api.md", beside_demo)
-    for text in (str([1.0] * 13), str(["no_mark"] * 4), "13 requests would be sent", "scripted-expert leads"):
+    for text in (str([1.0] * 18), str(["no_mark"] * 4), "1.0 1.0 1.0 1.0", "18 requests would be sent", "scripted-expert leads"):
         assert text in printed
     assert (beside_demo / "overlay.png").is_file()

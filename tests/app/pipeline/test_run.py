@@ -1,5 +1,6 @@
 import json
 
+from babygen_eval.tasks.procedural import write_dataset
 from tests.command import babygen
 from tests.loopback import Loopback, Response, chat_picture, chat_reply
 from tests.small_run import SmallRun, read_lines
@@ -49,7 +50,8 @@ def test_real_puzzles_go_through_a_generator_to_a_report(shared, tmp_path):
     assert (tmp_path / "report.html").read_text(encoding="utf-8").count("data:image/jpeg") == 77
 
 
-def test_the_demo_ranks_its_players_by_skill(tmp_path):
+def test_the_demo_ranks_its_players_by_skill_and_keeps_the_puzzles_of_an_earlier_demo(tmp_path):
+    write_dataset(tmp_path / "babygen-demo/data", 13)
     done = babygen("demo", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     assert "report.html" in done.stdout

@@ -177,6 +177,6 @@ def test_a_family_and_a_seed_keep_their_puzzle():
 def test_the_examples_in_its_manual_run(beside_demo, tmp_path):
     shutil.copytree(beside_demo / "babygen-demo", tmp_path / "babygen-demo")
     printed = run_examples(RELEASE / "python-api.md", tmp_path)
-    for text in (str([1.0] * 13), str(["no_mark"] * 4), "13 requests would be sent", "scripted-expert leads"):
+    for text in (str([1.0] * 18), str(["no_mark"] * 4), "18 requests would be sent", "scripted-expert leads"):
         assert text in printed
     assert (tmp_path / "overlay.png").is_file()
