@@ -1,0 +1,1 @@
+"""Cartoon figures with random proportions and paints, whose parts can be changed one at a time."""
