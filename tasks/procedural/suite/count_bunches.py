@@ -20,6 +20,7 @@ from babygen_eval.tasks.procedural.surface import WHITE, cells, pick, sample, sq
 
 _BLANK, _SIGN, _GAP = 58, 44, 28  # Pixels.
 _TILT = 22  # Degrees.
+_LEAST_EYE, _LEAST_WIDTH = 14, 500  # Pixels across an eye, and across a page.
 _CROWDS = ((3, 6), (5, 9), (8, 14), (12, 18), (16, 23))  # The fewest and most, by difficulty.
 _TERMS = ((1, 4), (2, 6), (3, 9), (5, 11), (7, 13))
 _CROWD_PROMPTS = (
@@ -42,9 +43,9 @@ _COMPARING_PROMPTS = (
 def count_crowd(rng: Generator, difficulty: int) -> Draft:
     style, count = random_style(rng), int(rng.integers(*_CROWDS[difficulty - 1], endpoint=True))
     species, in_outline = sample(rng, ANIMALS, pick(rng, (1, 1, 3))), rng.random() < 0.6
-    size = min(520 / math.sqrt(count), 200)
+    size = min(620 / math.sqrt(count), 210)
     panel = _bunch(rng, style, [pick(rng, species)(rng) for _ in range(count)], size, rng.uniform(1.1, 1.5), in_outline)
-    width, height = max(panel.size[0] + _GAP, 480), panel.size[1] + _BLANK + _GAP
+    width, height = max(panel.size[0] + _GAP, _LEAST_WIDTH), panel.size[1] + _BLANK + _GAP
     page, above = (
         Page(rng, style, (width, height), ("How many?", "Count the crowd", "Who is hiding?")),
         rng.random() < 0.5,
@@ -63,10 +64,10 @@ def reckon_bunches(rng: Generator, difficulty: int) -> Draft:
     while result < 1:
         counts = rng.integers(fewest, most + 1, len(signs) + 1) - 2 * (len(signs) - 1)
         result = int(counts @ [1, *(1 if sign == "+" else -1 for sign in signs)])
-    size, flatness = (112 - 5 * difficulty, 1.1) if len(signs) == 1 else (90 - 2 * difficulty, 0.6)
+    size, flatness = (124 - 7 * difficulty, 1.0) if len(signs) == 1 else (100 - 3 * difficulty, 0.6)
     in_outline, corner = rng.random() < 0.6, pick(rng, (6, _BLANK / 2, _BLANK / 2))
     panels = [_bunch(rng, style, _plump(rng, count), size, flatness, in_outline) for count in counts]
-    widths = [max(panel.size[0], _BLANK + _SIGN) + _GAP for panel in panels]
+    widths = [max(panel.size[0] + _GAP, _LEAST_WIDTH // len(panels) - 10) for panel in panels]
     tail, height = max(0, _BLANK + _SIGN + 48 - widths[-1] // 2), max(panel.size[1] for panel in panels) + 16
     page = Page(
         rng, style, (sum(widths) + tail, height + _BLANK + 24), ("Count and solve", "Picture sums", "Count the faces")
@@ -99,10 +100,10 @@ def compare_bunches(rng: Generator, difficulty: int) -> Draft:
         sketches = _plump(rng, left + right)
         for side in (sketches[:left], sketches[left:]):
             # The size of the figures varies, so that the larger bunch need not have more of them.
-            size = (92 - 3 * difficulty) * rng.uniform(0.88, 1.12)
+            size = (96 - 3 * difficulty) * rng.uniform(0.88, 1.12)
             panels.append(_bunch(rng, style, side, size, 1.6, in_outline))
     width, height = (max(panel.size[axis] for panel in panels) + 16 for axis in (0, 1))
-    page = Page(rng, style, (2 * width + _BLANK + _GAP, rows * height), ("More or fewer?", "Count and compare"))
+    page = Page(rng, style, (max(2 * width + _BLANK + _GAP, _LEAST_WIDTH), rows * height), ("More or fewer?", "Count and compare"))
     blanks, places = [], []
     for row, cell in enumerate(cells(page.body, rows, 1)):
         for panel, x in zip(panels[2 * row :], (cell.left + width / 2, cell.right - width / 2), strict=False):
@@ -122,8 +123,13 @@ def _plump(rng: Generator, count: int) -> list[Sketch]:
 def _bunch(
     rng: Generator, style: Style, sketches: Sequence[Sketch], size: float, flatness: float, in_outline: bool
 ) -> Panel:
-    cartoons = [make_cartoon(rng, style, sketch, size * rng.uniform(0.9, 1.15)) for sketch in sketches]
-    cartoons = bunch(rng, [cartoon.turned(rng.uniform(-_TILT, _TILT)) for cartoon in cartoons], flatness)
+    cartoons = []
+    for sketch in sketches:
+        cartoon = make_cartoon(rng, style, sketch, size)
+        eye = next(part for part in cartoon.parts if part.is_face).shapes[0]
+        scale = max(rng.uniform(0.92, 1.15), _LEAST_EYE / np.ptp(eye.points[:, 0]))
+        cartoons.append(cartoon.turned(rng.uniform(-_TILT, _TILT), scale))
+    cartoons = bunch(rng, cartoons, flatness)
     box = enclosing(cartoon.box for cartoon in cartoons).grown(2)
     panel = Panel(style, (math.ceil(box.width), math.ceil(box.height)))
     for cartoon in cartoons:

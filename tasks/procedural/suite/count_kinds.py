@@ -87,9 +87,9 @@ def _kinds(rng: Generator, style: Style, count: int, radius: float, difficulty: 
 
 def _filling(cartoon: Cartoon, radius: float) -> Cartoon:
     """The cartoon as large as fits in a disc about its origin."""
-    circle = shapely.minimum_bounding_circle(shapely.multipoints(cartoon.points))
+    circle = shapely.minimum_bounding_circle(shapely.LineString(cartoon.points))
     centred = cartoon.shifted(-shapely.get_coordinates(circle.centroid))
-    return centred.turned(0, radius / centred.radius)
+    return centred.turned(0, (radius - centred.edge) / (centred.radius - centred.edge))
 
 
 def _divided(body: Box, size: tuple[int, int], beside: bool, legend_first: bool) -> tuple[Box, Box]:

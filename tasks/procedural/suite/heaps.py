@@ -39,9 +39,9 @@ def bunch(rng: Generator, cartoons: Sequence[Cartoon], flatness: float) -> list[
     """
     placed, covered, middles = list[Cartoon](), shapely.Polygon(), list[Array]()
     for cartoon in cartoons:  # Each goes behind the others, so it cannot hide them.
-        body = cartoon.area.simplify(1)
-        face = shapely.union_all([part.area for part in cartoon.parts if part.is_face]).convex_hull
-        face = face.simplify(1).buffer(_FACE_MARGIN, quad_segs=2)
+        features = np.vstack([shape.points for part in cartoon.parts if part.is_face for shape in part.shapes])
+        hull = shapely.LineString(features).convex_hull.simplify(1)
+        body, face = (cartoon.body | hull).simplify(1), hull.buffer(_FACE_MARGIN, quad_segs=2)
         angles = rng.uniform(0, math.tau) + np.arange(7) * math.tau / 7
         ways = np.column_stack([np.cos(angles) * flatness, np.sin(angles)]) * _STEP / flatness
         start = np.mean(middles, axis=0) if middles else np.zeros(2)

@@ -23,9 +23,11 @@ FIGURES = ANIMALS + THINGS
 
 _PLAIN_PAINTS = {
     "white": WHITE, "cream": (250, 226, 184), "brown": (150, 112, 66), "grey": (166, 172, 184),
-    "slate": (112, 118, 134), "sky": (170, 220, 250),
+    "slate": (112, 118, 134), "sky": (170, 220, 250), "glint": WHITE,
 }  # fmt: skip
 _FURS = ((206, 160, 96), (168, 128, 84), (160, 168, 182), (236, 190, 110))
+_ICON, _LARGE = 60, 170  # Pixels.
+_LEAST_GLINT = 2.4  # Pixels across. A smaller one would only blur its pupil.
 _BULGE_REACH = 30  # Units from the face, within which a head grows or shrinks.
 
 
@@ -49,8 +51,8 @@ class Cartoon:
         return float(np.linalg.norm(self.points, axis=1).max()) + self.edge
 
     @property
-    def area(self) -> shapely.Geometry:
-        return shapely.union_all([part.area for part in self.parts])
+    def body(self) -> shapely.Geometry:
+        return shapely.union_all([shape.area for part in self.parts if not part.is_face for shape in part.shapes])
 
     def mapped(self, move: Callable[[Array], Array]) -> "Cartoon":
         return replace(self, parts=tuple(part.mapped(move) for part in self.parts))
@@ -60,7 +62,7 @@ class Cartoon:
 
     def turned(self, degrees: float, scale: float = 1, flipped: bool = False) -> "Cartoon":
         matrix = np.diag([-scale if flipped else scale, scale]) @ turning(degrees)
-        return replace(self.mapped(lambda points: points @ matrix), edge=self.edge * scale)
+        return self.mapped(lambda points: points @ matrix)
 
     def in_outline(self) -> "Cartoon":
         """As in a colouring book."""
@@ -73,6 +75,8 @@ class Cartoon:
     def draw(self, panel: Panel, centre: Point) -> None:
         line, shift = self.palette["line"], np.array(centre)
         for shape in (shape for part in self.parts for shape in part.shapes):
+            if shape.paint == "glint" and np.ptp(shape.points[:, 0]) < _LEAST_GLINT:
+                continue
             if shape.paint:
                 panel.polygon(shape.points + shift, self.palette[shape.paint], line if shape.edged else None, self.edge)
             else:
@@ -102,11 +106,12 @@ def make_cartoon(rng: Generator, style: Style, sketch: Sketch, size: float, main
 
 
 def as_sketched(sketch: Iterable[Part | Shape], palette: dict[str, Colour], size: float, edge: float) -> Cartoon:
-    """`edge` is the width of lines on a large figure."""
+    """Only a large figure's lines follow `edge`, the style's width."""
     parts = tuple(piece if isinstance(piece, Part) else Part((piece,)) for piece in sketch)
     box = Cartoon(parts, palette, 0).box
     centre, scale = np.array(box.centre), size / box.size
-    return Cartoon(parts, palette, min(0.75 * edge, 0.3 + size / 100)).mapped(lambda points: (points - centre) * scale)
+    edge = 0.5 if size < _ICON else 1 if size < _LARGE else edge - 0.75
+    return Cartoon(parts, palette, edge).mapped(lambda points: (points - centre) * scale)
 
 
 def random_palette(rng: Generator, style: Style, main: Colour | None = None) -> dict[str, Colour]:

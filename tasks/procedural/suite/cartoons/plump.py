@@ -18,6 +18,7 @@ from babygen_eval.tasks.procedural.suite.cartoons.shapes import (
     puffy,
     spiky,
     spotted,
+    stroke,
 )  # fmt: skip
 
 
@@ -36,7 +37,7 @@ def pear(rng: Generator) -> Sketch:
 
 def berry(rng: Generator) -> Sketch:
     body = blob("a", "50,22 76,24 85,44 72,76 50,96 28,76 15,44 24,24")
-    seeds = [egg("a+", x, y, 2.2, 3.2) for x, y in ((24, 44), (76, 44), (34, 73), (66, 73), (50, 85))]
+    seeds = [stroke(f"{x},{y - 2} {x},{y + 2}") for x, y in ((24, 44), (76, 44), (34, 73), (66, 73), (50, 85))]
     return [_stalk(50, 18)[0], body, *seeds, fitted(50, 23, spiky("green", 50, 23, 29, 13, 7, 0.5))]
 
 

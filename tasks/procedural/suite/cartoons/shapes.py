@@ -161,7 +161,7 @@ def face(rng: Generator, x: float, y: float, gap: float = 8, mouth: float | None
     gaze, tall, shapes = rng.uniform(-0.1, 0.1, 2) * radius, rng.uniform(1, 1.2), []
     for eye in (x - gap, x + gap):
         across, down = gaze + np.array([eye, y])
-        glint = egg("white", across + 0.14 * radius, down - 0.16 * radius, 0.13 * radius)
+        glint = egg("glint", across + 0.14 * radius, down - 0.16 * radius, 0.13 * radius)
         pupil = egg("ink", across, down, 0.5 * radius)
         shapes += [egg("white", eye, y, radius, radius * tall), *(replace(s, edged=False) for s in (pupil, glint))]
     if mouth:
