@@ -25,12 +25,12 @@ _CROWDS = ((3, 6), (5, 9), (8, 14), (12, 18), (16, 23))  # The fewest and most, 
 _TERMS = ((1, 4), (2, 6), (3, 9), (5, 11), (7, 13))
 _CROWD_PROMPTS = (
     "How many characters are in this crowd? Write the number in the blank in {}.",
-    "Count all the figures in the heap, also those that are partly hidden, and write the total in {} in the empty space.",
+    "Count all the figures in the heap, even the partly hidden ones, and write the total in {} in the blank.",
     "Some of these friends stand behind others. How many are there altogether? Write it in the blank in {}.",
 )
 _SUM_PROMPTS = (
-    "Count the faces in each bunch and write the number in the blank below it, then write the result in the last blank. Answer in {}.",
-    "Each group stands for the number of characters in it. Write that number under the group in {}, and complete the calculation.",
+    "Count the faces in each bunch. In {}, write the number below it, and the result in the last blank.",
+    "Write in {} how many characters each group has in the blank under it, and complete the calculation.",
     "How many faces does each cluster have? Fill in the blank beneath it, then work out the last blank. Write in {}.",
 )
 _COMPARING_PROMPTS = (
@@ -103,7 +103,12 @@ def compare_bunches(rng: Generator, difficulty: int) -> Draft:
             size = (96 - 3 * difficulty) * rng.uniform(0.88, 1.12)
             panels.append(_bunch(rng, style, side, size, 1.6, in_outline))
     width, height = (max(panel.size[axis] for panel in panels) + 16 for axis in (0, 1))
-    page = Page(rng, style, (max(2 * width + _BLANK + _GAP, _LEAST_WIDTH), rows * height), ("More or fewer?", "Count and compare"))
+    page = Page(
+        rng,
+        style,
+        (max(2 * width + _BLANK + _GAP, _LEAST_WIDTH), rows * height),
+        ("More or fewer?", "Count and compare"),
+    )
     blanks, places = [], []
     for row, cell in enumerate(cells(page.body, rows, 1)):
         for panel, x in zip(panels[2 * row :], (cell.left + width / 2, cell.right - width / 2), strict=False):

@@ -31,6 +31,7 @@ _QUESTIONS = (
     "How many of each example are in the big field? They may be tilted or mirrored.",
     "Find every copy of each sample figure in the large panel, including tilted and mirrored ones.",
 )
+_RULES = ("All the colours must match.", "A figure counts only if every part has the same colour.")
 _REQUESTS = (
     "Leave out the examples themselves, and write each total in its box in {}.",
     "Write the numbers in {} in the empty boxes, not counting the figures next to the boxes.",
@@ -69,7 +70,7 @@ def count_kinds(rng: Generator, difficulty: int) -> Draft:
         box = square(Point(x + 2 * radius + 18 + _BLANK / 2, y), _BLANK)
         page.card(box, WHITE, style.ink, 1.5, 5)
         blanks.append(Blank(name=f"kind {index + 1}", box=box, answer=str(counts[index])))
-    prompt = f"{pick(rng, _QUESTIONS)} {pick(rng, _REQUESTS).format(pick(rng, ('red', 'black')))}"
+    prompt = " ".join(pick(rng, each) for each in (_QUESTIONS, _RULES, _REQUESTS)).format(pick(rng, ("red", "black")))
     key = TextKey(size=page.size, alphabet="digits", blanks=tuple(blanks))
     return Draft(page.picture(), key, prompt, {"field": field, "examples": examples})
 

@@ -27,9 +27,9 @@ from babygen_eval.tasks.procedural.surface import Colour, lighter, pick, sample
 
 # All by difficulty, in pixels.
 _PAGE_SIDES = (520, 620, 700, 760, 800)
-_FIGURE_SIZES = (84, 66, 52, 47, 43)
+_FIGURE_SIZES = (80, 60, 46, 42, 39)
 _ICON_SIZES = (36, 28, 22, 21, 20)
-_LETTER_SIZES = (52, 38, 28, 25, 23)
+_LETTER_SIZES = (52, 38, 30, 27, 25)
 _SUBTLETIES = (
     Subtlety(1, 3, 50),
     Subtlety(1, 2.5, 28),
@@ -107,7 +107,7 @@ def _faces(rng: Generator, style: Style, level: int) -> list[Panel]:
 
 
 def _trios(rng: Generator, style: Style, level: int) -> list[Panel]:
-    """The common row of three, and the odd one, in which an icon gives way to a neighbour's copy or two change places."""
+    """The common row of three, then the odd one, in which an icon copies its neighbour or two change places."""
     size, icons = _ICON_SIZES[level], list[Cartoon]()
     if rng.random() < 0.5:
         palette, top, is_mixed = (

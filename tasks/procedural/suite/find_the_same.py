@@ -1,4 +1,4 @@
-"""Among figures that are nearly alike: the only two that are the same, the copy of an example, or the one without a twin."""
+"""Among lookalikes: the only two that are the same, the copy of an example, or the one without a twin."""
 
 import numpy as np
 from numpy.random import Generator

@@ -1,8 +1,8 @@
 """Which of several nearly equal shadows belongs to the figure, or which figure to the shadow."""
 
+import numpy as np
 import shapely
 from numpy.random import Generator
-from shapely.ops import polylabel
 
 from babygen_eval.tasks.keys.geometry import Point
 from babygen_eval.tasks.procedural.draft import Draft
@@ -14,7 +14,7 @@ from babygen_eval.tasks.procedural.suite.style import darker, random_style
 from babygen_eval.tasks.procedural.suite.wording import ask_for_rings
 from babygen_eval.tasks.procedural.surface import WHITE, lighter, pick
 
-_COUNTS = ((4,), (5, 6), (6, 6, 6, 8, 9, 9, 10), (8, 9, 10), (10, 12))
+_COUNTS = ((4,), (4, 6), (6, 6, 6, 8, 9, 9, 10), (8, 9, 10), (10, 12))
 _SUBTLETIES = (
     Subtlety(1, 5, 130),
     Subtlety(0.7, 4, 80),
@@ -22,7 +22,7 @@ _SUBTLETIES = (
     Subtlety(0.2, 3.5, 32),
     Subtlety(0, 3.5, 24),
 )
-_SIZES = {4: 200, 5: 175, 6: 175, 8: 150, 9: 150, 10: 150, 12: 140}  # Pixels, by the number of options.
+_SIZES = {4: 180, 6: 165, 8: 145, 9: 145, 10: 145, 12: 132}  # Pixels, by the number of options.
 _LABEL_REACH = 15  # Pixels of shadow round a label that lies on it.
 _TITLES = ("Find the shadow", "Shadow match", "Which one matches?", "Look at the outline")
 _SETTINGS = (
@@ -71,6 +71,6 @@ def find_the_shadow(rng: Generator, difficulty: int) -> Draft:
 def _label_spot(figures: list[Cartoon]) -> Point | None:
     """A place deep inside the parts that all the figures share, if there is one."""
     shared = [part.area for part in figures[0].parts if all(part in figure.parts for figure in figures)]
-    largest = max(shapely.get_parts(shapely.union_all(shared)), key=lambda piece: round(piece.area))
-    spot = polylabel(largest.simplify(1), 2)
-    return Point(round(spot.x), round(spot.y)) if largest.boundary.distance(spot) > _LABEL_REACH else None
+    core, spots = shapely.union_all(shared), np.mgrid[-60:61:6, -60:61:6].reshape(2, -1).T
+    depths = shapely.distance(core.boundary, shapely.points(spots)) * shapely.contains_xy(core, spots)
+    return Point(*spots[depths.round(3).argmax()].tolist()) if depths.max() > _LABEL_REACH else None

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from itertools import count
 
 import numpy as np
 import shapely
@@ -15,7 +14,8 @@ from babygen_eval.tasks.procedural.suite.cartoons.cartoon import Cartoon
 _SPREADING_ROUNDS = 60
 _FACE_MARGIN = 5  # Pixels round a face that stay in view.
 _LEAST_SEEN = 0.62  # Of each figure in a bunch.
-_STEP = 6  # Pixels by which a figure is moved out of a bunch until it hides little enough.
+_STEP = 6  # Pixels by which a figure is moved out of a bunch until it is seen well enough.
+_MOST_STEPS = 200  # Enough to leave any bunch.
 
 
 def spread(rng: Generator, box: Box, discs: int, radius: float) -> list[Point] | None:
@@ -40,17 +40,19 @@ def bunch(rng: Generator, cartoons: Sequence[Cartoon], flatness: float) -> list[
     placed, covered, middles = list[Cartoon](), shapely.Polygon(), list[Array]()
     for cartoon in cartoons:  # Each goes behind the others, so it cannot hide them.
         features = np.vstack([shape.points for part in cartoon.parts if part.is_face for shape in part.shapes])
-        hull = shapely.LineString(features).convex_hull.simplify(1)
-        body, face = (cartoon.body | hull).simplify(1), hull.buffer(_FACE_MARGIN, quad_segs=2)
+        face = shapely.LineString(features).convex_hull
+        body = cartoon.body | face
         angles = rng.uniform(0, math.tau) + np.arange(7) * math.tau / 7
         ways = np.column_stack([np.cos(angles) * flatness, np.sin(angles)]) * _STEP / flatness
         start = np.mean(middles, axis=0) if middles else np.zeros(2)
         shapely.prepare(covered)
+        offsets = (start + np.arange(_MOST_STEPS)[:, None, None] * ways).reshape(-1, 2)
+        for probe in features[:: len(features) // 6]:  # A quick way to rule out most of them.
+            offsets = offsets[~shapely.contains_xy(covered, offsets + probe)]
         offset = next(
             offset
-            for steps in count()
-            for offset in start + steps * ways
-            if not covered.intersects(_shifted(face, offset))
+            for offset in offsets
+            if not shapely.dwithin(covered, _shifted(face, offset), _FACE_MARGIN)
             and (covered & _shifted(body, offset)).area < (1 - _LEAST_SEEN) * body.area
         )
         placed.append(cartoon.shifted(offset))

@@ -7,7 +7,7 @@ CONTRAST = 45  # Colour levels.
 
 
 def upright(picture, panel, side, tilt=0, scale=1):
-    """A square of `side` round the panel's centre, turned back and scaled down, with the panel's corner colour outside."""
+    """The panel in the middle of a square of `side`, turned back and scaled down."""
     left, top, right, bottom = map(round, panel)
     piece = picture[top:bottom, left:right]
     centre = (np.array(piece.shape[1::-1]) - 1) / 2

@@ -1,6 +1,7 @@
 """The answers are counted from the pixels: strewn figures by matching the legend, and bunches by their eyes."""
 
 import os
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -98,7 +99,7 @@ def solve(picture, prompt, blanks, landmarks):
         return ["=><"[np.sign(left - right)] for left, right in zip(counts[::2], counts[1::2], strict=True)]
     if len(blanks) == 1:
         return counts
-    signs = [sign_between(picture, left, right) for left, right in zip(blanks, blanks[1:-1], strict=False)]
+    signs = [sign_between(picture, left, right) for left, right in pairwise(blanks[:-1])]
     return [*counts, np.dot(counts, [1, *signs])]
 
 

@@ -82,7 +82,7 @@ def cat(rng: Generator) -> Sketch:
         _snout(50, 41),
         *both(stroke("28,37 37,39")),
         *both(stroke("31,43 37,42")),
-        *maybe(rng, poly("b", "40,49 60,59 60,49 40,59")),
+        *maybe(rng, poly("b", "40,49 50,53 60,49 60,59 50,55 40,59")),
     ]
 
 

@@ -27,7 +27,7 @@ _PLAIN_PAINTS = {
 }  # fmt: skip
 _FURS = ((206, 160, 96), (168, 128, 84), (160, 168, 182), (236, 190, 110))
 _ICON, _LARGE = 60, 170  # Pixels.
-_LEAST_GLINT = 2.4  # Pixels across. A smaller one would only blur its pupil.
+_GLINTING = 138  # Pixels. On a smaller figure, a glint would only blur its pupil.
 _BULGE_REACH = 30  # Units from the face, within which a head grows or shrinks.
 
 
@@ -75,8 +75,6 @@ class Cartoon:
     def draw(self, panel: Panel, centre: Point) -> None:
         line, shift = self.palette["line"], np.array(centre)
         for shape in (shape for part in self.parts for shape in part.shapes):
-            if shape.paint == "glint" and np.ptp(shape.points[:, 0]) < _LEAST_GLINT:
-                continue
             if shape.paint:
                 panel.polygon(shape.points + shift, self.palette[shape.paint], line if shape.edged else None, self.edge)
             else:
@@ -108,6 +106,8 @@ def make_cartoon(rng: Generator, style: Style, sketch: Sketch, size: float, main
 def as_sketched(sketch: Iterable[Part | Shape], palette: dict[str, Colour], size: float, edge: float) -> Cartoon:
     """Only a large figure's lines follow `edge`, the style's width."""
     parts = tuple(piece if isinstance(piece, Part) else Part((piece,)) for piece in sketch)
+    if size < _GLINTING:
+        parts = tuple(replace(p, shapes=tuple(s for s in p.shapes if s.paint != "glint")) for p in parts)
     box = Cartoon(parts, palette, 0).box
     centre, scale = np.array(box.centre), size / box.size
     edge = 0.5 if size < _ICON else 1 if size < _LARGE else edge - 0.75

@@ -3,10 +3,19 @@
 from itertools import product
 
 import numpy as np
-import shapely
 from numpy.random import Generator
 
-from babygen_eval.tasks.procedural.suite.cartoons.shapes import Shape, Sketch, Species, blob, egg, limb, slab, spiky
+from babygen_eval.tasks.procedural.suite.cartoons.shapes import (
+    Shape,
+    Sketch,
+    Species,
+    blob,
+    clipped,
+    egg,
+    limb,
+    slab,
+    spiky,
+)
 from babygen_eval.tasks.procedural.surface import oval, pick, sample
 
 _PAINTS = ("a", "b", "c", "d")
@@ -64,9 +73,8 @@ def stained_glass(rng: Generator) -> Sketch:
     corners = np.stack(np.meshgrid(*[np.linspace(-6, 106, 6)] * 2), axis=-1) + rng.uniform(-5, 5, (6, 6, 2))
     sketch: Sketch = [outline]
     for row, column in product(range(5), repeat=2):
-        pane = shapely.Polygon(corners[[row, row, row + 1, row + 1], [column, column + 1, column + 1, column]])
-        paint, pieces = pick(rng, _PAINTS), shapely.get_parts(pane & outline.area)
-        sketch += [Shape(paint, shapely.get_coordinates(each.exterior)) for each in pieces if each.area > 20]
+        pane = corners[[row, row, row + 1, row + 1], [column, column + 1, column + 1, column]]
+        sketch += clipped(Shape(pick(rng, _PAINTS), pane), outline)
     return sketch
 
 

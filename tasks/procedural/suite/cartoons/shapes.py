@@ -15,6 +15,7 @@ from numpy.random import Generator
 from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.procedural.surface import oval, pick, rounded
 
+_CRUMB = 12  # Square units.
 _STEPS = np.linspace(0, 1, 5, endpoint=False)[:, None]  # Along each span of a curve.
 _HERMITE = np.hstack([_STEPS**power for power in range(4)]) @ np.array(
     [(1, 0, 0, 0), (0, 0, 1, 0), (-3, 3, -2, -1), (2, -2, 1, 1)]
@@ -126,8 +127,14 @@ def puffy(paint: str, x: float, y: float, rx: float, ry: float, puffs: int) -> S
 
 def marked(body: Shape, *marks: Shape) -> Sketch:
     """The body, then each mark cut to fit it."""
-    pieces = [(mark.paint, each) for mark in marks for each in shapely.get_parts(mark.area & body.area)]
-    return [body, *(Shape(paint, shapely.get_coordinates(each.exterior)) for paint, each in pieces if each.area > 6)]
+    return [body, *(piece for mark in marks for piece in clipped(mark, body))]
+
+
+def clipped(mark: Shape, body: Shape) -> list[Shape]:
+    """The pieces of the mark that lie on the body, less any crumbs."""
+    pieces = [piece for piece in shapely.get_parts(mark.area & body.area) if piece.area > _CRUMB]
+    pieces.sort(key=lambda piece: np.round(piece.bounds, 3).tolist())  # GEOS promises no order.
+    return [Shape(mark.paint, shapely.get_coordinates(piece.exterior)) for piece in pieces]
 
 
 def striped(body: Shape, paint: str, count: int, upright: bool = True) -> Sketch:
