@@ -31,7 +31,7 @@ _QUESTIONS = (
     "How many of each example are in the big field? They may be tilted or mirrored.",
     "Find every copy of each sample figure in the large panel, including tilted and mirrored ones.",
 )
-_RULES = ("All the colours must match.", "A figure counts only if every part has the same colour.")
+_RULES = ("All the colours must match.", "A figure counts only if its colours are exactly those of the example.")
 _REQUESTS = (
     "Leave out the examples themselves, and write each total in its box in {}.",
     "Write the numbers in {} in the empty boxes, not counting the figures next to the boxes.",

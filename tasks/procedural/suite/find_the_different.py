@@ -1,6 +1,7 @@
 """A dense grid of copies, of which one differs: a small figure, a row of three icons, or a few characters."""
 
 import math
+from dataclasses import replace
 
 from numpy.random import Generator
 
@@ -32,11 +33,13 @@ _ICON_SIZES = (36, 28, 22, 21, 20)
 _LETTER_SIZES = (52, 38, 30, 27, 25)
 _SUBTLETIES = (
     Subtlety(1, 3, 50),
-    Subtlety(1, 2.5, 28),
-    Subtlety(1, 2, 16),
-    Subtlety(0.8, 2, 13, 0.1),
-    Subtlety(0.7, 2, 11, 0.08),
+    Subtlety(1, 2.5, 32),
+    Subtlety(1, 2.4, 20),
+    Subtlety(0.9, 2.2, 17, 0.1),
+    Subtlety(0.8, 2, 15, 0.08),
 )
+
+_OUTLINE_GROWTH = 1.2  # Bare lines need more room than paint does.
 
 # Characters that look alike, but differ by a whole stroke in every typeface.
 _LOOKALIKES = (
@@ -87,13 +90,16 @@ def _figures(rng: Generator, style: Style, level: int) -> list[Panel]:
         pick(rng, ("colour", "colour", "shadow", "shadow", "outline")),
         _FIGURE_SIZES[level] * rng.uniform(0.92, 1.15),
     )
+    subtlety = _SUBTLETIES[level]
+    if look == "outline":
+        subtlety = subtlety._replace(area=2 * subtlety.area)
     while True:
         cartoon = make_cartoon(rng, style, pick(rng, FIGURES)(rng), size)
         if look == "shadow":
             cartoon = cartoon.as_shadow(pick(rng, (style.ink, style.ink, style.accent)))
         elif look == "outline":
-            cartoon = cartoon.in_outline()
-        if pair := lookalikes(rng, cartoon, 2, _SUBTLETIES[level], 0.4 * (look == "colour")):
+            cartoon = replace(cartoon.in_outline().turned(0, _OUTLINE_GROWTH), edge=1)
+        if pair := lookalikes(rng, cartoon, 2, subtlety, 0.4 * (look == "colour")):
             return portraits(style, pair)
 
 

@@ -21,7 +21,7 @@ class Look:
 
     def __init__(self, picture):
         self.colours = cv2.GaussianBlur(picture, (3, 3), 0.7)
-        self.darkest, self.lightest = cv2.erode(self.colours, None), cv2.dilate(self.colours, None)
+        self.darkest, self.lightest = cv2.erode(picture, None), cv2.dilate(picture, None)
 
     def unlike(self, other):
         """How many pixels of either have a colour that is nowhere near that place in the other."""

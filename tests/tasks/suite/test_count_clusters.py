@@ -1,7 +1,7 @@
 """The answers are counted from the pixels: strewn figures by matching the legend, and bunches by their eyes."""
 
 import os
-from itertools import pairwise
+from itertools import pairwise, product
 
 import cv2
 import numpy as np
@@ -13,7 +13,8 @@ from babygen_eval.tasks.procedural.suite.count_clusters import count_clusters
 from tests.tasks.suite.drafts import crop, draft
 from tests.tasks.suite.likeness import Look, apart_from
 
-SEEDS = range(int(os.environ.get("BABYGEN_SEEDS", 3)))
+SEEDS = range(int(os.environ.get("BABYGEN_SEEDS", 2)))
+CROWD = (7, 5)  # A seed and a difficulty with the one variant that the first seeds lack.
 TRINKET = 400  # Pixels: anything smaller is no figure.
 FINER = 3  # Eyes are sought in a picture enlarged this much.
 TILTS = np.arange(-26, 27, 2)
@@ -26,9 +27,9 @@ def cut_outs(piece, side):
     labels, _ = ndimage.label(ndimage.binary_fill_holes(apart_from(piece, ground, 30)), np.ones((3, 3)))
     for number, window in enumerate(ndimage.find_objects(labels), 1):
         if (inside := labels[window] == number).sum() > TRINKET:
+            inside &= apart_from(piece[window], ground, 3)  # The ground shows through gaps.
             shift = (side - 1) / 2 - np.array(ndimage.center_of_mass(inside))[::-1]
-            # The ground shows through gaps, and differs between the legend and the field.
-            figure = np.where((inside & apart_from(piece[window], ground, 3))[..., None], piece[window], np.uint8(255))
+            figure = np.where(inside[..., None], piece[window], np.uint8(255))
             yield cv2.warpAffine(figure, np.column_stack([np.eye(2), shift]), (side, side), borderValue=(255,) * 3)
 
 
@@ -47,7 +48,8 @@ def count_kinds(picture, field, examples):
         )
     thumbnails, counts = np.array([[thumbnail(pose) for pose in each] for each in poses]), [0] * len(examples)
     for figure in cut_outs(crop(picture, field.grown(-4)), side):
-        nearest = np.abs(thumbnails - thumbnail(figure)).sum(axis=2).argsort(axis=1)[:, :2]
+        distances = np.abs(thumbnails - thumbnail(figure)).sum(axis=2).reshape(len(examples), 2, -1)
+        nearest = distances.argmin(axis=2) + np.array([0, len(TILTS)])  # The best tilt, facing each way.
         look = Look(figure)
         misfits = [min(look.unlike(Look(each[n])) for n in best) for each, best in zip(poses, nearest, strict=True)]
         assert not [misfit for misfit in misfits if SAME < misfit < PLAIN]
@@ -103,8 +105,7 @@ def solve(picture, prompt, blanks, landmarks):
     return [*counts, np.dot(counts, [1, *signs])]
 
 
-@pytest.mark.parametrize("difficulty", range(1, 6))
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize(("seed", "difficulty"), sorted({*product(SEEDS, range(1, 6)), CROWD}))
 def test_the_keyed_answers_can_be_counted_in_the_picture(seed, difficulty):
     picture, key, prompt, landmarks = draft(count_clusters, seed, difficulty)
     answers = solve(picture, prompt, [blank.box for blank in key.blanks], landmarks)

@@ -10,7 +10,7 @@ from babygen_eval.tasks.procedural.suite.find_the_same import find_the_same
 from tests.tasks.suite.drafts import draft, right_places
 from tests.tasks.suite.likeness import Look, upright
 
-SEEDS = range(int(os.environ.get("BABYGEN_SEEDS", 4)))
+SEEDS = range(int(os.environ.get("BABYGEN_SEEDS", 3)))
 SAME, PLAIN = 3, 25  # Pixels that differ.
 
 

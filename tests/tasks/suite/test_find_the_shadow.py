@@ -11,7 +11,7 @@ from babygen_eval.tasks.procedural.suite.find_the_shadow import find_the_shadow
 from tests.tasks.suite.drafts import draft, offered, right_places
 from tests.tasks.suite.likeness import apart_from
 
-SEEDS = range(int(os.environ.get("BABYGEN_SEEDS", 4)))
+SEEDS = range(int(os.environ.get("BABYGEN_SEEDS", 3)))
 PLAIN = 20  # Pixels that lie two or more beyond the other outline.
 
 

@@ -88,6 +88,8 @@ def cat(rng: Generator) -> Sketch:
 
 def _upright(rng: Generator, ear: Part, tail: Part) -> Sketch:
     arm = pick(rng, ("37,58 26,56 18,46", "37,57 26,61 19,70"))
+    belly: Sketch = [egg("a", 50, 68, 18, 20), egg("a+", 50, 71, 11, 13)]
+    jumper = striped(egg("b", 50, 68, 18, 20), "b+", 3, upright=False)
     balloon = limb("grey", "18,48 12,36 8,22", 2), egg("c", 7, 16, 9, 11, -12)
     return [
         tail,
@@ -95,10 +97,7 @@ def _upright(rng: Generator, ear: Part, tail: Part) -> Sketch:
         *both(joined(41, 82, limb("a", "42,80 38,94", 11), egg("a+", 34, 96, 9.5, 5.5))),
         joined(37, 58, *balloon[: 2 * int(rng.integers(2))], limb("a", "37,58 26,56 18,47", 9, 8)),
         both(joined(37, 58, limb("a", arm, 9, 8)))[1],
-        *pick(
-            rng,
-            ([egg("a", 50, 68, 18, 20), egg("a+", 50, 71, 11, 13)], striped(egg("b", 50, 68, 18, 20), "b+", 3, False)),
-        ),
+        *(jumper if rng.random() < 0.5 else belly),
         egg("a", 50, 36, 22, 19),
         face(rng, 50, 31, 8.5, None),
         _snout(50, 45),

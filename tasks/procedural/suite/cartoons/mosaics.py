@@ -25,12 +25,8 @@ def quilt(rng: Generator) -> Sketch:
     side = int(rng.integers(4, 6))
     paints, step = rng.integers(int(rng.integers(3, 5)), size=(side, side)), 100 / side
     return [
-        slab(
-            _PAINTS[paints[row, min(column, side - 1 - column)]],
-            *step * np.array([column, row, column + 1, row + 1]),
-            0.1,
-        )
-        for row, column in product(range(side), repeat=2)
+        slab(_PAINTS[paints[row, min(column, side - 1 - column)]], x, y, x + step, y + step, 0.1)
+        for (row, y), (column, x) in product(enumerate(step * np.arange(side)), repeat=2)
     ]
 
 
