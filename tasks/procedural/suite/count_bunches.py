@@ -138,7 +138,7 @@ def _bunch(
     box = enclosing(cartoon.box for cartoon in cartoons).grown(2)
     panel = Panel(style, (math.ceil(box.width), math.ceil(box.height)))
     for cartoon in cartoons:
-        (cartoon.in_outline() if in_outline else cartoon).draw(panel, Point(-box.left, -box.top))
+        (cartoon.in_outline(style.ink) if in_outline else cartoon).draw(panel, Point(-box.left, -box.top))
     return panel
 
 

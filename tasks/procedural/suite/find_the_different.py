@@ -98,7 +98,7 @@ def _figures(rng: Generator, style: Style, level: int) -> list[Panel]:
         if look == "shadow":
             cartoon = cartoon.as_shadow(pick(rng, (style.ink, style.ink, style.accent)))
         elif look == "outline":
-            cartoon = replace(cartoon.in_outline().turned(0, _OUTLINE_GROWTH), edge=1)
+            cartoon = replace(cartoon.in_outline(style.accent).turned(0, _OUTLINE_GROWTH), edge=1)
         if pair := lookalikes(rng, cartoon, 2, subtlety, 0.4 * (look == "colour")):
             return portraits(style, pair)
 

@@ -93,6 +93,6 @@ def _figures(
             cartoon = as_sketched(pick(rng, MOSAICS)(rng), palette, size, style.edge)
         else:
             cartoon = make_cartoon(rng, style, pick(rng, FIGURES)(rng), size)
-            cartoon = cartoon.in_outline() if in_outline else cartoon
+            cartoon = cartoon.in_outline(style.ink) if in_outline else cartoon
         if figures := lookalikes(rng, cartoon, count, subtlety, repainting):
             return figures

@@ -20,7 +20,7 @@ _ROWS = {
     12: (4, 4, 4), 13: (4, 5, 4), 14: (5, 4, 5), 15: (5, 5, 5), 16: (4, 4, 4, 4), 17: (3, 4, 3, 4, 3),
     18: (5, 4, 5, 4), 19: (4, 4, 3, 4, 4), 20: (5, 5, 5, 5), 21: (5, 4, 3, 4, 5), 25: (5, 5, 5, 5, 5),
 }  # fmt: skip
-_LABEL_ROOM = 26  # Pixels.
+_LABEL_ROOM = 32  # Pixels: enough that a label is plainly nearer to its own figure than to the one below.
 
 
 def portraits(style: Style, cartoons: Sequence[Cartoon], card: Colour | None = None) -> list[Panel]:

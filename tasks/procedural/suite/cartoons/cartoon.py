@@ -64,9 +64,8 @@ class Cartoon:
         matrix = np.diag([-scale if flipped else scale, scale]) @ turning(degrees)
         return self.mapped(lambda points: points @ matrix)
 
-    def in_outline(self) -> "Cartoon":
+    def in_outline(self, ink: Colour) -> "Cartoon":
         """As in a colouring book."""
-        ink = self.palette["ink"]
         return replace(self, palette=dict.fromkeys(self.palette, WHITE) | {"ink": ink, "line": ink})
 
     def as_shadow(self, colour: Colour) -> "Cartoon":
