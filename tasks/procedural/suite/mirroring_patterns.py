@@ -50,7 +50,7 @@ def mirroring_patterns(rng: Generator, difficulty: int) -> Draft:
     right, (rows, columns) = int(rng.integers(_OPTIONS)), present.shape
 
     squat = pick(rng, (1, 1, 0.85))
-    cell = min(int(rng.integers(250, 290)) // columns, 44)
+    cell = min(int(rng.integers(260, 330)) // columns, 44)
     width, height, gap = cell * columns, round(cell * squat) * rows, pick(rng, (0, 0, 9))
     question = Panel(style, (2 * (width + gap) + 6, height + 2 * _MARGIN))
     boxes = [Box(left, _MARGIN, left + width, _MARGIN + height) for left in (3, 3 + width + 2 * gap)]
@@ -60,7 +60,7 @@ def mirroring_patterns(rng: Generator, difficulty: int) -> Draft:
     draw_question_mark(rng, question, hole.centre, height)
     _draw_mirror(question, question.box.centre.x, 2.5)
 
-    small = min(max(156 // columns, 19), 30)
+    small = min(max(140 // columns, 18), 30)
     size = small * columns + 2 * _OPTION_MARGIN, round(small * squat) * rows + 2 * _OPTION_MARGIN
     options, box = [Panel(style, size) for _ in grids], Box(0, 0, *size).grown(-_OPTION_MARGIN)
     for option, grid in zip(options, grids, strict=True):
@@ -71,7 +71,6 @@ def mirroring_patterns(rng: Generator, difficulty: int) -> Draft:
     landmarks = {
         "form": form,
         "grid": (rows, columns),
-        "given": moved(given, placed),
         "mirror": placed.centre.x,
         "options": [moved(box, panel) for panel in panels],
         "palette": [*style.paints, style.ink],

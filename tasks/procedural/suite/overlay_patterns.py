@@ -57,17 +57,17 @@ def overlay_patterns(rng: Generator, difficulty: int) -> Draft:
 
     if form == "tokens":
         board = as_tokens(board, pick(rng, TOKENS))
-    board = board.fitted(int(rng.integers(140, 160)) + 20 * (board.box.width > 1.15 * board.box.height))
-    size = round(board.box.width) + 6, round(board.box.height) + 6
+    board = board.fitted(int(rng.integers(140, 160)) + 30 * (form == "rhombus") - 10 * (count > 3))
+    size = board.room(3)
     paints = strong_paints(style)
     paints = [paints[0], pick(rng, paints[:2])][-len(rows) :]
     tinted = pick(rng, (False, False, True))
-    edge = WHITE if tinted and form != "tokens" else lighter(style.ink, pick(rng, (0, 0.3, 0.5)))
+    edge = lighter(style.ink, 0.55 if tinted else pick(rng, (0, 0.3, 0.5)))
 
     def figure(lit: Array, paint: Colour) -> Panel:
-        panel, unlit = Panel(style, size), lighter(paint if form == "tokens" else style.ink, 0.8) if tinted else WHITE
+        panel, unlit = Panel(style, size), lighter(paint if form == "tokens" else style.ink, 0.86) if tinted else WHITE
         fills = [paint if each else unlit for each in lit]
-        draw_cells(panel, board.centred(panel.box.centre), fills, edge, 2 if edge == WHITE else 1)
+        draw_cells(panel, board.centred(panel.box.centre), fills, edge, 1)
         return panel
 
     question = Panel(style, (3 * (size[0] + int(rng.integers(36, 50))), len(rows) * (size[1] + 26)))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +27,8 @@ _Piece = tuple[int, ...]  # Cells of the whole figure, in order.
 _FORMS = ("honeycomb", "hexagons", "hexagons", "squares", "diamond", "triangles", "chevrons", "octagons", "shards")
 _PIECE_CELLS = (5, 7, 10, 13, 17)  # By difficulty.
 _PIECE_SHARE = {"triangles": 1.7, "shards": 0.7, "chevrons": 0.8, "octagons": 1.2}  # Of that number.
-_FIGURE, _PIECE, _MARGIN = 330, 190, 14  # Pixels.
+_ROOMY = ("honeycomb", "hexagons", "squares", "diamond", "triangles")  # With room for a gap away from the edge.
+_FIGURE, _PIECE, _CELL = 300, 170.3, 38  # The most, in pixels. No whole number of cells is exactly as long as a piece.
 _UNLIKE = 1.2  # The least area, in cells, that two options do not share when they lie centre on centre.
 _TITLES = ("Find the missing piece", "Fill the gap", "Which piece fits?", "Complete the figure")
 _SETTINGS = (
@@ -53,26 +54,29 @@ class _Look(NamedTuple):
 
 def pattern_completion_2d(rng: Generator, difficulty: int) -> Draft:
     style, form = random_style(rng), pick(rng, _FORMS)
-    # Without a tray or a dashed rim to show the whole outline, the gap must not reach it.
-    rim = pick(rng, ("tray", "dashes", "none") if form in ("hexagons", "squares", "triangles") else ("tray", "dashes"))
     count = 3 if difficulty == 1 else 4 if difficulty > 3 else pick(rng, (3, 3, 4))
     size = round(_PIECE_CELLS[difficulty - 1] * _PIECE_SHARE.get(form, 1))
     pieces = None
     while not pieces:
-        whole = _figure(rng, form, difficulty).fitted(_FIGURE)
+        # Without a tray or a dashed rim to show the whole outline, the gap must not reach it.
+        rim = pick(rng, ("tray", "dashes", "none", "none") if form in _ROOMY else ("tray", "dashes"))
+        whole = _figure(rng, form, difficulty)
+        whole = whole.scaled(min(_FIGURE / whole.box.size, _CELL / math.sqrt(whole.areas.mean())))
         pieces = _pieces(rng, whole, size, count, rim == "none", difficulty > 2 and form != "shards")
     right, face = int(rng.integers(count)), strong_paints(style)[0]
-    seam, width = pick(rng, ((WHITE, 1.5), (lighter(face, 0.6), 1), (darker(face, 0.45), 1), (style.ink, 2.5)))
+    seams = ((lighter(face, 0.6), 1), (darker(face, 0.45), 1), (WHITE, 1.5), (style.ink, 2))
     is_thick = form in ("hexagons", "honeycomb", "squares") and rim != "dashes" and rng.random() < 0.6
-    look = _Look(face, seam, width, Point(pick(rng, (-7, 7)), -4) if is_thick else None)
+    look = _Look(
+        face, *pick(rng, seams[:2] if is_thick else seams), Point(pick(rng, (-7, 7)), -4) if is_thick else None
+    )
 
-    question = Panel(style, _room_for(whole))
+    question = Panel(style, whole.room(14))
     whole = whole.centred(question.box.centre)
     _draw_rim(question, whole, rim)
     _draw_tiles(question, whole.only(cell for cell in range(len(whole)) if cell not in pieces[right]), look)
     options = []
     for piece in map(whole.only, pieces):
-        options.append(Panel(style, _room_for(piece, 9)))
+        options.append(Panel(style, piece.room(9 if is_thick else 3)))
         _draw_tiles(options[-1], piece.centred(options[-1].box.centre), look)
     page, key, placed, _ = multiple_choice(rng, question, options, [right], _TITLES, whole.only(pieces[right]).box)
     assert placed
@@ -85,20 +89,21 @@ def _figure(rng: Generator, form: str, difficulty: int) -> Tiling:
     side = (5, 6, 7, 8, 9)[difficulty - 1]
     match form:
         case "honeycomb":
-            return tilings.hexagon_of(tilings.HEXAGONS, (side + 1) // 2 - (side > 6)).turned(pick(rng, (0, 30)))
+            return tilings.hexagon_of(tilings.HEXAGONS, (2, 3, 3, 4, 4)[difficulty - 1]).turned(pick(rng, (0, 30)))
         case "hexagons":
+            side = max(side, 6)
             rhombus = tilings.HEXAGONS.grid(side, side).turned(-30)
             return rhombus.where(np.abs(rhombus.centres[:, 0]) < (side - 2.5) * tilings.RISE)
         case "squares":
             return tilings.SQUARES.grid(side + 1, side + pick(rng, (1, 2)))
         case "diamond":
-            return tilings.SQUARES.grid(side - 1 + (side == 5), side - 1 + (side == 5)).turned(45)
+            return tilings.SQUARES.grid(side, side).turned(45)
         case "triangles":
             return tilings.hexagon_of(tilings.TRIANGLES, (side + 1) // 2).turned(pick(rng, (0, 0, 30)))
         case "chevrons":
-            return tilings.CHEVRONS.grid(side - 2, side).turned(pick(rng, (0, 0, 90, 180)))
+            return tilings.CHEVRONS.grid(side - 1, side + 1).turned(pick(rng, (0, 0, 90, 180)))
         case "octagons":
-            return tilings.octagon_square(side // 2 + 2)
+            return tilings.octagon_square((4, 5, 5, 6, 7)[difficulty - 1])
     return _shards(rng, (2, 2, 3, 3, 4)[difficulty - 1])
 
 
@@ -169,11 +174,6 @@ def _are_unlike(pieces: list[Tiling]) -> bool:
     return all(one.symmetric_difference(other).area > least for one, other in combinations(shapes, 2))
 
 
-def _room_for(tiling: Tiling, margin: int = _MARGIN) -> tuple[int, int]:
-    width, height = (int(side + 0.123) + 2 * margin for side in (tiling.box.width, tiling.box.height))  # Off any tie.
-    return width, height
-
-
 def _draw_rim(panel: Panel, whole: Tiling, rim: str) -> None:
     ink = panel.style.ink
     if rim == "tray":
@@ -182,7 +182,7 @@ def _draw_rim(panel: Panel, whole: Tiling, rim: str) -> None:
         panel.polygon(np.array(whole.shape().exterior.coords), WHITE)
     elif rim == "dashes":
         points = whole.shape().exterior.coords
-        for start, end in zip(points[:-1], points[1:], strict=True):
+        for start, end in pairwise(points):
             panel.dashes(Point(*start), Point(*end), lighter(ink, 0.3), 1.5, 4.3)
 
 

@@ -26,7 +26,7 @@ _FORMS = (*_WHEELS, "thing", "thing", "thing", "abstract")
 _SHOWN = 3  # Figures before the question mark.
 _PAINTS = (3, 3, 4, 4, 5)  # By difficulty.
 _EIGHTHS = ((90,), (90,), (90, 90, 90, 45), (90, 45, 135), (45, 135, 135))  # Steps in degrees, by difficulty.
-_SIXTHS = ((60,), (60,), (60, 60, 90), (60, 90, 120), (90, 120))
+_SIXTHS = ((60,), (60,), (60, 60, 90), (60, 90), (90, 150))
 _TITLES = ("What comes next?", "Round and round", "Keep turning", "Turning figures")
 _SETTINGS = (
     "From left to right, the figure turns by the same amount each time.",
@@ -62,7 +62,7 @@ def rotation_patterns(rng: Generator, difficulty: int) -> Draft:
         figures.draw(panel, option, degrees)
         return panel
 
-    question = Panel(style, ((_SHOWN + 1) * (side + (26 if has_arrows else 8)), side + 24))
+    question = Panel(style, ((_SHOWN + 1) * (side + (28 if has_arrows else 14)), side + 24))
     places = cells(question.box, 1, _SHOWN + 1)
     match pick(rng, ("none", "none", "band", "outline")):
         case "band":

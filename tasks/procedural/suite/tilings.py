@@ -62,6 +62,11 @@ class Tiling:
         polygons = [shapely.Polygon(cell) for cell in self.cells]
         return shapely.union_all(shapely.buffer(polygons, _SAME, join_style="mitre")).simplify(10 * _SAME)
 
+    def room(self, margin: int) -> tuple[int, int]:
+        """The size of a panel that holds it."""
+        width, height = (math.ceil(side - _SAME) + 2 * margin for side in (self.box.width, self.box.height))
+        return width, height
+
     def only(self, indices: Iterable[int]) -> "Tiling":
         return Tiling(tuple(self.cells[index] for index in indices))
 
@@ -135,10 +140,8 @@ OCTAGONS = Lattice((_OCTAGON, regular(4, 1 - math.sqrt(0.5)) + 0.5))
 CHEVRONS = Lattice((corners(0, 0, 0.5, 0.45, 1, 0, 1, 0.9, 0.5, 1.35, 0, 0.9),), down=(0, 0.9))
 QUARTERS = Lattice(tuple(np.vstack([(0, 0), _SQUARE[side - 1], _SQUARE[side]]) for side in range(4)))
 RHOMBI = Lattice(tuple(np.vstack([(0, 0), _HEXAGON[[n - 1, n, n + 1]]]) for n in (0, 2, 4)), down=_SLANT)
-STARS = Lattice(
-    (regular(6, 0.5), regular(3, 0.25 / RISE, 30) + (0.5, RISE / 3), regular(3, 0.25 / RISE, 90) + (1, 2 * RISE / 3)),
-    down=_SLANT,
-)
+_POINT = corners(0.5, 0, 0.75, RISE / 2, 0.25, RISE / 2)  # Of a six-pointed star.
+STARS = Lattice((regular(6, 0.5), _POINT, -_POINT), down=_SLANT)
 HERRINGBONE = Lattice((corners(0, 0, 2, 0, 2, 1, 0, 1), corners(0, 1, 1, 1, 1, 3, 0, 3)), (1, 1), (-2, 2))
 BRICKS = Lattice((corners(0, 0, 2, 0, 2, 1, 0, 1),), (2, 0), (1, 1))
 

@@ -52,7 +52,7 @@ def _joined(parts: list[Geometry], *holes: Geometry) -> Geometry:
 def _flower(rng: Generator) -> Geometry:
     count = int(rng.integers(5, 9))
     petals = [_blob(x, y - 24, 15, 58 / count, n * 360 / count) for n, (x, y) in enumerate(regular(count, 17))]
-    leaves = [_blob(20, 20, 23, 9, -35), _blob(17, 44, 21, 8, -15)]
+    leaves = [_blob(15, 20, 23, 9, -35), _blob(16, 44, 21, 8, -15)]
     stem = _stroke(5, 0, -10, -3, 15, -4, 35, -1, 56)
     return _joined([*petals, _blob(0, -24, 14), stem, *leaves], _blob(0, -24, 6))
 
@@ -125,7 +125,7 @@ def _abstract(rng: Generator) -> Geometry:
         shapely.box(-20, -rng.uniform(36, 52), -2, -18),
     ]
     parts = [posed(part, 90 * n, rng.random() < 0.5) for n, part in enumerate(sample(rng, growths, 3))]
-    return _joined([shapely.box(-21, -21, 21, 21), *parts], _blob(*rng.uniform(-14, 14, 2), pick(rng, (6, 8))))
+    return _joined([shapely.box(-20, -20, 20, 20), *parts], _blob(*rng.uniform(-14, 14, 2), pick(rng, (6, 8))))
 
 
 _THINGS = (_flower, _trolley, _bird, _key, _boat, _umbrella, _giraffe, _note, _watering_can, _flag)
