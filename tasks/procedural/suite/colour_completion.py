@@ -96,10 +96,10 @@ def _window(rng: Generator, size: tuple[int, int], side: int, is_symmetric: bool
 
 def _colourings(rng: Generator, design: Design, window: Array, count: int, difficulty: int) -> list[_Colouring] | None:
     """Colourings that can be told apart in the window. Each is as regular as the others, so any may be the pattern."""
-    shares = np.bincount(window.ravel(), minlength=GROUND + 1)[: design.count] / window.size
+    shares = np.bincount(window.ravel(), minlength=GROUND + 1)[: design.total] / window.size
     kernel = np.ones((_PLAIN * OVERSAMPLING,) * 2, np.uint8)
-    is_plain = np.isin(np.arange(design.count), window[cv2.erode(window, kernel) == cv2.dilate(window, kernel)])
-    plain, paints = np.flatnonzero(is_plain).tolist(), min(_PAINTS[difficulty - 1], design.count)
+    is_plain = np.isin(np.arange(design.total), window[cv2.erode(window, kernel) == cv2.dilate(window, kernel)])
+    plain, paints = np.flatnonzero(is_plain).tolist(), min(_PAINTS[difficulty - 1], design.total)
     if len(plain) < 3:
         return None
 
@@ -117,7 +117,7 @@ def _colourings(rng: Generator, design: Design, window: Array, count: int, diffi
         return tuple(changed.tolist()) if differ(colouring, tuple(changed)) else None
 
     # Every run of numbers takes all the paints, so that neighbouring parts seldom merge.
-    first = np.concatenate([rng.permutation(paints) for _ in range(0, design.count, paints)])[: design.count]
+    first = np.concatenate([rng.permutation(paints) for _ in range(0, design.total, paints)])[: design.total]
     found = near_misses(rng, tuple(first.tolist()), altered, count)
     return found if found and all(differ(*pair) for pair in combinations(found, 2)) else None
 

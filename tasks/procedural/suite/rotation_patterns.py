@@ -24,6 +24,7 @@ from babygen_eval.tasks.procedural.surface import WHITE, Colour, cells, lighter,
 _WHEELS = ("flower", "ring", "pinwheel", "octagons", "quilt", "beads")
 _FORMS = (*_WHEELS, "thing", "thing", "thing", "abstract")
 _SHOWN = 3  # Figures before the question mark.
+_SMALLEST_CHANGE = 170  # Pixels: the area of a cell in which options may differ.
 _PAINTS = (3, 3, 4, 4, 5)  # By difficulty.
 _EIGHTHS = ((90,), (90,), (90, 90, 90, 45), (90, 45, 135), (45, 135, 135))  # Steps in degrees, by difficulty.
 _SIXTHS = ((60,), (60,), (60, 60, 90), (60, 90), (90, 150))
@@ -43,7 +44,7 @@ _TARGETS = (
 
 class _Figures(NamedTuple):
     draw: Callable[[Panel, int, int], None]  # An option, by its number, turned by some degrees about the centre.
-    count: int
+    options: int
     step: int  # Degrees.
     palette: list[Colour]
 
@@ -54,7 +55,7 @@ def rotation_patterns(rng: Generator, difficulty: int) -> Draft:
         figures = _wheels(rng, style, form, radius + 6 * (form in ("octagons", "quilt")), difficulty)
     else:
         figures = _silhouettes(rng, style, form == "abstract" or difficulty == 5, radius + 6, difficulty)
-    right, step = int(rng.integers(figures.count)), figures.step * pick(rng, (1, -1))
+    right, step = int(rng.integers(figures.options)), figures.step * pick(rng, (1, -1))
     side, has_arrows = 2 * radius + 16, rng.random() < 0.35
 
     def figure(option: int, degrees: int) -> Panel:
@@ -74,7 +75,7 @@ def rotation_patterns(rng: Generator, difficulty: int) -> Draft:
         question.arrow(Point(place.right - 10, place.centre.y), Point(place.right + 11, place.centre.y), width=3)
     card, disc = rounded(*square(places[-1].centre, 1.75 * radius), 10), regular(60, radius) + places[-1].centre
     hole = draw_blank(rng, question, pick(rng, (card, disc)))
-    options = [figure(option, 0) for option in range(figures.count)]
+    options = [figure(option, 0) for option in range(figures.options)]
     page, key, placed, panels = multiple_choice(rng, question, options, [right], _TITLES, hole)
     assert placed
     landmarks = {
@@ -111,13 +112,14 @@ def _wheels(rng: Generator, style: Style, form: str, radius: int, difficulty: in
     wheel = wheel.scaled(radius / np.hypot(*np.vstack(wheel.cells).T).max())
     turns, count = wheel.symmetries(mirrors=False)[1:], 3 if difficulty == 1 else pick(rng, (3, 4, 4, 4))
     paints = style.paints[: _PAINTS[difficulty - 1]]
+    large = np.flatnonzero(wheel.areas > _SMALLEST_CHANGE).tolist()
 
     def is_lopsided(colours: Array) -> bool:
         """Whether it shows plainly how far the wheel has turned."""
         return all(np.count_nonzero(colours[turn] != colours) >= max(len(wheel) // 3, 3) for turn in turns)
 
     def altered(colouring: tuple[int, ...]) -> tuple[int, ...] | None:
-        colours, pair = np.array(colouring), sample(rng, range(len(wheel)), 2)
+        colours, pair = np.array(colouring), sample(rng, large, 2)
         if rng.random() < 0.04:
             return tuple(colours[pick(rng, turns)].tolist())
         colours[pair] = colours[pair[::-1]]

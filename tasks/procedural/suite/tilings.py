@@ -121,7 +121,7 @@ def turning(degrees: float) -> Array:
 def regular(sides: int, radius: float, start: float = 0) -> Array:
     """A regular polygon about the origin, with a corner at `start` degrees."""
     angles = np.radians(start + np.arange(sides) * 360 / sides)
-    return np.column_stack([np.cos(angles), np.sin(angles)]) * radius
+    return np.column_stack([radius * np.cos(angles), radius * np.sin(angles)])
 
 
 def corners(*coordinates: float) -> Array:

@@ -125,7 +125,8 @@ def _abstract(rng: Generator) -> Geometry:
         shapely.box(-20, -rng.uniform(36, 52), -2, -18),
     ]
     parts = [posed(part, 90 * n, rng.random() < 0.5) for n, part in enumerate(sample(rng, growths, 3))]
-    return _joined([shapely.box(-20, -20, 20, 20), *parts], _blob(*rng.uniform(-14, 14, 2), pick(rng, (6, 8))))
+    eye = _blob(rng.uniform(-10, 10), rng.uniform(-10, 10), pick(rng, (6, 8)))
+    return _joined([shapely.box(-20, -20, 20, 20), *parts], eye)
 
 
 _THINGS = (_flower, _trolley, _bird, _key, _boat, _umbrella, _giraffe, _note, _watering_can, _flag)

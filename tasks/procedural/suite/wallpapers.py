@@ -38,7 +38,7 @@ _SHIFT = 3  # Fractional bits of the coordinates that OpenCV is given.
 
 class Design(NamedTuple):
     numbers: Array  # uint8, as fine as a canvas. Parts with one number take one colour.
-    count: int
+    total: int  # How many numbers there are.
     stride: int = 0  # Moving every colour on by this many numbers slides the pattern along.
 
 

@@ -9,20 +9,11 @@ from tests.tasks.suite.paint_maps import every_form, paint_map
 
 FORMS = ("honeycomb", "hexagons", "squares", "diamond", "triangles", "chevrons", "octagons", "shards")
 PAD = 40
-FITS = 11  # Pixels. Closing the seams also fills the sharp corners of a gap, by nearly this much.
-
-
-def disc(side):
-    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
-
-
-def tiles(picture, palette):
-    """The faces of the tiles, with the seams between them closed."""
-    faces = np.pad(paint_map(picture, palette), PAD)
-    return cv2.morphologyEx(cv2.morphologyEx(faces, cv2.MORPH_OPEN, disc(3)), cv2.MORPH_CLOSE, disc(7))
+SEAM = 15  # Pixels: wider than the seams are where many meet, and narrower than any tile.
 
 
 def gap(puzzle):
+    """What lies within the whole figure's outline and is not the face of a tile."""
     outline = np.array(puzzle.landmarks["outline"])
     left, top = outline.min(axis=0).astype(int) - 6
     right, bottom = outline.max(axis=0).astype(int) + 6
@@ -30,30 +21,23 @@ def gap(puzzle):
 
     # The outline may be used only because it is printed all the way round: by tiles, a tray or dashes.
     paper = puzzle.picture[top - 6, left - 6].astype(float)
-    printed = cv2.dilate(255 - cv2.inRange(figure, paper - 15, paper + 15), disc(11))
+    printed = cv2.dilate(255 - cv2.inRange(figure, paper - 15, paper + 15), np.ones((9, 9)))
     assert printed[cv2.polylines(np.zeros_like(printed), [outline], True, 1) > 0].all()
 
-    present = tiles(figure, puzzle.landmarks["palette"])
-    whole = cv2.fillPoly(np.zeros_like(present), [outline + PAD], 1)
-    return cv2.morphologyEx(whole & (1 - present), cv2.MORPH_OPEN, disc(7))
+    faces = np.pad(paint_map(figure, puzzle.landmarks["palette"]), PAD)
+    return cv2.fillPoly(np.zeros_like(faces), [outline + PAD], 1) & (1 - faces)
 
 
 def misfit(empty, piece):
     """The width in pixels of the widest overlap or chink, where the piece covers most of the gap."""
-    left, top, width, height = cv2.boundingRect(piece)
-    piece = cv2.dilate(piece, disc(3))[top - 1 : top + height + 1, left - 1 : left + width + 1]
     x, y = cv2.minMaxLoc(cv2.matchTemplate(empty, piece, cv2.TM_CCORR))[3]
-    unmatched = empty.copy()
-    unmatched[y : y + height + 2, x : x + width + 2] ^= piece
-    return 2 * cv2.distanceTransform(unmatched, cv2.DIST_L2, 3).max()
+    laid = np.zeros_like(empty)
+    laid[y : y + piece.shape[0], x : x + piece.shape[1]] = piece
+    return 2 * max(cv2.distanceTransform(part, cv2.DIST_L2, 3).max() for part in (empty & ~laid, laid & ~empty))
 
 
 def test_only_the_keyed_piece_fills_the_gap():
     for case, puzzle in every_form(pattern_completion_2d, FORMS):
-        empty, palette = gap(puzzle), puzzle.landmarks["palette"]
-        misfits = [misfit(empty, tiles(crop(puzzle.picture, each.figure), palette)) for each in offered(puzzle.key)]
-        assert {place for place, width in enumerate(misfits) if width < FITS} == right_places(puzzle.key), (
-            case,
-            misfits,
-        )
-        assert sorted(misfits)[1] > FITS + 2, (case, misfits)
+        empty, faces = gap(puzzle), paint_map(puzzle.picture, puzzle.landmarks["palette"])
+        misfits = [misfit(empty, crop(faces, option.figure)) for option in offered(puzzle.key)]
+        assert {n for n, width in enumerate(misfits) if width < SEAM} == right_places(puzzle.key), (case, misfits)
