@@ -29,6 +29,7 @@ _SETTINGS = (
     "The solid is built on a flat base, each cube resting on the base or on another cube.",
     "This building of blocks stands on a mat and has no gaps under any block.",
 )
+_ONE_COLOUR = ("Each cube has the same colour all over.", "All six faces of a cube share its colour.")
 
 
 def block_views(rng: Generator, style: Style, difficulty: int, count: int, axis: int, is_mixed: bool) -> ViewQuestion:
@@ -41,7 +42,7 @@ def block_views(rng: Generator, style: Style, difficulty: int, count: int, axis:
     colours = [voxels.paled(style.named_paints[pick(rng, kin)]) for kin in sample(rng, _KINS, 3 + (difficulty > 2))]
     shades, outline = voxels.random_finish(rng, style)
     palette = [voxels.shades_of(colour, 0.55) for colour in colours] if is_mixed else [shades]
-    fills = colours if is_mixed else [shades[axis]]
+    fills = colours if is_mixed else [voxels.paled(shades[axis])]
     outline = style.ink if is_mixed else outline
     buildings = rival_buildings(rng, site, (fewest, most), len(palette), axis, count)
     right = int(rng.integers(count))
@@ -64,7 +65,8 @@ def block_views(rng: Generator, style: Style, difficulty: int, count: int, axis:
         printed = {"board": (width, depth), "grid": views[0].shape, "arrow": style.accent}
         return camera.landmarks(placed) | printed | {"shades": palette, "fills": fills, "bare": [style.paper, floor]}
 
-    return ViewQuestion(panel, options, right, _SETTINGS, axis == TOP, landmarks)
+    settings = [f"{setting} {pick(rng, _ONE_COLOUR)}" for setting in _SETTINGS] if is_mixed else _SETTINGS
+    return ViewQuestion(panel, options, right, settings, axis == TOP, landmarks)
 
 
 def _arrow(site: Site, camera: Camera, axis: int, cubes: set[Cube]) -> Array:

@@ -65,12 +65,12 @@ def cube_unfold(rng: Generator, difficulty: int) -> Draft:
     tilt = pick(rng, (-1, 1)) * rng.uniform(0.15, 0.4) * (rng.random() < 0.25)
     turn = np.exp(1j * (tilt + rng.integers(4) * np.pi / 2))
     flat = [np.column_stack([(each * turn).real, -(each * turn).imag]) for each in tabs + net]
-    scale = min(rng.uniform(80, 96), *((450, 320) / np.ptp(np.vstack(flat), axis=0)))
+    scale = min(rng.uniform(80, 96), *((400, 310) / np.ptp(np.vstack(flat), axis=0)))
     blank = Print("blank", lighter(style.ink, 0.88), WHITE)
     question, net_faces = _drawn(style, flat, scale, (blank,) * len(tabs) + boxes[chosen])
 
     faces = list(in_view.values())
-    scale = rng.uniform(0.92, 1) * (165 if len(options) == 4 else 142) / np.ptp(np.vstack(faces), axis=0).max()
+    scale = rng.uniform(0.92, 1) * (156 if len(options) == 4 else 138) / np.ptp(np.vstack(faces), axis=0).max()
     drawn = [_drawn(style, faces, scale, view) for _, view in options]
     right = {index for index, (box, _) in enumerate(options) if box == chosen}
     page, key, placed, places = multiple_choice(rng, question, [panel for panel, _ in drawn], right, _TITLES)

@@ -8,6 +8,8 @@ from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.procedural.suite.page import Panel
 from babygen_eval.tasks.procedural.surface import Colour, oval
 
+_INSET = 0.86  # Keeps ink off the edges, where it would run into the next face's.
+
 
 class Motif(NamedTuple):
     """Polygons on a face whose inscribed circle is the unit circle."""
@@ -76,7 +78,7 @@ MOTIFS = {
 }
 # A box takes at most one of each kin, since foreshortening makes them alike.
 ROUND = (("blank",), ("dot",), ("disc",), ("ring",))
-STEADY = (("disc", "square"), ("dot",), ("ring", "frame"), ("plus", "cross", "sparkle"), ("sun",), ("pips",),
+STEADY = (("disc", "square"), ("dot",), ("ring", "frame"), ("plus", "cross"), ("sun", "sparkle"), ("pips",),
           ("corners",), ("blank",))  # fmt: skip
 POINTING = (("arrow",), ("tee", "heart"), ("half", "slope"), ("wedge", "arch"), ("fan", "spot"),
             ("band", "sash"), ("stripes",), ("pair",), ("hourglass", "chequer"))  # fmt: skip
@@ -88,6 +90,8 @@ def draw_face(panel: Panel, corners: Array, print_: Print, outline: Colour) -> N
     angles = 2 * np.pi * (np.arange(2) + 0.5) / sides
     own = np.column_stack([np.cos(angles), np.sin(angles)]) / np.cos(np.pi / sides)
     onto = np.linalg.solve(own, np.roll(corners, -print_.turn, axis=0)[:2] - centre)
+    if print_.colour == outline:
+        onto *= _INSET
     motif = MOTIFS[print_.motif]
     panel.polygon(corners, print_.ground)
     for mark in motif.marks:

@@ -127,8 +127,12 @@ def _pieces(rng: Generator, block: _Block, cubes: int, count: int, keeps_extent:
             return None
         return other if block.is_plain(other) else None
 
+    # Flat pieces pass the checks more easily, and would crowd the others out.
+    needs_depth = keeps_extent and min(block.size) > 1 and rng.random() < 0.7
     while True:
         first = _random_piece(rng, block, cubes)
+        if needs_depth and not all(_extent(first)):
+            continue
         pieces = near_misses(rng, first, with_cube_moved, count) if block.is_plain(first) else None
         if pieces and all(block.are_distinct(*pair) for pair in combinations(pieces, 2)):
             return pieces

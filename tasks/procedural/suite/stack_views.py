@@ -61,7 +61,11 @@ def stack_views(rng: Generator, style: Style, difficulty: int, count: int) -> Vi
 def _stacks(rng: Generator, layers: int, showing: int, count: int, keeps_ends: bool) -> list[_Stack]:
     """With `keeps_ends`, neither the middle's colour nor the rim's tells them apart."""
 
+    is_widest_lowest = rng.random() < 0.65
+
     def checked(pile: list[Layer]) -> _Stack | None:
+        if is_widest_lowest and pile[-1][1] < layers - 1:
+            return None
         rings = tuple(paint for paint, _ in _from_above(tuple(pile)))
         return _Stack(rings, tuple(pile)) if showing <= len(rings) < layers else None
 
@@ -88,7 +92,7 @@ def _from_above(layers: tuple[Layer, ...]) -> list[Layer]:
 
 def _draw_stack(rng: Generator, style: Style, stack: _Stack, outlines: Array, tilt: float, is_outlined: bool) -> Panel:
     """`tilt` is so slight that no layer's ends are hidden by the one above."""
-    radius, thickness = int(rng.integers(145, 175)), int(rng.integers(36, 42))
+    radius, thickness = int(rng.integers(140, 165)), int(rng.integers(36, 42))
     margin = round(radius * tilt) + 3
     panel = Panel(style, (2 * radius + 6, thickness * len(stack.layers) + 2 * margin))
     for level, (paint, size) in reversed(list(enumerate(stack.layers))):

@@ -11,7 +11,7 @@ from tests.tasks.suite.drafts import draft, right_places
 
 SEEDS = int(os.environ.get("BABYGEN_SEEDS", 2))
 PRISM = (6, 3)
-SAME, UNLIKE = 0.02, 0.1  # Shares of a face that may differ in a copy, and that must in anything else.
+SAME, UNLIKE = 0.005, 0.035  # Shares of a face that may differ in a copy, and that must in anything else.
 
 
 def anticlockwise(face):
@@ -45,22 +45,17 @@ def folded(net):
 
 
 def texture(picture, face):
-    """Colours on a grid that is fixed to the face's corners."""
+    """Colours on a grid that is fixed to the face's corners, each as one number; -1 near an edge."""
     across, along = np.mgrid[0.09:0.92:0.034, 0.09:0.92:0.034].reshape(2, -1)
     inside = (len(face) == 4) | (across + along < 0.9)
-    points = face[0] + np.column_stack([across, along])[inside] @ (face[[1, -1]] - face[0])
-    return picture[points[:, 1].astype(int), points[:, 0].astype(int)].astype(int)
+    xs, ys = (face[0] + np.column_stack([across, along])[inside] @ (face[[1, -1]] - face[0])).astype(int).T
+    around = picture[ys + np.array([[0], [0], [0], [1], [-1]]), xs + np.array([[0], [1], [-1], [0], [0]])]
+    colours = around @ (1 << 16, 1 << 8, 1)
+    return np.where((colours == colours[0]).all(axis=0), colours[0], -1)
 
 
 def difference(one, other):
-    """The share where both have a flat colour, and not the same."""
-    if one.shape != other.shape:
-        return 1
-    is_flat = np.ones(len(one), bool)
-    for colours in (one, other):
-        _, which, counts = np.unique(colours @ (1 << 16, 1 << 8, 1), return_inverse=True, return_counts=True)
-        is_flat &= counts[which] > 0.05 * len(colours)
-    return (np.abs(one - other).max(axis=1) > 0)[is_flat].mean()
+    return (one != other)[(one >= 0) & (other >= 0)].mean() if one.shape == other.shape else 1
 
 
 def from_corner(faces, corner):
