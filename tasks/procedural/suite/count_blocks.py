@@ -13,8 +13,8 @@ from babygen_eval.tasks.procedural.suite.page import Page
 from babygen_eval.tasks.procedural.suite.style import random_style
 from babygen_eval.tasks.procedural.surface import WHITE, lighter, pick
 
-# The grid's side, the tallest stack, and the fewest and most cubes.
-_LEVELS = ((4, 2, 3, 7), (4, 2, 5, 10), (5, 3, 7, 14), (5, 4, 13, 22), (6, 4, 22, 34))
+# The grid's side, the tallest stack, the fewest and most cubes, and the odds of building upward, which hides cubes.
+_LEVELS = ((4, 2, 3, 7, 2), (4, 2, 5, 10, 2), (5, 3, 7, 14, 2), (5, 4, 13, 22, 6), (6, 4, 22, 34, 9))
 _PROJECTIONS = (*voxels.OBLIQUE[:2], *voxels.OBLIQUE[:2], *voxels.TURNED, voxels.ISOMETRIC[0])
 _GREYS: voxels.Shades = ((184, 185, 187), (250, 250, 250), (222, 223, 224))
 _ANSWER_ROOM = 132  # Pixels.
@@ -34,13 +34,13 @@ _REQUESTS = (
 
 
 def count_blocks(rng: Generator, difficulty: int) -> Draft:
-    side, tallest, fewest, most = _LEVELS[difficulty - 1]
+    side, tallest, fewest, most, upward = _LEVELS[difficulty - 1]
     style, projection = random_style(rng), pick(rng, _PROJECTIONS)
     site = Site(side, side, tallest, projection.steps)
     count = int(rng.integers(fewest, most + 1))
-    heights = site.build(rng, count, upward=2)
+    heights = site.build(rng, count, upward)
     while difficulty > 1 and heights.max() < 2:
-        heights = site.build(rng, count, upward=2)
+        heights = site.build(rng, count, upward)
     cubes = stacked(heights)
 
     shades, outline = (_GREYS, style.ink) if rng.random() < 0.4 else voxels.random_finish(rng, style)

@@ -44,10 +44,10 @@ _SETTINGS = (
     "Fold the flat pattern in your mind so that its print is on the outside of the {}.",
 )
 _TARGETS = (
-    "every option that it can make",
+    "each option that it can make",
     "all the options that could be the result",
-    "each option (there may be one or more) that shows it folded",
-    "every solid that can be made this way",
+    "each matching option (there may be one or more)",
+    "all the solids that can be made this way",
 )
 
 

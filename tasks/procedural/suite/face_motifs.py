@@ -39,7 +39,8 @@ def _symmetric(*half: tuple[float, float]) -> Array:
 
 def _star(inner: float, outer: float, points: int) -> Array:
     angles = np.pi * np.arange(2 * points) / points
-    return np.column_stack([np.cos(angles), np.sin(angles)]) * np.tile((outer, inner), points)[:, None]
+    radii = np.tile((outer, inner), points)
+    return np.column_stack([radii * np.cos(angles), radii * np.sin(angles)])
 
 
 _PLUS = [_box(-0.68, -0.2, 0.68, 0.2), _box(-0.2, -0.68, 0.2, 0.68)]

@@ -46,6 +46,8 @@ def stack_views(rng: Generator, style: Style, difficulty: int, count: int) -> Vi
     is_outlined = not tilt or rng.random() < 0.7
     solid = _draw_stack(rng, style, stacks[right], outlines, tilt, is_outlined)
     options, side = [], option_side(count) + 4
+    if corners == 4:  # Set upright, a square has room for wider bands.
+        outlines = outlines @ np.array([(1, 1), (-1, 1)])
     for stack in stacks:
         options.append(Panel(style, (side, side)))
         for paint, size in _from_above(stack.layers)[::-1]:

@@ -23,7 +23,7 @@ _TARGETS = (
 )
 _TARGETS_ABOVE = (
     "the option that shows it from directly above",
-    "its top view",
+    "the top view",
     "the picture you would see looking straight down on it",
     "the view from overhead",
 )

@@ -85,7 +85,8 @@ def random_camera(rng: Generator, projection: Projection) -> Camera:
 
 
 def corners(cubes: Collection[Cube]) -> Array:
-    return np.array(sorted(cubes))[:, None] + np.array(list(product((0, 1), repeat=3)))
+    points: Array = np.array(sorted(cubes))[:, None] + np.array(list(product((0, 1), repeat=3)))
+    return points
 
 
 def neighbours(cube: Cube) -> Iterator[Cube]:

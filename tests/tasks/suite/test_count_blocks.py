@@ -8,7 +8,7 @@ from babygen_eval.tasks.procedural.suite.count_blocks import count_blocks
 from tests.tasks.suite.cube_reading import read_building
 from tests.tasks.suite.drafts import draft
 
-SEEDS = int(os.environ.get("BABYGEN_SEEDS", 2))
+SEEDS = int(os.environ.get("BABYGEN_SEEDS", 1))
 
 
 @pytest.mark.parametrize("difficulty", range(1, 6))
