@@ -1,118 +1,161 @@
-"""Characters laid over each other, so that what shows of each still rules out every other character."""
+"""Characters laid over each other, so that what shows of each still rules out every other character.
+
+Points are complex numbers, and lengths are in heights of a character.
+"""
 
 from functools import cache
 from itertools import product
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 import shapely
 from numpy.random import Generator
 from shapely import Geometry, affinity
 
 from babygen_eval.tasks.io.pictures import Array
-from babygen_eval.tasks.procedural.suite.capitals import CHARACTERS, PENS, inked, skeleton
+from babygen_eval.tasks.procedural.suite.capitals import inked, skeleton
 from babygen_eval.tasks.procedural.suite.cutouts import placed
-from babygen_eval.tasks.procedural.surface import pick, sample
+from babygen_eval.tasks.procedural.surface import sample
 
-# Lengths are in heights of a character.
 RADIUS = 0.86  # Of the circle that holds a pile.
 _STEP = 0.025  # Between the points at which a stroke is looked at.
-_APART = 0.075  # A point this far from a rival's strokes is no part of it.
-_LEAST_EVIDENCE = 6  # Such points.
+_COVER = 0.67  # Of a stroke's width: how near to its middle line another is hidden, or shows only as a sliver.
+_APART = 0.085  # A point that shows, this far from a rival's strokes, is no part of it.
+_BARE = 0.055  # A point of a rival's, this far from all ink, is plainly not there.
+_EVIDENCE = 5  # Points of either sort that rule a rival out.
 _MOST_CLEAR = 0.93  # Of any character but the top one: it must be part of the pile.
-_LONGEST_HIDDEN = 0.2  # From any point of a stroke to one that shows.
-_RIVAL_TILTS, _RIVAL_SHIFTS = (0, -12, 12, -24, 24), (0, -0.08, 0.08)
-_LAYOUTS = 150  # Tried for one choice of characters.
+_LONGEST_HIDDEN = 0.21  # From any point of a stroke to one that shows.
+_MAP = 50  # Cells to a height, in a map that reaches one height each way.
+_LAYOUTS = 4  # Tried for one choice of characters.
+_TRIES = 80  # For each character of a layout.
+# How a rival may lie, compared with the character: tilt in degrees, shift, and width.
+_POSES = np.array(
+    list(product((0, -8, 8, -16, 16, -26, 26), (0, -0.05, 0.05, -0.11, 0.11, -0.06j, 0.06j), (0.88, 1, 1.13)))
+)
+_TURNS, _SHIFTS, _WIDTHS = np.exp(1j * np.radians(_POSES[:, 0].real)), _POSES[:, 1], _POSES[:, 2].real
 
 
 class Crowding(NamedTuple):
     count: int
     tilt: float  # Degrees either way, at most.
     spread: float  # How far a character lies from the middle, at most.
-    shown: tuple[float, float]  # Bounds on the share that shows of the most hidden character.
+    shown: tuple[float, float]  # Bounds on the share that shows of the lowest character; the first holds for all.
     width: float  # Of strokes.
 
 
 class Laid(NamedTuple):
     character: str
-    ink: Geometry
-    matrix: Array  # With `at`, from the character's own coordinates to the pile's.
-    at: Array
+    has_serifs: bool
+    wide: float
+    turn: complex  # Its length is the character's size.
+    at: complex
+
+    def ink(self, pen: str, width: float) -> Geometry:
+        lines = affinity.scale(skeleton(self.character, self.has_serifs), self.wide, 1, origin=(0, 0))
+        degrees = float(np.angle(self.turn, deg=True))
+        return placed(inked(lines, pen, width), abs(self.turn), (self.at.real, self.at.imag), degrees)
 
 
-def pile(
-    rng: Generator, alphabet: str, crowding: Crowding, has_serifs: bool, pens: tuple[str, ...] = PENS
-) -> list[Laid]:
-    """From the bottom up, round the origin."""
+class _Layer(NamedTuple):
+    laid: Laid
+    points: Array  # On the pile.
+    rivals: list[Array]  # For each, the cells of the map that it would cover: a column for each way to lay it.
+
+
+def pile(rng: Generator, alphabet: str, rivals: str, crowding: Crowding, has_serifs: bool) -> list[Laid]:
+    """Some of the `alphabet`, from the bottom up, round the origin. None could be taken for one of the `rivals`."""
     while True:
         characters = sample(rng, alphabet, crowding.count)
         for _ in range(_LAYOUTS):
-            start = rng.uniform(0, 2 * np.pi)
-            bearings = start + 2 * np.pi * rng.permutation(crowding.count) / crowding.count
-            laid = [
-                _lay(rng, character, bearing, crowding, has_serifs, pick(rng, pens))
-                for character, bearing in zip(characters, bearings, strict=True)
-            ]
-            if _is_fair(laid, crowding, has_serifs):
-                return laid
+            layers: list[_Layer] = []
+            for character in sample(rng, characters):
+                if not (layer := _slid_under(rng, layers, character, rivals, crowding, has_serifs)):
+                    break
+                layers.append(layer)
+            else:
+                return [layer.laid for layer in reversed(layers)]
 
 
-def _lay(rng: Generator, character: str, bearing: float, crowding: Crowding, has_serifs: bool, pen: str) -> Laid:
-    size, wide, tilt = rng.uniform(0.9, 1.06), rng.uniform(0.94, 1.12), rng.uniform(-1, 1) * crowding.tilt
-    at = crowding.spread * rng.uniform(0.5, 1) * np.array([np.cos(bearing), 0.7 * np.sin(bearing)])
-    ink = inked(affinity.scale(skeleton(character, has_serifs), wide, 1, origin=(0, 0)), pen, crowding.width)
-    return Laid(character, placed(ink, size, (at[0], at[1]), tilt), size * np.diag([wide, 1]) @ _turn(tilt), at)
+def _slid_under(
+    rng: Generator, above: list[_Layer], character: str, rivals: str, crowding: Crowding, has_serifs: bool
+) -> _Layer | None:
+    own, others = _points(character, has_serifs), np.concatenate([[], *(layer.points for layer in above)])
+    hidden, (least, most) = _near(others, _COVER * crowding.width), crowding.shown
+    if len(above) < crowding.count - 1:
+        most = _MOST_CLEAR if above else 1
+    places = crowding.spread * rng.uniform(0.4, 1, _TRIES) * np.exp(2j * np.pi * rng.random(_TRIES))
+    backward = 0.3 if character == "7" else 1  # Leaning back, it looks like a 1.
+    tilts = crowding.tilt * rng.uniform(-backward, 1, _TRIES)
+    turns = rng.uniform(0.9, 1.06, _TRIES) * np.exp(1j * np.radians(tilts))
+    widths = rng.uniform(0.94, 1.12, _TRIES)
+    points = _posed(own, widths[:, None], turns[:, None], places[:, None])
+    shows = ~hidden.take(_cells(points), mode="clip")
+    shares, extents = shows.mean(axis=1), np.abs(points).max(axis=1) + 0.6 * crowding.width
+    for n in np.flatnonzero((least < shares) & (shares <= most) & (extents < RADIUS)):
+        if not _neighbours(character, has_serifs)[shows[n]].any(axis=0).all():
+            continue
+        inky = _near(np.concatenate([others, points[n]]), crowding.width / 2 + _BARE)
+        if all(_rules_out(inky, layer) for layer in above):
+            laid = Laid(character, has_serifs, widths[n], turns[n], places[n])
+            if _rules_out(inky, layer := _Layer(laid, points[n], _rivals(laid, own[shows[n]], rivals))):
+                return layer
+    return None
 
 
-def _turn(degrees: float) -> Array:
-    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
-    return np.array([(cos, sin), (-sin, cos)])
+def _rivals(laid: Laid, shown: Array, characters: str) -> list[Array]:
+    """Other characters that, laid about there, would explain all that shows."""
+    back, found = (shown[:, None] - _SHIFTS) / _TURNS, []
+    strays = _away_from(characters, laid.has_serifs)[_cells(back.real / _WIDTHS + 1j * back.imag)]
+    for rival, poses in zip(characters, strays.sum(axis=0, dtype=np.uint8).T < _EVIDENCE, strict=True):
+        if rival != laid.character and poses.any():
+            points = _posed(_points(rival, laid.has_serifs)[:, None], _WIDTHS[poses], _TURNS[poses], _SHIFTS[poses])
+            found.append(_cells(_posed(points, laid.wide, laid.turn, laid.at)))
+    return found
+
+
+def _rules_out(inky: Array, layer: _Layer) -> bool:
+    """Whether every rival would cross bare ground. Any ink might hide it, even a lower character's."""
+    return all(len(cells) - inky.take(cells, mode="clip").sum(axis=0).max() >= _EVIDENCE for cells in layer.rivals)
+
+
+def _posed(points: Array, wide: Array | float, turn: Array | complex, at: Array | complex) -> Array:
+    return np.asarray((points.real * wide + 1j * points.imag) * turn + at)
 
 
 @cache
 def _points(character: str, has_serifs: bool) -> Array:
     lines = skeleton(character, has_serifs)
-    return np.asarray(shapely.get_coordinates(shapely.line_interpolate_point(lines, np.arange(0, lines.length, _STEP))))
-
-
-def _gaps(points: Array, others: Array) -> Array:
-    """From each point to the nearest of the others."""
-    return np.asarray(np.abs((points @ (1, 1j))[:, None] - others @ (1, 1j)).min(axis=1))
-
-
-def _is_fair(laid: list[Laid], crowding: Crowding, has_serifs: bool) -> bool:
-    if np.hypot(*shapely.get_coordinates([each.ink for each in laid]).T).max() > RADIUS:
-        return False
-    # A stroke of which only a sliver shows counts as hidden.
-    covers = [each.ink.buffer(crowding.width / 6, 2) for each in laid]
-    visible, shares = [], []
-    for depth, each in enumerate(laid):
-        points = _points(each.character, has_serifs)
-        shows = np.ones(len(points), bool)
-        for cover in covers[depth + 1 :]:
-            shows &= ~shapely.contains_xy(cover, points @ each.matrix + each.at)
-        if shows.mean() < crowding.shown[0] or _gaps(points, points[shows]).max() > _LONGEST_HIDDEN:
-            return False
-        visible.append(points[shows])
-        shares.append(shows.mean())
-    if min(shares) > crowding.shown[1] or max(shares[:-1]) > _MOST_CLEAR:
-        return False
-    covered = shapely.union_all(covers)
-    return not any(_has_rival(each, shown, covered, has_serifs) for each, shown in zip(laid, visible, strict=True))
-
-
-def _has_rival(laid: Laid, shown: Array, covered: Geometry, has_serifs: bool) -> bool:
-    """Whether another character, about there, would explain all that shows and cross no bare ground."""
-    for rival in CHARACTERS.replace(laid.character, ""):
-        poses = _poses(rival, has_serifs)
-        on_ink = shapely.contains_xy(covered, poses.reshape(-1, 2) @ laid.matrix + laid.at).reshape(len(poses), -1)
-        for pose in poses[(~on_ink).sum(axis=1) < _LEAST_EVIDENCE]:
-            if (_gaps(shown, pose) > _APART).sum() < _LEAST_EVIDENCE:
-                return True
-    return False
+    spots = shapely.line_interpolate_point(lines, np.arange(_STEP / 3, lines.length, _STEP))
+    return np.asarray(shapely.get_coordinates(spots) @ (1, 1j))
 
 
 @cache
-def _poses(character: str, has_serifs: bool) -> Array:
+def _neighbours(character: str, has_serifs: bool) -> Array:
     points = _points(character, has_serifs)
-    return np.array([points @ _turn(tilt) + (shift, 0) for tilt, shift in product(_RIVAL_TILTS, _RIVAL_SHIFTS)])
+    return np.asarray(np.abs(points - points[:, None]) < _LONGEST_HIDDEN)
+
+
+@cache
+def _away_from(characters: str, has_serifs: bool) -> Array:
+    """A column for each character: the map of what is no part of it."""
+    return np.column_stack([~_near(_points(each, has_serifs), _APART) for each in characters]).view(np.uint8)
+
+
+def _cells(points: Array) -> Array:
+    """Indices into a map. Its grid is a little off the origin, so that no stroke runs along the border of a cell."""
+    across, down = ((part * _MAP + (_MAP + 0.4371)).astype(int) for part in (points.real, points.imag))
+    return np.asarray(down * 2 * _MAP + across)
+
+
+def _near(points: Array, reach: float) -> Array:
+    """A flat map of the cells within reach of any of the points."""
+    marked = np.zeros((2 * _MAP, 2 * _MAP), np.uint8)
+    marked.flat[_cells(points)] = 1
+    return np.asarray(cv2.dilate(marked, _disc(int((reach * _MAP) ** 2)))).ravel().view(bool)
+
+
+@cache
+def _disc(squared_radius: int) -> Array:
+    steps = np.arange(-int(squared_radius**0.5), int(squared_radius**0.5) + 1) ** 2
+    return np.asarray(steps + steps[:, None] <= squared_radius, np.uint8)

@@ -28,7 +28,7 @@ _HEADINGS = ((1, 0), (0, 1), (1, 1), (1, -1))
 _SLANTED_HEADINGS = ((2, 1), (2, -1), (1, 2), (1, -2))  # These pass between dots, which tempt.
 _COOL_PAINTS = ("blue", "green", "purple")  # A red ring shows on them.
 _WOODS = ((240, 200, 104), (226, 184, 124), (248, 212, 84))
-_JOINT = 0.105  # The gap at either end of a match, as a share of its place.
+_JOINT = 0.11  # The gap at either end of a match, as a share of its place.
 _TITLES = ("Count them all", "Don't miss one", "Look and count")
 
 
@@ -69,7 +69,7 @@ def _matches(rng: Generator, style: Style, difficulty: int) -> Draft:
     body = round(max(width * length, 260)) + 2 * margin, round(max(height * length, 200)) + 2 * margin
     page = Page(rng, style, body, _TITLES)
     sticks = (sticks - complex(width, height) / 2) * length + complex(*page.body.centre)
-    wood, half = pick(rng, _WOODS), min(length * rng.uniform(0.038, 0.046), 6)
+    wood, half = pick(rng, _WOODS), min(length * rng.uniform(0.034, 0.04), 6)
     head = pick(rng, (*(style.named_paints[name] for name in _COOL_PAINTS), (84, 62, 48)))
     options = []
     for number, (a, b) in enumerate(sticks.tolist(), 1):
@@ -102,7 +102,7 @@ def _dots(rng: Generator, style: Style, difficulty: int) -> Draft:
     span, margin = int(rng.integers(500, 640)), int(rng.integers(4, 16))
     page = Page(rng, style, (span + 2 * margin, span + 2 * margin), _TITLES)
     centres = [box.centre for box in cells(page.body.grown(-margin), side, side)]
-    name, radius = pick(rng, _COOL_PAINTS), rng.uniform(6.5, 9)
+    name, radius = pick(rng, _COOL_PAINTS), rng.uniform(7, 9.5)
     line = [centres[row * side + column] for column, row in route]
     colour, width, is_on_top = lighter(style.named_paints[name], 0.1), rng.uniform(3.5, 5), rng.random() < 0.5
     page.line(line, colour, width)

@@ -15,7 +15,7 @@ from babygen_eval.tasks.procedural.suite.cutouts import cutout, placed
 
 SHEETS = {"square": shapely.box(-1, -1, 1, 1), "round": cutout("circle")}
 _EXACT = 1e-6
-_GRID = 2**-12  # Corners are rounded to this, so that two layers join along their crease.
+_OVERCUT = 1.012  # So that no hair of paper is left along an edge or a crease.
 
 
 class Fold(NamedTuple):
@@ -64,11 +64,18 @@ class Folding:
         rim = 1 - (np.abs(points) if self.sheet == "square" else np.hypot(*points.T))
         return np.column_stack([*(fold.offset - points @ fold.normal for fold in self.folds), rim])
 
-    def opened(self, cuts: Geometry) -> Geometry:
-        paper = self.stages[-1] - cuts
-        for fold, before in zip(self.folds[::-1], self.stages[-2::-1], strict=True):
-            paper = shapely.intersection(shapely.union(paper, fold.mirrored(paper), _GRID), before, _GRID)
-        return paper
+    def folded(self, points: Array) -> Array:
+        """Where points of the open sheet come to lie."""
+        for fold in self.folds:
+            points = points - 2 * (points @ fold.normal - fold.offset).clip(0)[:, None] * fold.normal
+        return points
+
+    def holes(self, cuts: Geometry) -> list[Geometry]:
+        """What the cuts take from each layer, on the open sheet."""
+        holes = [cuts & affinity.scale(self.stages[-1], _OVERCUT, _OVERCUT, origin="centroid")]
+        for fold in reversed(self.folds):
+            holes += [fold.mirrored(hole) for hole in holes]
+        return holes
 
 
 @cache

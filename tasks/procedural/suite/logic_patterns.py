@@ -58,7 +58,7 @@ def logic_patterns(rng: Generator, difficulty: int) -> Draft:
     if rng.random() < 0.2:
         look = trios(rng, style)
         options, shown = _analogy(rng, level, count, right)
-        size, settings = _size(look, 126), _ANALOGY_SETTINGS
+        size, settings = _size(look, 132), _ANALOGY_SETTINGS
     else:
         look = pick(rng, (badges, groups, frames, dominoes, dominoes, bars))(rng, style, _ATTRIBUTES[level])
         options, shown = _matrix(rng, look, level, count, right)
@@ -145,7 +145,7 @@ def _draw_question(rng: Generator, style: Style, tiles: list[Panel]) -> tuple[Pa
     places = cells(board, rows, columns)
     if not is_matrix:
         for pair in cells(board, rows, 2 // rows):
-            panel.card(pair.grown(-2), None, lighter(style.ink, 0.3), 1.5, 10)
+            panel.card(pair.grown(-3), None, lighter(style.ink, 0.3), 1.5, 10)
             x, y = pair.centre
             panel.arrow(Point(x - 20, y), Point(x + 20, y))
     elif ruling == "grid":

@@ -13,10 +13,10 @@ from babygen_eval.tasks.procedural.surface import WHITE, cells, lighter, pick, s
 Tile = tuple[int, ...]
 
 CATEGORY = range(3)  # An attribute with these values has no order; any other is a number.
-_HOLDERS = ("circle", "square", "cross", "triangle", "heart", "star")
+_HOLDERS = ("circle", "square", "cross", "triangle", "diamond", "star")
 _EMBLEMS = ("circle", "square", "triangle", "star", "cross", "heart", "crescent", "arrow")
 _PIPS = ((), (4,), (0, 8), (0, 4, 8), (0, 2, 6, 8), (0, 2, 4, 6, 8), (0, 2, 3, 5, 6, 8))  # Cells of a 3 x 3 grid.
-_SIZES = (0.58, 0.78, 1)
+_SIZES = (0.62, 0.8, 1)
 
 
 class Look(NamedTuple):
@@ -28,7 +28,7 @@ class Look(NamedTuple):
 
 def badges(rng: Generator, style: Style, count: int) -> Look:
     """A coloured shape with an emblem on it. `count` of its outline, colour, emblem and size vary."""
-    holders, emblems = sample(rng, ("circle", "square", "pentagon", "heart", "cross"), 3), sample(rng, _EMBLEMS, 3)
+    holders, emblems = sample(rng, ("circle", "square", "pentagon", "triangle", "cross"), 3), sample(rng, _EMBLEMS, 3)
     varying = sample(rng, range(4), count)
 
     def draw(panel: Panel, tile: Tile) -> None:
@@ -37,7 +37,7 @@ def badges(rng: Generator, style: Style, count: int) -> Look:
         radius = (panel.box.width / 2 - 3) * _SIZES[size]
         paint = under_ink(style.paints[colour])
         print_shape(panel, placed(cutout(holders[holder]), radius, panel.box.centre), paint, style.ink, style.edge)
-        print_shape(panel, placed(cutout(emblems[emblem]), 0.46 * radius, panel.box.centre), style.ink)
+        print_shape(panel, placed(cutout(emblems[emblem]), 0.38 * radius, panel.box.centre), style.ink)
 
     return Look("badges", (CATEGORY,) * count, draw)
 
@@ -53,7 +53,7 @@ def groups(rng: Generator, style: Style, count: int) -> Look:
         panel.card(panel.box.grown(-2), tints[tint], style.ink, 1.5, 8)
         spots = cells(panel.box.grown(-7), 3, 3)
         for spot in (spots[index] for index in _PIPS[tile[0]]):
-            copy = centred(placed(cutout(shapes[shape]), 0.48 * spot.width), spot.centre)
+            copy = centred(placed(cutout(shapes[shape]), 0.42 * spot.width), spot.centre)
             print_shape(panel, copy, style.paints[colour], style.ink, 1)
 
     return Look("groups", (range(1, 7), *(CATEGORY,) * (count - 1)), draw)
@@ -111,7 +111,7 @@ def trios(rng: Generator, style: Style) -> Look:
 
     def draw(panel: Panel, tile: Tile) -> None:
         (x, y), height = panel.box.centre, panel.box.height
-        places = ((0.32, -0.165), (0.125, -0.165), (0.16, 0.325))  # Radius, and distance below the middle.
+        places = ((0.31, -0.175), (0.112, -0.175), (0.155, 0.33))  # Radius, and distance below the middle.
         for (radius, below), shape, colour in zip(places, tile[:3], tile[3:], strict=True):
             figure = placed(cutout(names[shape]), radius * height, (x, y + way * below * height))
             print_shape(panel, figure, under_ink(style.paints[colour]), style.ink, 1.5)

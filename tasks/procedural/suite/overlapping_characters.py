@@ -1,6 +1,7 @@
 """Big coloured characters are piled on each other: write each in the blank of its colour."""
 
 from itertools import combinations
+from string import ascii_uppercase, digits
 
 import numpy as np
 import shapely
@@ -18,17 +19,18 @@ from babygen_eval.tasks.procedural.suite.page import Page
 from babygen_eval.tasks.procedural.suite.style import darker, random_style
 from babygen_eval.tasks.procedural.surface import WHITE, Colour, cells, lighter, oval, pick, sample, square
 
-# Without O, 0, Q, I and 1; and among digits, without the letters that look like them.
-_ALPHABETS: dict[Alphabet, tuple[str, str]] = {
-    "digits": ("23456789", "digit"),
-    "letters": ("ABCDEFGHJKLMNPRSTUVWXYZ", "capital letter"),
-    "alphanumeric": ("23456789ACDEFHJKLMNPRTUVWXY", "capital letter or digit"),
+# What is shown, what the prompt allows, and its name. O, 0, Q, I and 1 are never shown, nor is a letter or a digit
+# that looks like one of the other sort where both are allowed.
+_ALPHABETS: dict[Alphabet, tuple[str, str, str]] = {
+    "digits": ("23456789", digits, "digit"),
+    "letters": ("ABCDEFGHJKLMNPRSTUVWXYZ", ascii_uppercase, "capital letter"),
+    "alphanumeric": ("2345679CEFHJKLMNPRTUVWXY", CHARACTERS, "capital letter or digit"),
 }
 # By difficulty.
 _COUNTS = ((3,), (3,), (3, 4, 4), (4,), (4,))
 _TILTS = (6, 15, 24, 27, 30)
-_SPREADS = (0.4, 0.32, 0.27, 0.22, 0.17)
-_SHOWN = ((0.78, 0.9), (0.68, 0.8), (0.54, 0.7), (0.48, 0.6), (0.4, 0.52))
+_SPREADS = (0.42, 0.36, 0.31, 0.29, 0.27)
+_SHOWN = ((0.78, 0.9), (0.68, 0.8), (0.54, 0.7), (0.48, 0.62), (0.42, 0.56))
 
 _BUBBLE_PITCH = 12  # Pixels.
 _BUBBLE_STROKE = 0.15  # Of a character's height: wide enough for three bubbles.
@@ -41,14 +43,15 @@ _TITLES = ("What is in the pile?", "Untangle them", "All mixed up", "Look closel
 def overlapping_characters(rng: Generator, difficulty: int) -> Draft:
     style, level, is_bubbly = random_style(rng), difficulty - 1, rng.random() < 0.2
     alphabet = pick(rng, (*_ALPHABETS, "alphanumeric"))
-    characters, noun = _ALPHABETS[alphabet]
+    characters, rivals, noun = _ALPHABETS[alphabet]
     has_serifs = not is_bubbly and rng.random() < 0.3
     crowding = Crowding(
         pick(rng, _COUNTS[level]), _TILTS[level], _SPREADS[level], _SHOWN[level], rng.uniform(0.085, 0.12)
     )
     if is_bubbly:  # Wide and ragged strokes hide more.
-        crowding = crowding._replace(count=3, width=_BUBBLE_STROKE, spread=crowding.spread + 0.08)
-    laid = pile(rng, characters, crowding, has_serifs, PENS[:1] if is_bubbly else PENS)
+        shown = max(crowding.shown[0], 0.62), max(crowding.shown[1], 0.76)
+        crowding = crowding._replace(count=3, width=_BUBBLE_STROKE, spread=crowding.spread + 0.1, shown=shown)
+    laid = pile(rng, characters, rivals, crowding, has_serifs)
     paints = {name: under_ink(paint) if is_bubbly else _on_paper(paint) for name, paint in style.named_paints.items()}
     names = max(combinations(paints, len(laid)), key=lambda each: _contrast([paints[name] for name in each]))
     colours = [paints[name] for name in names]
@@ -57,7 +60,8 @@ def overlapping_characters(rng: Generator, difficulty: int) -> Draft:
     page = Page(rng, style, (side + 40, side + (160 if form == "above" else 112)), _TITLES)
     stage = square(Point(page.body.centre.x, page.body.top + side / 2), side - 4)
     height = (side / 2 - 8) / RADIUS
-    inks = [placed(each.ink, height, stage.centre) for each in laid]
+    pens = PENS[:1] if is_bubbly else PENS
+    inks = [placed(each.ink(pick(rng, pens), crowding.width), height, stage.centre) for each in laid]
     (_draw_bubbles if is_bubbly else _draw_solid)(rng, page, stage, inks, colours)
     blanks, row = [], page.body._replace(top=stage.bottom + 12)
     size, is_dashed = int(rng.integers(62, 76)), rng.random() < 0.5

@@ -17,29 +17,31 @@ from shapely import Geometry
 from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys.geometry import Box, Point
 from babygen_eval.tasks.procedural.draft import Draft
-from babygen_eval.tasks.procedural.suite.choices import moved, multiple_choice, near_misses
+from babygen_eval.tasks.procedural.suite.choices import moved, multiple_choice
 from babygen_eval.tasks.procedural.suite.cutouts import cutout, placed, print_shape, under_ink
 from babygen_eval.tasks.procedural.suite.folds import SHEETS, Fold, Folding, foldings
 from babygen_eval.tasks.procedural.suite.page import Panel
-from babygen_eval.tasks.procedural.suite.style import Style, darker, random_style
+from babygen_eval.tasks.procedural.suite.style import Style, random_style
 from babygen_eval.tasks.procedural.suite.wording import ask_for_rings
 from babygen_eval.tasks.procedural.surface import Colour, lighter, oval, pick, sample, square
 
 _OPTIONS = 6
 # By difficulty.
 _FOLDS = ((1,), (1, 2), (2,), (2, 3), (3, 3, 3, 2))
-_CUTS = ((1,), (1,), (1, 2, 2), (2,), (2, 3))
+_CUTS = ((1,), (1,), (1, 2, 2), (2,), (2,))
 _RADII = ((0.32, 0.42), (0.3, 0.4), (0.25, 0.35), (0.21, 0.28), (0.19, 0.24))  # Of a cut; the sheet's is 1.
 
 _SHAPES = ("circle", "square", "triangle", "triangle", "diamond", "heart", "half disc", "drop", "set square")
 _BRIDGE = 0.07  # The narrowest strip of paper that is left beside a cut.
-_LEAST_CUT = 0.02  # The area of the smallest piece that is cut out.
-_PATIENCE = 30  # Attempts, after which there is one cut fewer: some sheets have no room for many.
+_LEAST_CUT = 0.025  # The area of the smallest piece that is cut out.
+_TRIES = 16  # Sets of cuts, for one choice of foldings.
+_PATIENCE = 25  # Attempts, after which there is one cut fewer: some sheets have no room for many.
 _ON_EDGE = 1e-6
 _LATTICE = np.array(list(product(range(-12, 13), repeat=2))) / 12  # Every crease passes through some of these.
 _RIM = np.array([(math.cos(n * math.pi / 8), math.sin(n * math.pi / 8)) for n in range(16)])
-_SAMPLES = np.meshgrid(*[np.linspace(-0.987, 0.987, 64)] * 2)
-_PLAIN_PATCH = np.ones((3, 3), np.uint8)  # Of samples: two options differ in at least one patch of this size.
+_SAMPLED = 64  # Points each way, at which sheets are compared.
+_SAMPLES = np.array(list(product(np.linspace(-0.987, 0.987, _SAMPLED), repeat=2)))
+_PLAIN_PATCH = np.ones((4, 4), np.uint8)  # Of samples: two options differ in at least one patch of this size.
 _TITLES = ("Fold and cut", "Open it out", "Paper cutting", "Snip, snip!")
 
 
@@ -57,7 +59,6 @@ class _Cut(NamedTuple):
 class _Case(NamedTuple):
     folding: Folding
     cuts: Geometry
-    opened: Geometry
 
 
 def paper_folding(rng: Generator, difficulty: int) -> Draft:
@@ -67,11 +68,12 @@ def paper_folding(rng: Generator, difficulty: int) -> Draft:
         attempts += 1
     right, side = int(rng.integers(_OPTIONS)), 2 * int(rng.integers(76, 88))
     colour = under_ink(pick(rng, [paint for name, paint in style.named_paints.items() if name != "yellow"]))
-    edge = pick(rng, (None, darker(colour, 0.2)))
     options = [Panel(style, (side + 6, side + 6)) for _ in cases]
     for panel, case in zip(options, cases, strict=True):
-        print_shape(panel, placed(case.opened, side / 2, panel.box.centre), colour, edge, 1.5)
-    question, steps = _draw_steps(style, cases[right], side, colour, edge)
+        print_shape(panel, placed(SHEETS[sheet], side / 2, panel.box.centre), colour)
+        for hole in case.folding.holes(case.cuts):
+            print_shape(panel, placed(hole, side / 2, panel.box.centre), style.paper)
+    question, steps = _draw_steps(style, cases[right], side, colour)
     page, key, where, panels = multiple_choice(rng, question, options, [right], _TITLES)
     prompt = ask_for_rings(
         rng,
@@ -105,27 +107,33 @@ def _cases(rng: Generator, sheet: str, difficulty: int, count: int) -> list[_Cas
         ]
         return _Cut(name, (site[0], site[1]), pick(rng, creases or [0]) + 90 * int(rng.integers(4)), radius)
 
-    def altered(cuts: tuple[_Cut, ...]) -> tuple[_Cut, ...] | None:
+    def altered(cuts: tuple[_Cut, ...]) -> tuple[_Cut, ...]:
         old, *rest = sample(rng, cuts)
         here = np.array(old.at)
-        new = cut(*pick(rng, ((old.name, here), (old.name, pick(rng, sites)), (pick(rng, names), here))))
-        return tuple(sorted([new, *rest])) if _are_apart([new, *rest]) else None
+        return (cut(*pick(rng, ((old.name, here), (old.name, pick(rng, sites)), (pick(rng, names), here)))), *rest)
 
-    starts = (tuple(sorted(cut(name, pick(rng, sites)) for name in names[:count])) for _ in range(20))
-    first = next((each for each in starts if _are_apart(list(each))), None)
-    cases: list[_Case] = []
+    on_sheet, layers = shapely.contains_xy(SHEETS[sheet], _SAMPLES), [way.folded(_SAMPLES) for way in ways]
+    accepted: list[tuple[_Cut, ...]] = []
     seen: list[Array] = []
-    for cuts, way in product((first and near_misses(rng, first, altered, _OPTIONS // len(ways))) or (), ways):
-        removed = shapely.union_all([each.shape for each in cuts])
-        if not _cuts_cleanly(cuts, way.stages[-1]):
-            return []
-        opened = way.opened(removed)
-        paper = shapely.contains_xy(opened, *_SAMPLES)
-        if any(_are_alike(paper, other) for other in seen):
-            return []
-        seen += [np.rot90(paper, turns) for turns in range(4)]
-        cases.append(_Case(way, removed, opened))
-    return sample(rng, cases)
+    for _ in range(_TRIES):
+        cuts = (
+            altered(pick(rng, accepted)) if accepted else tuple(cut(name, pick(rng, sites)) for name in names[:count])
+        )
+        if cuts in accepted or not _are_apart(cuts):
+            continue
+        shapes = [each.shape for each in cuts]
+        if any((shape & way.stages[-1]).area < _LEAST_CUT for shape, way in product(shapes, ways)):
+            continue
+        removed = shapely.MultiPolygon(shapes)
+        papers = [(on_sheet & ~shapely.contains_xy(removed, each)).reshape(_SAMPLED, _SAMPLED) for each in layers]
+        pairs = [*combinations(papers, 2), *product(papers, seen)]
+        if all(map(_is_one_piece, papers)) and not any(_are_alike(*pair) for pair in pairs):
+            accepted.append(cuts)
+            seen += papers
+        if len(seen) == _OPTIONS:
+            sets = [shapely.MultiPolygon([each.shape for each in cuts]) for cuts in accepted]
+            return sample(rng, [_Case(*each) for each in product(ways, sets)])
+    return []
 
 
 def _ways_to_fold(
@@ -141,45 +149,49 @@ def _ways_to_fold(
         depths = way.depths(points)
         edges = np.abs(depths) < _ON_EDGE
         left = suits & (edges | (depths > radius + _BRIDGE)).all(axis=1)
-        if left.sum() > cuts and all(way.end != each.end for each in ways):
+        if _has_room(points[left], radius, cuts) and all(way.end != each.end for each in ways):
             ways, suits, on_edge = [*ways, way], left, on_edge | edges.any(axis=1)
         if len(ways) == count:
             return ways, [*points[suits], *points[suits & on_edge]]
     return None
 
 
-def _are_apart(cuts: list[_Cut]) -> bool:
+def _has_room(sites: Array, radius: float, cuts: int) -> bool:
+    return len(sites) > 1 and np.ptp(sites, axis=0).max() > (cuts - 1) * (2 * radius + _BRIDGE)
+
+
+def _are_apart(cuts: tuple[_Cut, ...]) -> bool:
     return all(math.dist(a.at, b.at) > a.radius + b.radius + _BRIDGE for a, b in combinations(cuts, 2))
 
 
 def _are_alike(paper: Array, other: Array) -> bool:
-    return not cv2.erode((paper ^ other).astype(np.uint8), _PLAIN_PATCH, borderValue=(0,)).any()
+    """Also if one is the other turned."""
+    differences = ((np.rot90(paper, turns) ^ other).astype(np.uint8) for turns in range(4))
+    return not all(cv2.erode(each, _PLAIN_PATCH, borderValue=(0,)).any() for each in differences)
 
 
-def _cuts_cleanly(cuts: tuple[_Cut, ...], folded: Geometry) -> bool:
-    """Whether no cut is a mere nick, and the paper stays in one piece."""
-    shapes = [cut.shape for cut in cuts]
-    left = folded - shapely.union_all(shapes)
-    return left.geom_type == "Polygon" and all((shape & folded).area > _LEAST_CUT for shape in shapes)
+def _is_one_piece(paper: Array) -> bool:
+    return cv2.connectedComponents(paper.astype(np.uint8), connectivity=4)[0] == 2  # The ground counts too.
 
 
-def _draw_steps(style: Style, case: _Case, side: int, colour: Colour, edge: Colour | None) -> tuple[Panel, list[Box]]:
+def _draw_steps(style: Style, case: _Case, side: int, colour: Colour) -> tuple[Panel, list[Box]]:
     """Each step keeps its place within a faint outline of the whole sheet."""
     folding, pitch = case.folding, side + 36
     panel = Panel(style, (pitch * len(folding.stages), side + 36))
     boxes = [square(Point(pitch * (n + 0.5), panel.box.centre.y), side) for n in range(len(folding.stages))]
-    for box, paper in zip(boxes, [*folding.stages[:-1], folding.stages[-1] - case.cuts], strict=True):
+    for box, paper in zip(boxes, folding.stages, strict=True):
         outline = placed(SHEETS[folding.sheet], side / 2, box.centre).exterior
         for spot in shapely.line_interpolate_point(outline, np.arange(80) / 80, normalized=True):
             panel.disc(Point(spot.x, spot.y), 1, lighter(style.ink, 0.5))
-        print_shape(panel, placed(paper, side / 2, box.centre), colour, edge, 1.5)
+        print_shape(panel, placed(paper, side / 2, box.centre), colour)
+    print_shape(panel, placed(case.cuts, side / 2, boxes[-1].centre), style.paper)
     for box, paper, fold in zip(boxes, folding.stages, folding.folds, strict=False):
         _draw_fold(panel, box, paper, fold)
     for box in boxes[:-1]:
         x, y = box.right + 18, box.centre.y
         panel.polygon(np.array([(x - 5, y - 8), (x + 6, y), (x - 5, y + 8)]), style.accent)
-    free = max(_LATTICE[np.abs(_LATTICE).max(axis=1) < 0.8].tolist(), key=lambda spot: _suits_scissors(spot, folding))
-    _draw_scissors(panel, np.array(free) * side / 2 + boxes[-1].centre, np.subtract(case.cuts.centroid.coords[0], free))
+    free = _place_for_scissors(case)
+    _draw_scissors(panel, free * side / 2 + boxes[-1].centre, np.subtract(case.cuts.centroid.coords[0], free))
     return panel, boxes
 
 
@@ -197,9 +209,13 @@ def _draw_fold(panel: Panel, box: Box, paper: Geometry, fold: Fold) -> None:
     panel.arrow(Point(*(arc[-1] - 7 * heading)), Point(*(arc[-1] + 3 * heading)), ink, 3)
 
 
-def _suits_scissors(spot: list[float], folding: Folding) -> float:
-    """Best a little way off the folded paper. Rounded, so that the first of equals is always the one taken."""
-    return -round(abs(float(folding.stages[-1].distance(shapely.Point(spot))) - 0.34) + math.hypot(*spot) / 20, 4)
+def _place_for_scissors(case: _Case) -> Array:
+    """A little way off the folded paper, near the cuts. Rounded, so that the first of equals is the one taken."""
+    spots = _LATTICE[np.abs(_LATTICE).max(axis=1) < 0.8]
+    off_paper, off_cuts = (
+        shapely.distance(each, shapely.points(spots)) for each in (case.folding.stages[-1], case.cuts)
+    )
+    return np.asarray(spots[(np.abs(off_paper - 0.34) + off_cuts / 20).round(4).argmin()])
 
 
 def _draw_scissors(panel: Panel, centre: Array, heading: Array) -> None:

@@ -9,10 +9,12 @@ def apart(pixels, colour, levels=30):
     return np.abs(pixels.astype(int) - colour).max(axis=-1) > levels
 
 
-def form(mask):
-    """The outline, whatever its size and place, in units in which alike ones differ by less than 1."""
-    tight = ndimage.binary_fill_holes(mask)[ndimage.find_objects(mask.astype(int))[0]].astype(np.float32)
-    return cv2.resize(tight, (6, 6), interpolation=cv2.INTER_AREA).ravel() / 0.8
+def form(mask, tolerance=0.075):
+    """The outline, as its harmonics round its middle, in units in which alike ones differ by less than 1."""
+    points = np.argwhere(ndimage.binary_fill_holes(mask)) @ (1j, 1)
+    points -= points.mean()
+    turns = points / np.abs(points).clip(1)
+    return np.array([(np.abs(points) * turns**fold).mean() for fold in range(1, 7)]) / np.abs(points).mean() / tolerance
 
 
 def paint(pixels):
@@ -27,14 +29,17 @@ def patches(mask, least=12):
 def badges(tile, ink):
     whole, inked = apart(tile, tile[0, 0]), ~apart(tile, ink, 45)
     radius = np.linalg.norm(np.argwhere(whole) + 0.5 - len(tile) / 2, axis=1).max()
-    emblem = min(patches(inked, 40), key=lambda patch: np.ptp(np.argwhere(patch), axis=0).max())
-    return form(whole), paint(tile[whole & ~inked]), form(emblem), np.array([radius / 5])
+    colour = np.median(tile[whole & ~inked], axis=0)
+    fine = cv2.resize(tile, None, fx=3, fy=3)
+    dark = ~apart(fine, ink, np.abs(colour - ink).max() / 2)
+    emblem = min(patches(dark, 200), key=lambda patch: np.ptp(np.argwhere(patch), axis=0).max())
+    return form(whole), paint(colour), form(emblem), np.array([radius / 5])
 
 
 def groups(tile, ink):
     card, tint = tile[5:-5, 5:-5], tile[len(tile) // 2, 5]
     copies = patches(ndimage.binary_fill_holes(apart(card, tint, 25)), 60)
-    return len(copies), form(copies[0]), paint(card[ndimage.binary_erosion(copies[0], iterations=2)]), paint(tint)
+    return len(copies), form(copies[0], 0.11), paint(card[ndimage.binary_erosion(copies[0], iterations=2)]), paint(tint)
 
 
 def frames(tile, ink):

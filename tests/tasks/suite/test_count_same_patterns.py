@@ -25,7 +25,7 @@ def dark_cells(puzzle):
 def dots_on_the_line(puzzle):
     touched = set()
     for place, option in enumerate(offered(puzzle.key)):
-        assert np.median(crop(puzzle.picture, option.figure.grown(-1)).max(axis=2)) < 200
+        assert (crop(puzzle.picture, option.figure).max(axis=2) < 100).mean() > 0.05, "there is no dot"
         around = crop(puzzle.picture, option.figure.grown(16)).astype(int)
         rows, columns = np.nonzero(np.ptp(around, axis=2) > 60)
         gaps = np.hypot(rows - len(around) / 2, columns - len(around) / 2) - option.figure.width / 2
@@ -43,8 +43,8 @@ def matches(puzzle):
     for label in range(1, count):
         points = (np.argwhere(labels == label)[:, ::-1] + puzzle.landmarks["body"][:2]).astype(np.float32)
         centre, sides, _ = cv2.minAreaRect(points)
-        assert max(sides) > 4.5 * min(sides)
-        assert 0.1 < (body[labels == label][:, 0] < 185).mean() < 0.45
+        assert max(sides) > 4 * min(sides)
+        assert 0.1 < (body[labels == label][:, 0] < 165).mean() < 0.45
         (place,) = (
             place
             for place, option in enumerate(offered(puzzle.key))

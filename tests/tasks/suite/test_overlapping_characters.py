@@ -1,4 +1,4 @@
-"""Fit all 36 characters to what shows of each colour, letting them hide under any other colour."""
+"""Fit every character to what shows of each colour, letting them hide under any other colour."""
 
 import os
 
@@ -14,7 +14,7 @@ from tests.tasks.suite.drafts import crop, draft
 SEEDS = int(os.environ.get("BABYGEN_SEEDS", 1))
 GRID = 80  # Pixels to a character's height, in a map that is twice as wide.
 MOST_TILT = np.radians(35)
-FITS, MISFITS = 0.03, 0.04  # In heights: how far a stroke strays, at the worst places.
+FITS, RAGGED, MISFITS = 0.03, 0.03, 0.035  # In heights: how far a stroke strays, at the worst places.
 
 
 def distance_to(mask):
@@ -25,10 +25,12 @@ def look_up(field, points):
     return field[points.imag.astype(int).clip(0, len(field) - 1), points.real.astype(int).clip(0, len(field) - 1)]
 
 
-def templates(typeface):
-    """For each character, points along it and a map of the distance to it."""
+def templates(typeface, prompt):
+    """For each character that the prompt allows, points along it and a map of the distance to it."""
     found = {}
     for character, lines in typeface.items():
+        if ("digit" if character.isdigit() else "letter") not in prompt:
+            continue
         points = shapely.get_coordinates(shapely.line_interpolate_point(lines, np.linspace(0, 1, 500), normalized=True))
         mask = np.zeros((2 * GRID, 2 * GRID), bool)
         mask[tuple(((points + 1) * GRID).astype(int).T[::-1])] = True
@@ -43,7 +45,7 @@ def misfits(poses, template, shown, bare, height):
     laid = (points.real * wide + 1j * points.imag) * turn + at
     back = (shown - at) / turn
     strays = np.hstack([look_up(bare, laid), look_up(gaps, (back.real / wide + 1j * back.imag + 1 + 1j) * GRID) - 0.02])
-    return (strays.clip(0) ** 4).mean(axis=1) ** 0.25
+    return np.sort(strays.clip(0), axis=1)[:, -3:].mean(axis=1) + strays.clip(0).mean(axis=1)
 
 
 def read(own, covered, height, glyphs):
@@ -79,7 +81,10 @@ def colour_of(puzzle, blank):
 def test_what_shows_fits_only_the_keyed_character(difficulty):
     for seed in range(SEEDS):
         puzzle = draft(overlapping_characters, seed, difficulty)
-        stage, glyphs = crop(puzzle.picture, puzzle.landmarks["stage"]), templates(puzzle.landmarks["typeface"])
+        stage, glyphs = (
+            crop(puzzle.picture, puzzle.landmarks["stage"]),
+            templates(puzzle.landmarks["typeface"], puzzle.prompt),
+        )
         masks = [cv2.inRange(stage, np.subtract(each, 14), np.add(each, 14)) for each in puzzle.landmarks["palette"]]
         is_bubbly = max(cv2.connectedComponents(mask)[0] for mask in masks) > 30
         disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (11, 11) if is_bubbly else (5, 5))
@@ -87,14 +92,13 @@ def test_what_shows_fits_only_the_keyed_character(difficulty):
         for blank in puzzle.key.blanks:
             costs = read(masks[colour_of(puzzle, blank)], covered, puzzle.landmarks["height"], glyphs)
             first, second = sorted(costs, key=costs.get)[:2]
-            print(
-                "R",
-                difficulty,
+            assert first == blank.answer, (seed, blank.answer, first, costs[first])
+            assert costs[first] < FITS + is_bubbly * RAGGED, (seed, is_bubbly, first, costs[first])
+            assert costs[second] > max(costs[first] + 0.015, MISFITS), (
                 seed,
                 is_bubbly,
-                blank.answer,
                 first,
                 second,
-                round(costs[first], 3),
-                round(costs[second], 3),
+                costs[first],
+                costs[second],
             )

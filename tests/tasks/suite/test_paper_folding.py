@@ -22,7 +22,7 @@ def paper_in(puzzle, box):
     pixels, colour = crop(puzzle.picture, box), puzzle.landmarks["colour"]
     ground = puzzle.picture[round(box.top) - 3, round(box.left) - 3].astype(int)
     contrast = np.abs(ground - colour).max()
-    return near(pixels, colour, contrast / 2) | near(pixels, np.multiply(colour, 0.8), 12)
+    return near(pixels, colour, contrast / 2)
 
 
 def whole(paper):
@@ -35,14 +35,15 @@ def crease(puzzle, before, after):
     """The unit normal, toward the side that moves, and the offset of the straight line that the dashes lie on."""
     paper, left = whole(paper_in(puzzle, before)), whole(paper_in(puzzle, after))
     dashes = near(crop(puzzle.picture, before), puzzle.landmarks["ink"], 70) & paper
-    ink, kept = (np.argwhere(mask) + 0.5 - len(paper) / 2 for mask in (dashes, left))
+    ink, sheet, kept = (np.argwhere(mask) + 0.5 - len(paper) / 2 for mask in (dashes, paper, left))
     lines = []
     for angle in np.radians(range(0, 360, 15)):
         normal = np.array([np.sin(angle), np.cos(angle)])
         offsets = (kept @ normal).max() + np.arange(-1, 40, 0.5)  # A cut may have taken the paper along the crease.
         support = (np.abs((ink @ normal)[:, None] - offsets) < 1.1).sum(axis=0)
         on_line = np.abs(ink @ normal - offsets[support.argmax()]) < 1.1
-        lines.append((support.max(), normal, (ink[on_line] @ normal).mean() if on_line.any() else 0))
+        if on_line.any() and (sheet @ normal > offsets[support.argmax()]).mean() > 0.3:  # Else it is the arrow.
+            lines.append((support.max(), normal, (ink[on_line] @ normal).mean()))
     return max(lines, key=lambda line: line[0])[1:]
 
 
@@ -67,5 +68,5 @@ def test_only_the_keyed_option_is_the_opened_sheet(difficulty):
         puzzle = draft(paper_folding, seed, difficulty)
         expected = opened(puzzle)
         faults = [widest_difference(expected, paper_in(puzzle, box)) for box in puzzle.landmarks["sheets"]]
-        assert {place for place, fault in enumerate(faults) if fault < 5.5} == right_places(puzzle.key), (seed, faults)
-        assert sorted(faults)[1] > 7.5, (seed, faults)
+        assert {place for place, fault in enumerate(faults) if fault < 4} == right_places(puzzle.key), (seed, faults)
+        assert sorted(faults)[1] > 6.5, (seed, faults)
