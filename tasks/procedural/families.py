@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import NamedTuple
 from uuid import UUID, uuid4
 
@@ -49,6 +50,17 @@ class Puzzle:
     _identity: UUID = field(default_factory=uuid4, init=False, repr=False)
 
 
+def _suite(module: str) -> Callable[[np.random.Generator, int], Draft]:
+    """The function named after its module, imported when first drawn: all 21 would add a second to every start."""
+
+    def draw(rng: np.random.Generator, difficulty: int) -> Draft:
+        family = getattr(import_module(f"{__package__}.suite.{module}"), module.rpartition(".")[2])
+        drawn: Draft = family(rng, difficulty)
+        return drawn
+
+    return draw
+
+
 # The first five cover the five kinds, so that even a very small dataset has them all.
 WORKSHEETS: dict[str, Family] = {
     "odd_one_out": Family("select", _DETAIL, "Find the different", robots.odd_one_out),
@@ -65,7 +77,29 @@ WORKSHEETS: dict[str, Family] = {
     "compare_counts": Family("text", _DETAIL, "Compare counts", counting.compare_counts),
     "find_all": Family("select", _DETAIL, "Find the same", robots.find_all),
 }
-SUITE: dict[str, Family] = {}
+SUITE: dict[str, Family] = {
+    "find_the_different": Family("select", _DETAIL, "Find the different", _suite("find_the_different"), 16),
+    "find_the_same": Family("select", _DETAIL, "Find the same", _suite("find_the_same"), 10),
+    "find_the_shadow": Family("select", _DETAIL, "Find the shadow", _suite("find_the_shadow"), 14),
+    "reconstruction": Family("links", _DETAIL, "Reconstruction", _suite("reconstruction"), 13),
+    "pattern_completion_2d": Family("select", _DETAIL, "2D Pattern Completion", _suite("pattern_completion_2d"), 19),
+    "colour_completion": Family("select", _DETAIL, "Pattern and Color Completion", _suite("colour_completion"), 16),
+    "count_same_patterns": Family("select", _DETAIL, "Count Same Patterns", _suite("count_same_patterns"), 31),
+    "count_clusters": Family("text", _DETAIL, "Count Clusters", _suite("count_clusters"), 9),
+    "dense_maze": Family("path", _TRACKING, "Maze", _suite("dense_maze"), 18),
+    "connect_the_lines": Family("path", _TRACKING, "Connect the lines", _suite("connect_the_lines"), 12),
+    "overlapping_characters": Family("text", _TRACKING, "Recognize numbers and letters", _suite("overlapping_characters"), 13),
+    "metro_map": Family("path", _TRACKING, "Metro map", _suite("metro_map"), 12),
+    "views_3d": Family("select", _SPACE, "3D Views", _suite("views_3d"), 19),
+    "cube_unfold": Family("select", _SPACE, "3D Cube Unfold", _suite("cube_unfold"), 12),
+    "paper_folding": Family("select", _SPACE, "Paper Folding", _suite("paper_folding"), 5),
+    "pattern_completion_3d": Family("select", _SPACE, "3D Pattern Completion", _suite("pattern_completion_3d"), 18),
+    "count_blocks": Family("text", _SPACE, "Count 3D blocks", _suite("count_blocks"), 5),
+    "overlay_patterns": Family("select", _PATTERNS, "Overlay Patterns", _suite("overlay_patterns"), 15),
+    "logic_patterns": Family("select", _PATTERNS, "Logic Patterns", _suite("logic_patterns"), 11),
+    "rotation_patterns": Family("select", _PATTERNS, "Rotation Patterns", _suite("rotation_patterns"), 9),
+    "mirroring_patterns": Family("select", _PATTERNS, "Mirroring Patterns", _suite("mirroring_patterns"), 3),
+}
 FAMILIES = WORKSHEETS | SUITE
 
 

@@ -127,7 +127,7 @@ def _joined(asked: tuple[int, int], block: tuple[int, int], beside: bool) -> tup
 
 
 def _draw_label(page: Page, label: str, name: str, centre: Point) -> Box | None:
-    style, box = page.style, square(centre, 28)
+    style, box = page.style, square(centre, 36 if label == "tick" else 28)
     match label:
         case "none":
             return None

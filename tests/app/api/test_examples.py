@@ -42,6 +42,12 @@ def test_a_notebook_runs(name, beside_demo, tmp_path):
 
 def test_the_manuals_examples_run(beside_demo):
     printed = run_examples(ROOT / "docs" / "python-api.md", beside_demo)
-    for text in (str([1.0] * 18), str(["no_mark"] * 4), "1.0 1.0 1.0 1.0", "18 requests would be sent", "scripted-expert leads"):
+    for text in (
+        str([1.0] * 18),
+        str(["no_mark"] * 4),
+        "1.0 1.0 1.0 1.0",
+        "18 requests would be sent",
+        "scripted-expert leads",
+    ):
         assert text in printed
     assert (beside_demo / "overlay.png").is_file()
