@@ -35,6 +35,7 @@ _WIDER = 1.25  # A disc's radius over the width of those lines, and that of a ci
 _SPOKES = 0.4  # Share of that circle which they cross.
 _LETTER_AREA = 150  # Pixels within a letter that shows through paint.
 _CORNER = 0.03  # Of a box's shorter side: how far a rounded corner or a wobble strays. An ellipse strays 0.15.
+_FLATTEST_TICK = 2.5  # Width over height. A bold word is flatter.
 _SHOWN = 0.6  # Of a broken box. Two sides make half.
 _ALONG_ARMS = 0.9  # Of a tick's, cross's or box's ink, that lies on its straight strokes.
 
@@ -153,7 +154,8 @@ def as_fills(patch: Component) -> list[Array]:
 
 def is_tick(patch: Component) -> bool:
     arms = tick_arms(patch.points.astype(np.float32), patch.width, patch.size)
-    return arms is not None and _notches(patch.hull, patch.points) == 1 and _lies_along(patch, *arms)
+    is_flat = patch.box.width > _FLATTEST_TICK * patch.box.height
+    return arms is not None and not is_flat and _notches(patch.hull, patch.points) == 1 and _lies_along(patch, *arms)
 
 
 def tick_arms(points: Array, width: float, size: float) -> tuple[Arm, Arm] | None:

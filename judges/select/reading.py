@@ -14,7 +14,7 @@ from babygen_eval.judges.select.piece import Piece, match_piece
 from babygen_eval.judges.select.repainting import follows_print, is_repainting, surely_drawn
 from babygen_eval.judges.select.search import find_marks
 from babygen_eval.judges.select.sticks import match_sticks, place_on_stick
-from babygen_eval.judges.select.writing import COMPARABLE, HABIT, without_writing
+from babygen_eval.judges.select.writing import COMPARABLE, HABIT, without_words, without_writing
 from babygen_eval.judges.vision.geometry import area_of, box_of, convex, distance_to, overlap, sides_of, window_around
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys.geometry import Shape, outline
@@ -43,7 +43,8 @@ def read(layout: Layout, seen: Observation) -> Reading:
     marks = find_marks(seen, layout.sticks)
     placed = [placed_on(layout, mark) for mark in marks]
     placed = [each for each in placed if each.candidates or each.mark.form not in ("blot", "cross")]
-    placed = without_writing([each for each in placed if not is_repainting(each.mark, seen)], seen)
+    placed = without_words([each for each in placed if not is_repainting(each.mark, seen)], layout, seen)
+    placed = without_writing(placed, seen)
     sure, doubts = _by_certainty([each for each in placed if not each.is_on_example], layout, seen)
     examples = [each for each in placed if each.is_on_example and each.mark.is_loose]
     if is_flooded([each.mark for each in sure + examples], layout, seen):
@@ -61,7 +62,7 @@ def placed_on(layout: Layout, mark: Mark) -> Placement:
 def interpret(sure: list[Placement], unsure: list[Placement], layout: Layout) -> Reading:
     """Which of the marks that are surely drawn choose an option, which stray, and which only comment."""
     sure, doubts = match_sticks(sure) if layout.sticks else sure, list(unsure)
-    choices, strays = [each for each in sure if each.targets], []
+    choices, strays = [part for each in sure if each.targets for part in _highlights_apart(each)], []
     if layout.derived and len(choices) < HABIT:
         choices = [replace(each, rivals=(_UNKNOWN,)) if _is_lopsided(each) else each for each in choices]
     for each in sure:
@@ -74,6 +75,13 @@ def interpret(sure: list[Placement], unsure: list[Placement], layout: Layout) ->
         else:
             strays.append(each.mark)
     return Reading(choices, strays, doubts)
+
+
+def _highlights_apart(placement: Placement) -> list[Placement]:
+    """Highlights on neighbours run together, where rings stay apart."""
+    if placement.mark.form != "tint" or not 1 < len(placement.targets) <= HABIT:
+        return [placement]
+    return [replace(placement, targets=(target,)) for target in placement.targets]
 
 
 def _share_of_ink(choices: list[Placement], seen: Observation) -> float:
@@ -133,10 +141,17 @@ def _may_be_a_choice(stray: Mark, choices: list[Placement], layout: Layout) -> b
         return False  # The space between two construction lines.
     if stray.form == "fill" and _is_in_a_word(stray, [each.mark for each in choices]):
         return False
+    if stray.is_small and not layout.derived and not any(_is_of_a_kind(stray, each.mark) for each in choices):
+        return False  # A letter on its own.
     aside = not _lies_in(stray, stray.sheet.canvas.frame) or (layout.hole and _lies_in(stray, layout.hole))
     # Bold letters run together into fills. Only a derived key may have missed an option under one.
     forms = {"ring", *(AREAS if layout.derived else ()), *(each.mark.form for each in choices)}
     return not aside and stray.form in forms
+
+
+def _is_of_a_kind(stray: Mark, chosen: Mark) -> bool:
+    """Beside rings, `without_writing` has weighed a small ring already."""
+    return stray.is_like(chosen) or stray.form == chosen.form == "ring"
 
 
 def _is_in_a_word(fill: Mark, chosen: list[Mark]) -> bool:

@@ -28,6 +28,8 @@ _UNBROKEN = 0.7  # Share of a ring that shows. Shifted print lines up into short
 _ALONE = 0.7  # Share of the new ink on the figures that one pen's marks make up, unless the figures were repainted.
 _OUTSIDE = 0.2  # Share of a mark's ink that lies beyond its figure, where no detail of the figure could.
 ON_PAPER = 0.15  # Share of a tint that is paper. A figure that comes back in another shade has less.
+_FRAME = 0.75  # Share of the puzzle that its printed frame encloses.
+_ONLY = 0.95  # The same as `_ALONE`, where nothing else on the figures has changed.
 _SAMPLE = 200
 
 
@@ -75,6 +77,8 @@ def is_repainting(mark: Mark, seen: Observation) -> bool:
     """Whether it is plainly print that was erased, given another shade, or moved."""
     if mark.form == "tint" or is_new_colour_on_grey(mark):
         return False
+    if not mark.is_foreign and mark.form == "ring" and mark.sheet.canvas.frame.share_in(mark.box) > _FRAME:
+        return True  # The page's own frame, which a fit to its middle leaves out of place.
     underlay = Underlay.of(mark)
     if underlay.is_erased(mark):
         return not is_red(mark.colour)
@@ -117,6 +121,8 @@ def surely_drawn(placements: list[Placement], layout: Layout, seen: Observation)
 
     def stands_out(mark: Mark) -> bool:
         plain = mark.drawn > _UNBROKEN if mark.form == "ring" else mark.form != "fill" or mark.is_circle
+        if mark.form == "fill" and mark.is_circle and len(mark.ink) > _ONLY * np.count_nonzero(details):
+            return True  # A disc may happen to fit a round figure; repainting would not change that one alone.
         if not (plain or mark.is_foreign) or follows_print(mark):
             return False
         alone = mark.is_loose or len(mark.ink) > _ALONE * cv2.countNonZero(

@@ -36,6 +36,7 @@ _SAME_RING = 0.55  # Share of the outer turn of a doubled ring that the inner tu
 _SAME_CENTRE = 0.14  # Of its size: how far apart their centres are. Rings on two adjacent match heads differ more.
 _LARGEST_SIGN = 0.45  # Of the puzzle's side. A larger tick, cross or blot is construction lines.
 _STAR = 1.3  # Of the width of a star's body: how far from its centre its points reach.
+_UNCUT = 0.97  # Share of a fill that shows when no print hides any of it.
 _MOST_PENS = 2  # Searched one by one, before all together.
 _MOST_PIECES = 130  # In each search, the largest first: more than the largest grid has cells to mark.
 
@@ -46,6 +47,7 @@ def find_marks(seen: Observation, hints: Sequence[Array] = ()) -> list[Mark]:
     marks = _take_tints(seen, unread) + _take_loops(seen, unread, seen.ink, not hints)
     for pen, layer in _layers(seen) if np.count_nonzero(unread) >= _LEAST_INK else ():
         marks += _take_loops(seen, unread, layer, not hints) if layer is not seen.ink or len(seen.pens) > 1 else []
+        marks += _take_crossed_fills(seen, unread, layer, pen)
         patches = [patch for patch in split(unread & layer, 3, most=4 * _MOST_PIECES) if _is_penned(patch)]
         # Rings that run together are fitted first without the numbers in them, which would lead the guesses astray.
         meshes = [patch for patch in patches if patch.size > LETTER * seen.canvas.side and len(patch.contours) > 2]
@@ -115,6 +117,25 @@ def _take_loops(seen: Observation, unread: Mask, layer: Mask, any_shape: bool) -
             marks.append(Mark.on(seen, "ring", loop, patch.points, is_loose=True))
             patch.erase(unread)
     return marks
+
+
+def _take_crossed_fills(seen: Observation, unread: Mask, layer: Mask, pen: Pen) -> list[Mark]:
+    """Discs and stars that printed lines of their own colour cut into strips, which would be fitted as rings."""
+    ink, marks = unread & layer, []
+    for piece in split(_mended(ink, pen.hidden, _HIDDEN), _LEAST_TINT, most=_MOST_PIECES):
+        own = piece.points[values_at(ink, piece.points)]
+        if len(own) > _UNCUT * piece.area or piece.size > _LARGEST_SIGN * seen.canvas.side:
+            continue
+        fills = forms.as_fills(piece)
+        if len(own) and len(fills) == 1 and sides_of(fills[0])[0] > _WIDEST_PEN and _is_inked(fills[0], piece, seen):
+            marks.append(Mark.on(seen, "fill", fills[0], own))
+            piece.erase(unread)
+    return marks
+
+
+def _is_inked(fill: Array, piece: Component, seen: Observation) -> bool:
+    within = seen.canvas.fill(polyline(fill))
+    return bool(np.count_nonzero(within[piece.window] & piece.mask) > _NEARLY_ALL * np.count_nonzero(within))
 
 
 def _is_penned(patch: Component) -> bool:
@@ -188,10 +209,10 @@ def _shapes_in(patch: Component, side: float) -> list[tuple[Form, Array, Array]]
     small = patch.size < _LARGEST_SIGN * side
     if small and forms.is_cross(patch):
         return [("cross", patch.hull, patch.points)]
-    if arrow := forms.as_arrow(patch):
-        return [("arrow", np.array(arrow), patch.points)]
     if small and forms.is_tick(patch):
         return [("tick", patch.hull, patch.points)]
+    if arrow := forms.as_arrow(patch):
+        return [("arrow", np.array(arrow), patch.points)]
     if fills := forms.as_fills(patch)[:_MOST_PIECES]:
         near = (np.hypot(*(patch.points - centre_of(fill)).T) < _STAR * sides_of(fill)[1] for fill in fills)
         return [("fill", fill, patch.points[own]) for fill, own in zip(fills, near, strict=True)]

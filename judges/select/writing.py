@@ -2,15 +2,17 @@
 
 from functools import cache
 
+import cv2
 import numpy as np
 
 from babygen_eval.judges.select.assignment import Placement
-from babygen_eval.judges.select.mark import BOXY, LETTER, LIKE, OVAL, SIGNS, Mark, ink_besides, usual_mark
+from babygen_eval.judges.select.layout import Layout
+from babygen_eval.judges.select.mark import AREAS, BOXY, LETTER, LIKE, OVAL, SIGNS, Mark, ink_besides, usual_mark
 from babygen_eval.judges.strokes import within
 from babygen_eval.judges.vision.components import split
 from babygen_eval.judges.vision.geometry import distance_to, plumpness
 from babygen_eval.judges.vision.observation import Observation
-from babygen_eval.tasks.keys.geometry import outline
+from babygen_eval.tasks.keys.geometry import Box, Point, outline
 
 HABIT = 3  # Like marks on this many options are deliberate, however small.
 COMPARABLE = 0.4  # Of the usual mark's size: anything smaller is a speck or a digit, unless it has...
@@ -20,6 +22,28 @@ _SPACING = 0.9  # Of a letter's size: how far away the next letter begins.
 _TALLER = 2.5  # Than the bowl of a 6 or the o of a word, that a letter beside it is at most.
 _CROWDED = 0.3  # Ink that near, over the letter's own: the tail of a 6, or the 1 of 10.
 _MOST_LETTERS = 400
+_LETTER_GAP = 7  # Pixels between the letters of a word.
+_WORD = 1.3  # Width over height of two letters.
+
+
+def without_words(placements: list[Placement], layout: Layout, seen: Observation) -> list[Placement]:
+    """Leave out the shapes on no option that stand in a line of ink which is as low as writing, and clear of options."""
+    letter = LETTER * seen.canvas.side
+    if not (suspects := [each for each in placements if not each.targets and each.mark.box.height < letter]):
+        return placements
+    joined = cv2.dilate(seen.ink.view(np.uint8), np.ones((1, _LETTER_GAP), np.uint8)).view(bool)
+    chosen = [Point(*each.mark.centre) for each in placements if each.targets and each.mark.form in AREAS]
+    lines = [line.box.grown(-(_LETTER_GAP // 2), 0) for line in split(joined, most=_MOST_LETTERS)]
+    words = [box for box in lines if box.height < letter and box.width > _WORD * box.height]
+    words = [box for box in words if not any(map(box.contains, chosen))]
+    written = {each for each in suspects if any(_is_a_letter_of(word, each.mark, layout) for word in words)}
+    return [each for each in placements if each not in written]
+
+
+def _is_a_letter_of(word: Box, mark: Mark, layout: Layout) -> bool:
+    # A derived key may have missed the option under a ring, and a slender ring is no word of one letter.
+    is_whole = mark.form == "ring" and (mark.box.width > LIKE * word.width or (layout.derived and mark.is_loose))
+    return mark.box.share_in(word) > LIKE and not is_whole
 
 
 def without_writing(placements: list[Placement], seen: Observation) -> list[Placement]:
@@ -50,6 +74,7 @@ def without_writing(placements: list[Placement], seen: Observation) -> list[Plac
             1 if _may_be_numbered(each, usual if habit else None) else _CROWDED
         ):
             plain.add(each)
+    plain |= alike if alike & plain else set()
     return [each for each in placements if each in plain]
 
 

@@ -88,7 +88,9 @@ SUITE: dict[str, Family] = {
     "count_clusters": Family("text", _DETAIL, "Count Clusters", _suite("count_clusters"), 9),
     "dense_maze": Family("path", _TRACKING, "Maze", _suite("dense_maze"), 18),
     "connect_the_lines": Family("path", _TRACKING, "Connect the lines", _suite("connect_the_lines"), 12),
-    "overlapping_characters": Family("text", _TRACKING, "Recognize numbers and letters", _suite("overlapping_characters"), 13),
+    "overlapping_characters": Family(
+        "text", _TRACKING, "Recognize numbers and letters", _suite("overlapping_characters"), 13
+    ),
     "metro_map": Family("path", _TRACKING, "Metro map", _suite("metro_map"), 12),
     "views_3d": Family("select", _SPACE, "3D Views", _suite("views_3d"), 19),
     "cube_unfold": Family("select", _SPACE, "3D Cube Unfold", _suite("cube_unfold"), 12),

@@ -75,14 +75,22 @@ class Hand:
         visible = ((np.abs(difference) > _CONTRAST).sum(axis=2) + lightness >= 2).mean(axis=1)
         return inks[int(np.argmax(visible >= min(_PARTLY if self.rng else _MOSTLY, visible.max())))]
 
-    def draw(self, puzzle: Picture, strokes: Sequence[Stroke], usual: Colour = RED, insist: bool = False) -> Picture:
+    def draw(
+        self,
+        puzzle: Picture,
+        strokes: Sequence[Stroke],
+        usual: Colour = RED,
+        insist: bool = False,
+        writing: Sequence[Stroke] = (),
+    ) -> Picture:
+        """The pen is chosen to show under the `strokes`; `writing` goes on bare paper, where any would."""
         side = max(puzzle.shape[:2])
         width = side * (self.pen.width if self.pen else self.between(0.0025, 0.013, Pen.width))
         colour = self.colour_on(_covered(puzzle, strokes), usual, insist)
         nib = self.pen.nib if self.pen else self.choose(NIBS)
         page = puzzle.copy() if nib == "plain" else np.zeros(puzzle.shape[:2], np.uint8)
         value = colour if nib == "plain" else (255,)
-        for stroke in strokes:
+        for stroke in (*strokes, *writing):
             thickness = max(min(width, stroke.widest), stroke.thinnest, _THINNEST * side, 2)
             if stroke.filled:
                 cv2.fillPoly(page, [_fixed_point(stroke.points)], value, cv2.LINE_AA, _SHIFT)

@@ -77,7 +77,7 @@ def draw(puzzle: Picture, key: SelectKey, plan: Plan, hand: Hand) -> Picture:
     if style == "tint":
         opacity, plain = hand.between(0.25, 0.45, 0.3), Hand(pen=hand.pen)
         return cv2.addWeighted(plain.draw(puzzle, marks), opacity, puzzle, 1 - opacity, 0)
-    return hand.draw(puzzle, marks + _writing(puzzle, key, marks, hand))
+    return hand.draw(puzzle, marks, writing=_writing(puzzle, key, marks, hand))
 
 
 def _marks(key: SelectKey, plan: Plan, style: str, hand: Hand) -> list[Stroke]:

@@ -132,7 +132,7 @@ def _draw_label(page: Page, label: str, name: str, centre: Point) -> Box | None:
         case "none":
             return None
         case "tick":
-            page.card(box, WHITE, style.ink, 1.5, 3)
+            page.card(box, WHITE, lighter(style.ink, 0.45), 1.5, 3)  # Grey, so that any pen shows across it.
         case "badge":
             page.disc(centre, 14, style.accent)
             page.text(name, centre, 18, WHITE)
