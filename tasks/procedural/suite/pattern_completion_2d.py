@@ -72,7 +72,7 @@ def pattern_completion_2d(rng: Generator, difficulty: int) -> Draft:
 
     question = Panel(style, whole.room(14))
     whole = whole.centred(question.box.centre)
-    _draw_rim(question, whole, rim)
+    _draw_rim(question, whole, pieces[right], rim)
     _draw_tiles(question, whole.only(cell for cell in range(len(whole)) if cell not in pieces[right]), look)
     options = []
     for piece in map(whole.only, pieces):
@@ -174,16 +174,16 @@ def _are_unlike(pieces: list[Tiling]) -> bool:
     return all(one.symmetric_difference(other).area > least for one, other in combinations(shapes, 2))
 
 
-def _draw_rim(panel: Panel, whole: Tiling, rim: str) -> None:
-    ink = panel.style.ink
+def _draw_rim(panel: Panel, whole: Tiling, missing: _Piece, rim: str) -> None:
+    ink, shape = panel.style.ink, whole.shape()
     if rim == "tray":
-        tray = whole.shape().buffer(9, join_style="mitre", mitre_limit=1.4)
+        tray = shape.buffer(9, join_style="mitre", mitre_limit=1.4)
         panel.polygon(np.array(tray.exterior.coords), lighter(ink, 0.78))
-        panel.polygon(np.array(whole.shape().exterior.coords), WHITE)
+        panel.polygon(np.array(shape.exterior.coords), WHITE)
     elif rim == "dashes":
-        points = whole.shape().exterior.coords
-        for start, end in pairwise(points):
-            panel.dashes(Point(*start), Point(*end), lighter(ink, 0.3), 1.5, 4.3)
+        for start, end in (side for cell in whole.only(missing).cells for side in pairwise([*cell, cell[0]])):
+            if shape.exterior.distance(shapely.Point((start + end) / 2)) < 0.1:
+                panel.dashes(Point(*start), Point(*end), lighter(ink, 0.3), 1.5, 4.3)
 
 
 def _draw_tiles(panel: Panel, tiles: Tiling, look: _Look) -> None:
