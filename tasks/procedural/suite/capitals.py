@@ -7,8 +7,9 @@ import shapely
 from shapely import Geometry, affinity
 
 from babygen_eval.tasks.io.pictures import Array
+from babygen_eval.tasks.keys.geometry import Point, outline
 from babygen_eval.tasks.procedural.suite.cutouts import centred
-from babygen_eval.tasks.procedural.surface import oval
+from babygen_eval.tasks.procedural.surface import oval, square
 
 PENS = ("round", "round", "square", "broad")
 _SERIF = 0.08  # To each side of a stem.
@@ -79,6 +80,9 @@ def inked(lines: Geometry, pen: str, width: float) -> Geometry:
     """The area that one of the `PENS` covers along the lines."""
     if pen == "broad":  # Upright strokes are thick, and level ones thin.
         return affinity.scale(affinity.scale(lines, 1, 2, origin=(0, 0)).buffer(0.6 * width), 1, 0.5, origin=(0, 0))
-    if pen == "square":
-        return lines.buffer(width / 2, cap_style="square", join_style="mitre", mitre_limit=1.42)
+    if pen == "square":  # Held upright, so that no corner juts out where strokes meet.
+        nib = outline(square(Point(0, 0), 0.88 * width))
+        strokes = [shapely.get_coordinates(stroke)[:, None] + nib for stroke in lines.geoms]
+        sweeps = np.vstack([np.hstack([stroke[:-1], stroke[1:]]) for stroke in strokes])
+        return shapely.union_all(shapely.convex_hull(shapely.multipoints(sweeps)))
     return lines.buffer(width / 2)

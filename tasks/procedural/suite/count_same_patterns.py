@@ -81,7 +81,7 @@ def _matches(rng: Generator, style: Style, difficulty: int) -> Draft:
             for points in (
                 corners * (reach - half, half) - (half, 0),
                 oval(reach - 2.2 * half, 0, 2.2 * half, 1.5 * half),
-                corners * (reach, 1.5 * half),
+                corners * (length / 2, 1.5 * half),  # From joint to joint.
             )
         )
         page.polygon(shaft, wood, darker(wood, 0.25), 1)

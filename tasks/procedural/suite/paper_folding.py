@@ -15,27 +15,29 @@ from numpy.random import Generator
 from shapely import Geometry
 
 from babygen_eval.tasks.io.pictures import Array
-from babygen_eval.tasks.keys.geometry import Box, Point
 from babygen_eval.tasks.procedural.draft import Draft
 from babygen_eval.tasks.procedural.suite.choices import moved, multiple_choice
 from babygen_eval.tasks.procedural.suite.cutouts import cutout, placed, print_shape, under_ink
-from babygen_eval.tasks.procedural.suite.folds import SHEETS, Fold, Folding, foldings
+from babygen_eval.tasks.procedural.suite.fold_steps import draw_steps
+from babygen_eval.tasks.procedural.suite.folds import SHEETS, Folding, foldings
 from babygen_eval.tasks.procedural.suite.page import Panel
-from babygen_eval.tasks.procedural.suite.style import Style, random_style
+from babygen_eval.tasks.procedural.suite.style import random_style
 from babygen_eval.tasks.procedural.suite.wording import ask_for_rings
-from babygen_eval.tasks.procedural.surface import Colour, lighter, oval, pick, sample, square
+from babygen_eval.tasks.procedural.surface import pick, sample
 
 _OPTIONS = 6
 # By difficulty.
 _FOLDS = ((1,), (1, 2), (2,), (2, 3), (3, 3, 3, 2))
-_CUTS = ((1,), (1,), (1, 2, 2), (2,), (2,))
-_RADII = ((0.32, 0.42), (0.3, 0.4), (0.25, 0.35), (0.21, 0.28), (0.19, 0.24))  # Of a cut; the sheet's is 1.
+_CUTS = ((1,), (1,), (1, 1, 2), (1, 2, 2), (2,))
+_RADII = ((0.32, 0.42), (0.3, 0.4), (0.25, 0.35), (0.23, 0.3), (0.21, 0.27))  # Of a cut; the sheet's is 1.
 
 _SHAPES = ("circle", "square", "triangle", "triangle", "diamond", "heart", "half disc", "drop", "set square")
 _BRIDGE = 0.07  # The narrowest strip of paper that is left beside a cut.
-_LEAST_CUT = 0.025  # The area of the smallest piece that is cut out.
+_LEAST_CUT = 0.48  # The area of the smallest piece that is cut out, over the square of the cut's radius.
+_LEAST_MOVE = 0.32
+_AT_THE_RIM = 0.2  # The share of attempts in which a cut may lie on the edge of the sheet.
 _TRIES = 16  # Sets of cuts, for one choice of foldings.
-_PATIENCE = 25  # Attempts, after which there is one cut fewer: some sheets have no room for many.
+_PATIENCE = 20  # Attempts, after which there is one cut fewer: some sheets have no room for many.
 _ON_EDGE = 1e-6
 _LATTICE = np.array(list(product(range(-12, 13), repeat=2))) / 12  # Every crease passes through some of these.
 _RIM = np.array([(math.cos(n * math.pi / 8), math.sin(n * math.pi / 8)) for n in range(16)])
@@ -73,7 +75,7 @@ def paper_folding(rng: Generator, difficulty: int) -> Draft:
         print_shape(panel, placed(SHEETS[sheet], side / 2, panel.box.centre), colour)
         for hole in case.folding.holes(case.cuts):
             print_shape(panel, placed(hole, side / 2, panel.box.centre), style.paper)
-    question, steps = _draw_steps(style, cases[right], side, colour)
+    question, steps = draw_steps(style, *cases[right], side, colour)
     page, key, where, panels = multiple_choice(rng, question, options, [right], _TITLES)
     prompt = ask_for_rings(
         rng,
@@ -95,8 +97,10 @@ def paper_folding(rng: Generator, difficulty: int) -> Draft:
 
 def _cases(rng: Generator, sheet: str, difficulty: int, count: int) -> list[_Case]:
     """The options in random order, or none if this attempt fails."""
-    radius, names = rng.uniform(*_RADII[difficulty - 1]), sample(rng, _SHAPES, 3)
+    radius, names = rng.uniform(*_RADII[difficulty - 1]) * (1 if count == 1 else 0.85), sample(rng, _SHAPES, 3)
     points = np.vstack([_LATTICE, _RIM]) if sheet == "round" else _LATTICE
+    if rng.random() > _AT_THE_RIM:
+        points = points[Folding(sheet, ()).depths(points).min(axis=1) > _ON_EDGE]
     if not (found := _ways_to_fold(rng, sheet, difficulty, points, radius, count)):
         return []
     ways, sites = found
@@ -119,10 +123,10 @@ def _cases(rng: Generator, sheet: str, difficulty: int, count: int) -> list[_Cas
         cuts = (
             altered(pick(rng, accepted)) if accepted else tuple(cut(name, pick(rng, sites)) for name in names[:count])
         )
-        if cuts in accepted or not _are_apart(cuts):
+        if cuts in accepted or not _are_apart(cuts) or any(_is_nudged(cuts[0], other) for other in accepted):
             continue
         shapes = [each.shape for each in cuts]
-        if any((shape & way.stages[-1]).area < _LEAST_CUT for shape, way in product(shapes, ways)):
+        if any((shape & way.stages[-1]).area < _LEAST_CUT * radius**2 for shape, way in product(shapes, ways)):
             continue
         removed = shapely.MultiPolygon(shapes)
         papers = [(on_sheet & ~shapely.contains_xy(removed, each)).reshape(_SAMPLED, _SAMPLED) for each in layers]
@@ -142,7 +146,7 @@ def _ways_to_fold(
     """Two or three that end in different outlines, and the places for a cut that suit them all."""
     ways: list[Folding] = []
     count, suits, on_edge = pick(rng, (2, 3)), np.ones(len(points), bool), np.zeros(len(points), bool)
-    for _ in range(40):
+    for _ in range(20):
         possible = foldings(sheet, pick(rng, _FOLDS[difficulty - 1]))
         # Creases through the middle are the usual ones.
         way = min(sample(rng, possible, 2), key=lambda each: any(fold.offset for fold in each.folds))
@@ -164,6 +168,11 @@ def _are_apart(cuts: tuple[_Cut, ...]) -> bool:
     return all(math.dist(a.at, b.at) > a.radius + b.radius + _BRIDGE for a, b in combinations(cuts, 2))
 
 
+def _is_nudged(cut: _Cut, others: tuple[_Cut, ...]) -> bool:
+    """Whether it is one of the others moved so little that it would take a ruler to tell."""
+    return any(cut.name == other.name and 0 < math.dist(cut.at, other.at) < _LEAST_MOVE for other in others)
+
+
 def _are_alike(paper: Array, other: Array) -> bool:
     """Also if one is the other turned."""
     differences = ((np.rot90(paper, turns) ^ other).astype(np.uint8) for turns in range(4))
@@ -172,54 +181,3 @@ def _are_alike(paper: Array, other: Array) -> bool:
 
 def _is_one_piece(paper: Array) -> bool:
     return cv2.connectedComponents(paper.astype(np.uint8), connectivity=4)[0] == 2  # The ground counts too.
-
-
-def _draw_steps(style: Style, case: _Case, side: int, colour: Colour) -> tuple[Panel, list[Box]]:
-    """Each step keeps its place within a faint outline of the whole sheet."""
-    folding, pitch = case.folding, side + 36
-    panel = Panel(style, (pitch * len(folding.stages), side + 36))
-    boxes = [square(Point(pitch * (n + 0.5), panel.box.centre.y), side) for n in range(len(folding.stages))]
-    for box, paper in zip(boxes, folding.stages, strict=True):
-        outline = placed(SHEETS[folding.sheet], side / 2, box.centre).exterior
-        for spot in shapely.line_interpolate_point(outline, np.arange(80) / 80, normalized=True):
-            panel.disc(Point(spot.x, spot.y), 1, lighter(style.ink, 0.5))
-        print_shape(panel, placed(paper, side / 2, box.centre), colour)
-    print_shape(panel, placed(case.cuts, side / 2, boxes[-1].centre), style.paper)
-    for box, paper, fold in zip(boxes, folding.stages, folding.folds, strict=False):
-        _draw_fold(panel, box, paper, fold)
-    for box in boxes[:-1]:
-        x, y = box.right + 18, box.centre.y
-        panel.polygon(np.array([(x - 5, y - 8), (x + 6, y), (x - 5, y + 8)]), style.accent)
-    free = _place_for_scissors(case)
-    _draw_scissors(panel, free * side / 2 + boxes[-1].centre, np.subtract(case.cuts.centroid.coords[0], free))
-    return panel, boxes
-
-
-def _draw_fold(panel: Panel, box: Box, paper: Geometry, fold: Fold) -> None:
-    ink, flap = panel.style.ink, paper - fold.kept
-    start, end = shapely.get_coordinates(placed(fold.crease & paper, box.width / 2, box.centre))[[0, -1]].tolist()
-    panel.dashes(Point(*start), Point(*end), ink, 1.5, 5)
-    middle = np.array(flap.centroid.coords[0])
-    reach = (middle @ fold.normal - fold.offset) * box.width / 2
-    foot = middle * box.width / 2 + box.centre - reach * fold.normal
-    along = np.linspace(1, -1, 21)[:, None]
-    arc = foot + 1.3 * reach * (along * fold.normal + 0.36 * (0.6 - along**2) * fold.normal[::-1] * (1, -1))
-    panel.line(arc[:-1], ink, 2)
-    heading = (arc[-1] - arc[-3]) / math.dist(arc[-1], arc[-3])
-    panel.arrow(Point(*(arc[-1] - 7 * heading)), Point(*(arc[-1] + 3 * heading)), ink, 3)
-
-
-def _place_for_scissors(case: _Case) -> Array:
-    """A little way off the folded paper, near the cuts. Rounded, so that the first of equals is the one taken."""
-    spots = _LATTICE[np.abs(_LATTICE).max(axis=1) < 0.8]
-    off_paper, off_cuts = (
-        shapely.distance(each, shapely.points(spots)) for each in (case.folding.stages[-1], case.cuts)
-    )
-    return np.asarray(spots[(np.abs(off_paper - 0.34) + off_cuts / 20).round(4).argmin()])
-
-
-def _draw_scissors(panel: Panel, centre: Array, heading: Array) -> None:
-    frame = np.array([heading, heading[::-1] * (-1, 1)]) / np.hypot(*heading)
-    for side in (1, -1):
-        for part in (np.array([(15, 7 * side), (-7, -4 * side)]), oval(-11, -6.5 * side, 4.5)):
-            panel.line(part @ frame + centre, panel.style.ink, 2)

@@ -27,9 +27,8 @@ _TITLES = ("Put it together", "Which pieces?", "Shape builder", "Find the parts"
 
 
 def reconstruction(rng: Generator, difficulty: int) -> Draft:
-    return pick(rng, (_one_silhouette, _one_silhouette, _one_silhouette, _figures, _figures))(
-        rng, random_style(rng), difficulty - 1
-    )
+    variant = _one_silhouette if rng.random() < 0.6 else _figures
+    return variant(rng, random_style(rng), difficulty - 1)
 
 
 def _one_silhouette(rng: Generator, style: Style, level: int) -> Draft:
@@ -98,10 +97,10 @@ def _figures(rng: Generator, style: Style, level: int) -> Draft:
     prompt = pick(
         rng,
         (
-            "Each figure is built from all the pieces in one box. Use red lines to join each figure's dot to its box's.",
+            "Each figure uses all the pieces in one box. Use red lines to join each figure's dot to its box's.",
             "Connect, in red, the dot of every figure to the dot of the set that holds exactly its pieces.",
             "With a red pen, link each figure to the box whose pieces build it, dot to dot. Shapes and colours count.",
-            "The figures were taken apart into the boxes. Draw red lines to join the dots of those that belong together.",
+            "Each box holds the pieces of one figure. Draw red lines to join the dots that belong together.",
         ),
     )
     return Draft(page.picture(), key, prompt, {"paints": paints})

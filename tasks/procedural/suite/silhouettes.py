@@ -26,7 +26,7 @@ _TOO_ALIKE = (
 _LAYOUTS = 12  # Tried for one choice of shapes.
 _TRIES = 25  # For each shape of a layout.
 _MOST_SHOWN = 0.88  # Of a shape's outline: any more, and it would hang on by a corner.
-WIDEST = 3.0  # Of the silhouette, in sides of a square of one shape's area.
+_WIDEST = 3.0  # Of the silhouette, in sides of a square of one shape's area.
 _FINE = 36  # Pixels to that side, where shapes are tried inside the silhouette.
 _TOLERANCE = 1.9  # Pixels of those.
 _PROBES = 48  # Points round a shape.
@@ -79,7 +79,7 @@ def _pile(rng: Generator, shapes: list[Geometry], shown: float, turns: tuple[int
 def _is_neat(pile: list[Geometry], shown: float) -> bool:
     """Whether the last shape is well joined, and leaves enough of every outline, and no pinhole."""
     left, top, right, bottom = shapely.total_bounds(pile)
-    if max(right - left, bottom - top) > WIDEST or not all(shown < _shown(each, pile) < _MOST_SHOWN for each in pile):
+    if max(right - left, bottom - top) > _WIDEST or not all(shown < _shown(each, pile) < _MOST_SHOWN for each in pile):
         return False
     outline = shapely.union_all(pile)
     return outline.geom_type == "Polygon" and all(shapely.Polygon(ring).area > _PINHOLE for ring in outline.interiors)

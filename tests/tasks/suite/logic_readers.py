@@ -33,7 +33,7 @@ def badges(tile, ink):
     fine = cv2.resize(tile, None, fx=3, fy=3)
     dark = ~apart(fine, ink, np.abs(colour - ink).max() / 2)
     emblem = min(patches(dark, 200), key=lambda patch: np.ptp(np.argwhere(patch), axis=0).max())
-    return form(whole), paint(colour), form(emblem), np.array([radius / 5])
+    return form(apart(fine, tile[0, 0], 60)), paint(colour), form(emblem), np.array([radius / 5])
 
 
 def groups(tile, ink):

@@ -50,7 +50,7 @@ def matches(puzzle):
             for place, option in enumerate(offered(puzzle.key))
             if cv2.pointPolygonTest(outline(option.figure), centre, False) > 0
         )
-        assert bounds(offered(puzzle.key)[place].figure).size < max(sides) + 8
+        assert bounds(offered(puzzle.key)[place].figure).size < 1.4 * max(sides)
         found.append(place)
     assert len(found) == len({*found})
     return {*found}
