@@ -54,10 +54,9 @@ def find_the_shadow(rng: Generator, difficulty: int) -> Draft:
     dark = pick(rng, (style.ink, lighter(style.ink, 0.35), lighter(style.ink, 0.42), darker(style.accent, 0.35)))
     shadows = [figure.as_shadow(WHITE if variant == "cut-outs" else dark) for figure in figures]
     example, offered = (shadows[right], figures) if variant == "casters" else (figures[right], shadows)
-    (question,), options = (
-        portraits(style, [example]),
-        portraits(style, offered, dark if variant == "cut-outs" else None),
-    )
+    # Rings cross the cards, so these are pale enough for any pen to show.
+    card = lighter(style.ink, 0.5) if variant == "cut-outs" else None
+    (question,), options = portraits(style, [example]), portraits(style, offered, card)
     if count <= 6 and rng.random() < 0.3:
         choices = multiple_choice(rng, question, options, [right], _TITLES, is_example=True)
     else:
