@@ -20,6 +20,7 @@ _END_FIGURE = (2, 60)  # The same where a derived key does not know the figure t
 _MOSTLY = 0.7  # The share of a stroke that decides where it lies, and of a circle that makes a ring.
 _BLUR = 2  # Pixels between two passes of the pen that blur and wobble can fill.
 _FAR_APART = 4  # Reaches along the route. Rounding the tip of a wall skips less; crossing it skips more.
+_OFF_A_LINE = 0.75  # Tolerances. A stroke between two stretches of a tangle is never farther than halfway from both.
 _STEMS = 0.5  # Pixels of upright strokes for each pixel along a word. A line that stays in so low a band has fewer.
 _MOST_STROKES = 40  # The largest are looked at. A caption has fewer.
 _DRIFT = np.argwhere(np.ones((6, 6))) * 2 - 5  # Pixels by which repainted print strays.
@@ -36,7 +37,7 @@ def find_shortcut(match: Match, leniency: float) -> Array | None:
     offsets, radius = match.from_line, match.measures.radius
     beside = (offsets > leniency * (radius + _BLUR)) & (match.on_line | bool(match.dash_gap))
     if match.key.terrain == "line":  # A tangle's own crossings are leaps.
-        beside &= match.offsets > leniency * match.tolerance
+        beside &= match.offsets > leniency * _OFF_A_LINE * match.tolerance
     if not len(seeds := _unexcused(match, beside & (offsets < 2 * match.tolerance))):
         return None
     others, along, (xs, ys) = np.flatnonzero(offsets > radius), match.route.along[match.places], match.hits.T

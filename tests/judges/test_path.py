@@ -289,6 +289,13 @@ def test_a_rung_across_a_wall_of_a_fine_maze_is_not_accepted():
     assert fine.drawn(route, [(250, 250), (260, 250)], width=3).verdict != "correct"
 
 
+def test_a_rung_between_two_near_stretches_of_a_tangle_is_wrong():
+    hairpin = np.array([(60, 400), (240, 400), (240, 100), (264, 100), (264, 400), (450, 400)], np.float32)
+    narrow = Puzzle(draw(blank(), hairpin, OTHER, colour=(110, 150, 110), width=3), "line", 8, [hairpin], "")
+    assert narrow.drawn(hairpin, width=3).reason == "match"
+    assert narrow.drawn(hairpin, [(240, 250), (264, 250)], width=3).reason == "extra_marks"
+
+
 def test_a_thin_ride_that_each_track_tinges_is_one_line():
     page = draw(draw(blank(), RIDE[:4], colour=(20, 150, 50), width=7), RIDE[3:], colour=(170, 15, 100), width=7)
     page[470:] = (10, 70, 20)
