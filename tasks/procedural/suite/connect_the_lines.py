@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+import shapely
 from numpy.random import Generator
 
 from babygen_eval.tasks.io.pictures import Array
@@ -17,9 +18,10 @@ from babygen_eval.tasks.procedural.surface import WHITE, lighter, pick, sample, 
 
 _COUNTS = ((3,), (3, 3, 4), (3, 4, 4, 5), (4, 5), (5,))
 _LENGTHS = (3600, 5800, 8600, 9800, 11000)  # Pixels, of all the lines together.
+_LEAST_CROSSINGS = (3, 7, 12, 14, 16)  # Of the asked line with the others.
 _CLEARANCE = 12  # Pixels of paper between lines that pass each other.
 _REACH = 12
-_FIGURE, _LABEL, _BESIDE = 84, 46, 10  # The sides of what stands at a line's end, and its distance from it.
+_FIGURE, _LABEL, _BESIDE = 84, 46, 13  # The sides of what stands at a line's end, and its distance from it.
 _PIECE = 12  # Points of a rope that are drawn at a time, so that it passes over itself.
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _TITLES = ("Follow the line", "Tangled up", "Where does it lead?", "Untangle the lines", "What a muddle")
@@ -40,7 +42,7 @@ def connect_the_lines(rng: Generator, difficulty: int) -> Draft:
     labels = list("12345" if starts[0] == "A" else "ABCDE")[:count]
     goals = pick(rng, (sample(rng, list(THINGS), count), labels))
     before, after = (_side(names[0]) + _BESIDE + GUTTER for names in (starts, goals))
-    across, along = int(rng.integers(590, 660)), int(rng.integers(520, 570))
+    across, along = int(rng.integers(590, 660)), int(rng.integers(510, 550))
     body = across + 16, before + along + after
     page = Page(rng, style, body[::-1] if is_sideways else body, _TITLES)
 
@@ -52,7 +54,12 @@ def connect_the_lines(rng: Generator, difficulty: int) -> Draft:
     lanes, leads_to = (np.arange(count) + 0.5) * across / count, rng.permutation(count).tolist()
     order, length = rng.permutation(count).tolist(), _LENGTHS[difficulty - 1] * (0.88 if is_rope else 1) / count
     ends = [(lanes[start], lanes[leads_to[start]]) for start in order]
-    lines = dict(zip(order, map(placed, tangle(rng, (across, along), ends, length, width + _CLEARANCE)), strict=True))
+    while True:  # The line that is laid last is asked for, since it crosses the others most.
+        laid = tangle(rng, (across, along), ends, length, width + _CLEARANCE)
+        crossings = shapely.LineString(laid[-1]) & shapely.MultiLineString(laid[:-1])
+        if shapely.get_num_geometries(crossings) >= _LEAST_CROSSINGS[difficulty - 1]:
+            break
+    lines = dict(zip(order, map(placed, laid), strict=True))
     _draw_lines(rng, page, sample(rng, list(lines.values())), width, is_rope)
     zones, paints, label = {}, sample(rng, style.paints * 2), pick(rng, ("plain", "tile", "badge"))
     for names, y in ((starts, _side(starts[0]) / 2 - before), (goals, along + after - _side(goals[0]) / 2)):
@@ -68,7 +75,7 @@ def connect_the_lines(rng: Generator, difficulty: int) -> Draft:
         first, *via, last = polyline(cv2.approxPolyDP(lines[start].astype(np.float32), 0.4, False))
         nodes |= {name: first, goals[leads_to[start]]: last}
         edges.append(Edge(a=name, b=goals[leads_to[start]], via=tuple(via)))
-    asked = pick(rng, edges)
+    asked = edges[order[-1]]
     key = PathKey(
         size=page.size,
         terrain="line",
@@ -85,6 +92,7 @@ def connect_the_lines(rng: Generator, difficulty: int) -> Draft:
     landmarks = {
         "starts": [(zones[name], nodes[name]) for name in starts],
         "ends": [nodes[name] for name in goals],
+        "field": Box(*placed(np.array([(-8, -GUTTER - 8), (across + 8, along + GUTTER + 8)])).ravel()),
         "width": width,
         "paper": style.paper,
     }
@@ -106,7 +114,8 @@ def _draw_lines(rng: Generator, page: Page, lines: list[Array], width: float, is
     """All alike, so that only following a line tells where it goes."""
     paint = page.style.paints[0]
     if is_rope:
-        edge, core = pick(rng, ((page.style.ink, WHITE), (page.style.ink, paint), (darker(paint, 0.45), paint)))
+        ink, pale = page.style.ink, lighter(paint, 0.3)
+        edge, core = pick(rng, ((ink, WHITE), (ink, pale), (darker(paint, 0.45), pale)))
         for line in lines:
             for first in range(0, len(line) - 1, _PIECE):
                 page.line(line[first : first + _PIECE + 1], edge, width)

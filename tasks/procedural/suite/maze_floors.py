@@ -1,7 +1,7 @@
 """The ground plans of walled mazes: rooms, and every wall that could stand between them."""
 
 import math
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from babygen_eval.tasks.procedural.surface import oval
 _SIDES = ((1, 0), (0, 1), (-1, 0), (0, -1))
 _RIM_CLEARANCE = 0.46  # From a round rim to the middle of the nearest room that is worth keeping.
 _SQUARELY = 0.85  # The cosine at which a corridor meets a round rim squarely enough for a gate.
-_WIDEST_ROOM = 1.9  # Along a ring. Wider ones are halved.
+_ROOM_LENGTH, _NARROWEST_DOOR = 1.2, 0.78  # Along a ring.
 
 
 class Wall(NamedTuple):
@@ -36,6 +36,7 @@ class Floor(NamedTuple):
     gates: list[Gate]
     rim: Array
     solids: list[Array]  # Polygons within the rim that belong to no room.
+    fences: tuple[Array, ...] = ()  # Walls that are too short to be opened.
     hub: float = 0  # The radius of a closed middle.
 
 
@@ -69,25 +70,35 @@ def disc_floor(across: int, tilt: float) -> Floor:
 
 
 def ring_floor(across: int, tilt: float) -> Floor:
-    """Rings round a closed hub."""
+    """Rings round a closed hub. All rooms are about as long as wide, so that a route's middle is well defined."""
     hub, radius = max(across // 9, 1) + 0.5, across // 2 + 0.5
-    count, first = round(2 * math.pi * hub), 0
     centres: list[Array] = []
-    walls = []
+    walls, fences, first, below = [], [], 0, np.empty(0)
     for inner in np.arange(hub, radius).tolist():
-        parts = 2 if 2 * math.pi * inner / count > _WIDEST_ROOM else 1
-        count, first, below = count * parts, len(centres), first
-        for place in range(count):
-            angles = tilt + (place + np.linspace(0, 1, 5)) * 2 * math.pi / count
-            rays = np.column_stack([np.cos(angles), np.sin(angles)])
-            centres.append(rays[2] * (inner + 0.5))
-            spoke = np.outer((inner, inner + 0.5, inner + 1), rays[-1])
-            walls.append(Wall((first + place, first + (place + 1) % count), spoke))
-            if first:
-                walls.append(Wall((below + place // parts, first + place), rays * inner))
+        count = round(2 * math.pi * (inner + 0.5) / _ROOM_LENGTH)
+        spokes = np.sort((tilt * inner + np.arange(count) * 2 * math.pi / count) % (2 * math.pi))
+        first = len(centres)
+        centres += list(_rays(spokes + math.pi / count) * (inner + 0.5))
+        for place, ray in enumerate(_rays(spokes)):
+            walls.append(Wall((first + (place - 1) % count, first + place), np.outer(inner + np.arange(3) / 2, ray)))
+        cuts = np.sort(np.append(spokes, below))
+        for start, end in pairwise([*cuts, cuts[0] + 2 * math.pi]):
+            arc = _rays(np.linspace(start, end, 5)) * inner
+            if len(below) and (end - start) * inner > _NARROWEST_DOOR:
+                inside, outside = (
+                    int(np.searchsorted(each, start, "right") - 1) % len(each) for each in (below, spokes)
+                )
+                walls.append(Wall((first - len(below) + inside, first + outside), arc))
+            else:
+                fences.append(arc)
+        below = spokes
     outwards = np.array(centres[first:]) / (radius - 0.5)
     gates = [Gate(room, outward * radius, outward) for room, outward in enumerate(outwards, first)]
-    return Floor(np.array(centres), walls, gates, _circle(radius), [], hub)
+    return Floor(np.array(centres), walls, gates, _circle(radius), [], tuple(fences), hub)
+
+
+def _rays(angles: Array) -> Array:
+    return np.column_stack([np.cos(angles), np.sin(angles)])
 
 
 def _grid_walls(places: list[tuple[int, int]], centres: Array) -> list[Wall]:

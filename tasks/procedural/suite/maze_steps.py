@@ -109,7 +109,7 @@ def _letters(rng: Generator) -> _Signs:
 def _pictures(rng: Generator, style: Style) -> _Signs:
     """Two others share the colour of the asked picture, so that colour alone does not show the path."""
     names = sample(rng, list(pick(rng, (ANIMALS, ANIMALS, THINGS))), 6)
-    paints = [WHITE] * 4 if rng.random() < 0.25 else [lighter(paint, 0.25) for paint in style.paints]
+    paints = [WHITE] * 4 if rng.random() < 0.25 else [lighter(paint, 0.4) for paint in style.paints]
     colours = dict(zip(names, [paints[0], paints[0], *paints[:4]], strict=True))
     return _Signs(names[:1], names[1:], f"the picture of the {names[0]}", colours)
 
@@ -150,11 +150,12 @@ def _name(cell: _Cell) -> str:
 
 
 def _tile(style: Style, signs: _Signs, sign: str, place: str, pitch: int, ground: Colour) -> Panel:
-    tile, edge = Panel(style, (pitch, pitch)), lighter(style.ink, 0.4)
+    tile, is_end = Panel(style, (pitch, pitch)), ground != WHITE
+    edge, width = (style.accent, 2) if is_end else (lighter(style.ink, 0.4), 1)
     if place == "square":
-        tile.card(tile.box.grown(-2), ground, edge, 1, pitch / 10)
-    elif place == "circle" or ground != WHITE:
-        tile.card(tile.box.grown(-1), ground, edge if place == "circle" else None, 1, pitch / 2 - 1)
+        tile.card(tile.box.grown(-1.5), ground, edge, width, pitch / 10)
+    elif place == "circle" or is_end:
+        tile.card(tile.box.grown(-1), ground, edge, width, pitch / 2 - 1)
     if signs.colours:
         draw_mascot(tile, sign, tile.box.centre, pitch * (0.68 if place == "circle" else 0.76), signs.colours[sign])
     else:

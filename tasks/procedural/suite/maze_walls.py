@@ -16,7 +16,7 @@ from babygen_eval.tasks.procedural.suite.maze_digging import Maze, dig
 from babygen_eval.tasks.procedural.suite.maze_floors import Floor, disc_floor, ring_floor, square_floor
 from babygen_eval.tasks.procedural.suite.page import Page
 from babygen_eval.tasks.procedural.suite.style import darker, random_style
-from babygen_eval.tasks.procedural.surface import OVERSAMPLING, Colour, oval, pick, sample, square
+from babygen_eval.tasks.procedural.surface import OVERSAMPLING, Colour, pick, sample, square
 
 _ACROSS = ((7, 9), (9, 12), (12, 18), (18, 21), (22, 25))  # Rooms.
 _ARROW, _LETTER = 30, 26  # Pixels beyond the rim that each takes.
@@ -99,7 +99,7 @@ def _floor(rng: Generator, across: int) -> Floor:
             return square_floor(*sample(rng, (across, across - pick(rng, (0, 0, across // 6)))))
         case "disc":
             return disc_floor(across + 1, pick(rng, (0, rng.uniform(0, math.pi / 2))))
-    return ring_floor(across + 1, rng.uniform(0, math.pi))
+    return ring_floor(across + 3, rng.uniform(0.1, math.pi))
 
 
 def _by_compass(maze: Maze) -> str | None:
@@ -119,7 +119,7 @@ def _wall_mask(rng: Generator, page: Page, floor: Floor, maze: Maze, pitch: floa
 
     passages = {frozenset(pair) for pair in maze.passages}
     lines = [each.points for each in floor.walls if frozenset(each.rooms) not in passages]
-    lines += [np.vstack([solid, solid[:1]]) for solid in floor.solids] + [oval(0, 0, floor.hub)] * bool(floor.hub)
+    lines += [np.vstack([solid, solid[:1]]) for solid in floor.solids] + list(floor.fences)
     is_square, finish = len(floor.rim) == 4, pick(rng, ("sharp", "sharp", "round", "melted"))
     is_sharp = is_square and finish == "sharp"
     cv2.polylines(mask, list(map(fixed, lines)), False, 255, 1 if is_sharp else thickness, shift=_SHIFT)

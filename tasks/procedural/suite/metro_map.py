@@ -49,7 +49,8 @@ def metro_map(rng: Generator, difficulty: int) -> Draft:
     top = page.body.top + _LEGEND * (has_legend and rng.random() < 0.3)
     field = page.body._replace(top=top, bottom=top + plan.size[1])
     colours = [_jittered(rng, colour) for colour in sample(rng, _TRACK_COLOURS, count)]
-    width, mark = rng.uniform(7, 11), pick(rng, ("dot", "bar", "ring", "tick"))
+    mark = pick(rng, ("dot", "bar", "ring", "tick"))
+    width = rng.uniform(6, 8) if mark == "tick" else rng.uniform(7, 11)
     numbers = pick(rng, ("1234567", "1234567", "ABCDEFG"))
     if rng.random() < 0.5:
         _draw_river(rng, page, field)

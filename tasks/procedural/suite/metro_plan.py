@@ -8,9 +8,9 @@ from numpy.random import Generator
 
 from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys.geometry import Box
-from babygen_eval.tasks.procedural.suite.metro_names import MOST_NAMES, Plate, find_plate, is_clear_of
 from babygen_eval.tasks.procedural.suite.metro_journey import Track, find_journey
 from babygen_eval.tasks.procedural.suite.metro_lines import Place, further_line, interchanges, ring_line, termini
+from babygen_eval.tasks.procedural.suite.metro_names import MOST_NAMES, Plate, find_plate, is_clear_of
 from babygen_eval.tasks.procedural.surface import sample
 
 Role = Literal["interchange", "terminus", "stop"]

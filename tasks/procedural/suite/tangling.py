@@ -125,7 +125,9 @@ class _Field:
         second, third = here + leaving * (here - tip.line[-2]) / _STEP, goal - arriving
         curves = (1 - t) ** 3 * here + 3 * t * (1 - t) * ((1 - t) * second + t * third) + t**3 * goal
         points, steps = curves[:, 1:], np.diff(curves)
-        sharpest = (np.abs(np.angle(steps[:, 1:] / steps[:, :-1])) / np.abs(steps[:, 1:])).max(axis=1)
+        curvatures = np.angle(steps[:, 1:] / steps[:, :-1]) / np.abs(steps[:, 1:])
+        # A sudden change of bend at the join would look like a turn onto another line.
+        sharpest = np.maximum(np.abs(curvatures).max(axis=1), 1.7 * np.abs(curvatures[:, 0] - _BENDS[tip.bend] / _STEP))
         inside = self._inside(points) | ((points.imag > self.height) & (steps.imag > 0.6 * np.abs(steps)))
         free = np.flatnonzero(inside.all(axis=1) & (sharpest < 1 / _TIGHTEST) & tip.map.allows(points, steps))
         return _evenly(curves[free[sharpest[free].argmin()]])[1:] if len(free) else None

@@ -47,12 +47,10 @@ def test_every_station_is_marked_and_has_a_name_of_its_own(seed, difficulty):
     assert min(a.gap(b) for a, b in combinations(names, 2)) > 4
     rails = sum(painted(picture, colour) for colour in landmarks["colours"])
     assert not any(crop(rails, box).any() for box in names)
-    for station in stations:  # White in the track, or a tick that is longer than a track is wide.
-        patch = around(rails, station, 10)
-        has_white = (around(picture, station, 6).min(axis=2) > 235) & (
-            around(cv2.dilate(rails, np.ones((9, 9))), station, 6) > 0
-        )
-        assert has_white.any() or cv2.distanceTransform(patch, cv2.DIST_L2, 5).max() > 4
+    ring = np.abs(np.hypot(*np.mgrid[-9.5:10, -9.5:10]) - 7.7) < 1
+    for station in stations:  # White in the track, or a tick that makes a cross with it.
+        has_white = around(picture, station, 5).min(axis=2).max() > 215
+        assert has_white or ndimage.label(around(rails, station, 10) & ring, np.ones((3, 3)))[1] == 4
 
 
 def painted(picture, colour):
