@@ -34,6 +34,7 @@ _ON = 0.9  # Share of a mark that lies on a larger figure, which it then stands 
 _ALIKE = 0.55  # Correlation with a right figure. Lettered discs that overlap each other keep about 0.6.
 _PLAIN = 8  # Standard deviation of grey below which a figure has nothing to be known by.
 _TOUCHING = 0.4  # Share of an option's box that a neighbour's may overlap.
+_BORDER = 0.04  # Of the puzzle's side. Small things there are the dots or stripes of a frame.
 _MOST_ALIKE = 600  # More than the largest grid has cells.
 
 
@@ -56,6 +57,8 @@ def derive(answer: Observation, prompt: str) -> SelectKey:
     right = [_figure_of(mark, segments, side, labelled) for mark in marks]
     if labelled:
         right = [_behind_label(box, segments, side) for box in right]
+    body = answer.canvas.frame.grown(-_BORDER * side)
+    segments = [each for each in segments if each.box.share_in(body) or not is_label(each.box, right[0], side)]
     wrong, small = _surroundings(right, segments, side)
     if labelled and len(wrong) < _MANY and right[0].size < LETTER * side:
         alike = _lookalikes(right, answer.sheet)

@@ -29,7 +29,7 @@ _REQUESTS = (
     "Trace in red the whole {line} that starts at {start}.",
     "Follow the {line} from {start} to its other end, and trace all of it with a red pen.",
     "One {line} begins at {start}. Trace it from end to end with a red line.",
-    "Where does the {line} from {start} lead? Draw a red line along its whole path.",
+    "Where does the {line} from {start} lead? Trace its whole path with a red line.",
 )
 _RULES = ("", "", "Go straight on at every crossing.", "It never turns off at a crossing.", "Include every loop.")
 
