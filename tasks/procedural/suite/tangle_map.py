@@ -11,7 +11,7 @@ import numpy as np
 from babygen_eval.tasks.io.pictures import Array
 
 _CELL = 2  # Pixels.
-_MARGIN = 200  # Round the field, so that whatever is tried from within it lies on the map.
+_MARGIN = 70  # Round the field, for the ends of the lines and the gap beside them.
 _HEADINGS, _BARRED = 32, 6  # Half a turn in bits, and how many to each side of a line's own are barred: 35 degrees.
 _BARS = [sum(1 << (own + by) % _HEADINGS for by in range(-_BARRED, _BARRED + 1)) for own in range(_HEADINGS)]
 _AT_A_CROSSING = 2**_HEADINGS - 1

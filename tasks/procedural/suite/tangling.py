@@ -16,7 +16,7 @@ _BENDS = np.array([-0.97, -0.71, -0.49, -0.29, -0.14, -0.05, 0.05, 0.14, 0.29, 0
 _STRIDE, _LOOKAHEAD = 20, 5  # Points that are laid at a time, and further ones that must be free too.
 _LAG = 7  # The newest points of a line, which are not in its own way.
 _BRANCHES = 3  # The best strides from each place, which are tried in turn.
-_PATIENCE = 90  # Strides that are tried before a line is begun again.
+_PATIENCE, _FAILURES = 60, 4  # Strides before a line is begun again, and such lines before the whole tangle is.
 _HOMING, _CURVES = 220, 32  # From this near, a line that is long enough tries so many curves to its end.
 _ARRIVED, _FAR = 90, 250  # From the place that a line makes for, and to the next.
 _HOMEWARD, _SHORTEST, _LONGEST = 0.8, 0.85, 1.35  # Shares of a line's length: it makes for its end, may end, must end.
@@ -44,11 +44,11 @@ def tangle(
     """For each pair of `ends`, an (n, 2) line of about `length` from that x above the field to that x below it."""
     while True:
         field, failures = _Field(rng, size, gap), 0
-        while len(field.lines) < len(ends) and failures < 4:
+        while len(field.lines) < len(ends) and failures < _FAILURES:
             failures += not field.add(*ends[len(field.lines)], length)
         if len(field.lines) == len(ends):
             return [np.column_stack([line.real, line.imag]) for line in field.lines]
-        length *= 0.92  # So that even the most crowded field is filled in the end.
+        length *= 0.88  # So that even the most crowded field is filled in the end.
 
 
 @cache
@@ -129,7 +129,8 @@ class _Field:
         # A sudden change of bend at the join would look like a turn onto another line.
         sharpest = np.maximum(np.abs(curvatures).max(axis=1), 1.7 * np.abs(curvatures[:, 0] - _BENDS[tip.bend] / _STEP))
         inside = self._inside(points) | ((points.imag > self.height) & (steps.imag > 0.6 * np.abs(steps)))
-        free = np.flatnonzero(inside.all(axis=1) & (sharpest < 1 / _TIGHTEST) & tip.map.allows(points, steps))
+        free = np.flatnonzero(inside.all(axis=1) & (sharpest < 1 / _TIGHTEST))
+        free = free[tip.map.allows(points[free], steps[free])]
         return _evenly(curves[free[sharpest[free].argmin()]])[1:] if len(free) else None
 
     def _inside(self, points: Array, margin: float = 0) -> Array:
@@ -143,7 +144,10 @@ class _Field:
         nearby = np.flatnonzero(np.abs(others - tip.line[(new.start + new.stop) // 2]) < (len(points) / 2 + 2) * _STEP)
         own, other = np.nonzero(np.abs(points[:, None] - others[nearby]) < 0.75 * _STEP)
         crossings = points[own[np.abs(own + new.start - nearby[other]) > _LAG]]
-        return tip._replace(map=tip.map.with_stretch(points, np.gradient(tip.line)[new], crossings), mapped=new.stop)
+        return tip._replace(
+            map=tip.map.with_stretch(points, np.diff(tip.line, append=2 * tip.line[-1] - tip.line[-2])[new], crossings),
+            mapped=new.stop,
+        )
 
 
 def _evenly(curve: Array) -> Array:
