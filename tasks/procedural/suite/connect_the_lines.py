@@ -17,7 +17,7 @@ from babygen_eval.tasks.procedural.suite.tangling import GUTTER, tangle
 from babygen_eval.tasks.procedural.surface import WHITE, lighter, pick, sample, square
 
 _COUNTS = ((3,), (3, 3, 4), (3, 4, 4, 5), (4, 5), (5,))
-_LENGTHS = (3600, 5800, 8600, 9800, 11000)  # Pixels, of all the lines together.
+_LENGTHS = (3600, 5800, 8100, 9800, 11000)  # Pixels, of all the lines together.
 _LEAST_CROSSINGS = (3, 7, 12, 14, 16)  # Of the asked line with the others.
 _CLEARANCE = 12  # Pixels of paper between lines that pass each other.
 _REACH = 12

@@ -9,7 +9,7 @@ from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys.geometry import Box, Point
 from babygen_eval.tasks.procedural.suite.page import Page
 from babygen_eval.tasks.procedural.suite.typefaces import lettering
-from babygen_eval.tasks.procedural.surface import OVERSAMPLING, Colour, pick
+from babygen_eval.tasks.procedural.surface import OVERSAMPLING, Colour, sample
 
 TYPE_SIZE = 15
 _ROOM = (52, 16)  # For any name, so that the map does not depend on the typeface.
@@ -38,8 +38,12 @@ class Plate(NamedTuple):
 
 
 def invent_names(rng: Generator, count: int) -> list[str]:
-    """No two begin alike."""
-    return [_BEGINNINGS[index] + pick(rng, _ENDINGS) for index in rng.permutation(len(_BEGINNINGS))[:count]]
+    """No two begin the same, and those that begin alike end differently, so that none is misread as another."""
+    names: list[tuple[str, str]] = []
+    for beginning in sample(rng, _BEGINNINGS, count):
+        taken = [ending for other, ending in names if len(set(other.lower()) ^ set(beginning.lower())) <= 2]
+        names.append((beginning, min(sample(rng, _ENDINGS), key=taken.count)))
+    return [beginning + ending for beginning, ending in names]
 
 
 def find_plate(

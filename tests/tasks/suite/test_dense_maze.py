@@ -78,7 +78,8 @@ def named_entrance(picture, prompt, entrances, middle):
 def over_cells(picture, prompt, landmarks):
     pitch, cells = landmarks["pitch"], landmarks["cells"]
     patches = {cell: around(picture, cell, 0.3 * pitch) for cell in cells}
-    grounds = np.array([around(picture, (x - 0.41 * pitch, y), 1).mean(axis=(0, 1)) for x, y in cells])
+    rim = 0.41 * pitch * np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (0.7, 0.7), (-0.7, 0.7), (0.7, -0.7)])
+    grounds = np.median([[picture[pixel(point)] for point in cell + rim] for cell in cells], axis=1)
     shaded = np.abs(grounds - np.median(grounds, axis=0)).max(axis=1) > 18
     start, end = sorted((cell for cell, is_shaded in zip(cells, shaded, strict=True) if is_shaded), key=lambda c: c.y)
     kinds = {patch.tobytes(): patch for patch in patches.values()}
