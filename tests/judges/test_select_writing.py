@@ -1,0 +1,107 @@
+"""Telling marks from the writing beside them, and from print that they cross or that has moved."""
+
+import cv2
+import numpy as np
+import pytest
+
+from babygen_eval.tasks.keys.select import Option, SelectKey
+from tests.judges.select_drawings import (
+    BLACK,
+    FIGURES,
+    PATTERNS,
+    RED,
+    TEAL,
+    TICKS,
+    A,
+    B,
+    C,
+    Worksheet,
+    disc,
+    ring,
+    square,
+    stroke,
+    tick,
+    tile,
+    write,
+)
+
+
+def worksheet(right="B", *printed):
+    page = np.full((760, 800, 3), 255, np.uint8)
+    for name, centre in FIGURES.items():
+        tile(page, centre, PATTERNS[name])
+        cv2.rectangle(page, np.subtract(TICKS[name], 28), np.add(TICKS[name], 28), (150, 150, 150), 2)
+    for draw in printed:
+        draw(page)
+    options = tuple(
+        Option(
+            name=name,
+            figure=square(centre, 60),
+            tick=square(TICKS[name], 28),
+            role="right" if name in right else "wrong",
+        )
+        for name, centre in FIGURES.items()
+    )
+    return Worksheet(page, SelectKey(size=(800, 760), options=options))
+
+
+def bold(text, origin, size=34):
+    def draw(page):
+        for shift in np.ndindex(5, 5):
+            write(page, text, np.add(origin, shift).tolist(), RED, size)
+
+    return draw
+
+
+@pytest.mark.parametrize("caption", ["Good", "Total: 60", "D"])
+def test_a_bold_caption_beside_a_small_disc_is_no_second_mark(caption):
+    assert worksheet().judge(disc(TICKS["B"], 11), bold(caption, (300, 150))).reason == "match"
+
+
+def test_a_like_disc_on_nothing_is_still_an_extra_mark():
+    assert worksheet().judge(disc(TICKS["B"], 16), disc((300, 150), 16)).reason == "extra_marks"
+
+
+def test_a_number_beside_a_second_tick_does_not_hide_it():
+    x, y = TICKS["C"]
+    assert (
+        worksheet().judge(tick(TICKS["B"]), tick(TICKS["C"]), bold("2", (x + 34, y + 10), 22)).reason == "extra_marks"
+    )
+
+
+def test_highlights_that_run_together_mark_each_of_their_options():
+    def highlight(page):
+        box = cv2.rectangle(page.copy(), np.subtract(B, 95), np.add(C, 95), RED, -1)
+        cv2.addWeighted(box, 0.3, page, 0.7, 0, page)
+
+    assert [worksheet(right).judge(highlight).reason for right in ("BC", "B")] == ["match", "extra_marks"]
+
+
+def test_a_black_disc_across_black_lines_is_one_mark():
+    rules = [
+        stroke((x + step, y - 60), (x + step, y + 60), colour=BLACK, width=3)
+        for x, y in (A, B, C)
+        for step in (-20, 20)
+    ]
+    rules += [
+        stroke((x - 60, y + step), (x + 60, y + step), colour=BLACK, width=3)
+        for x, y in (A, B, C)
+        for step in (-20, 20)
+    ]
+    sheet = worksheet("B", *rules)
+    assert [sheet.judge(disc(centre, 44, BLACK)).reason for centre in (B, C)] == ["match", "wrong_option"]
+
+
+def test_a_frame_that_comes_back_out_of_place_rings_nothing():
+    def frame(inset, colour=TEAL):
+        return lambda page: cv2.rectangle(page, (inset, inset), (800 - inset, 760 - inset), colour, 4)
+
+    assert worksheet("B", frame(14)).judge(frame(14, (255, 255, 255)), frame(34), ring(B)).reason == "match"
+
+
+def test_the_dots_of_a_frame_are_no_options_of_a_derived_key():
+    edge = [(x, y) for x in range(12, 800, 18) for y in (12, 748)] + [
+        (x, y) for y in range(12, 760, 18) for x in (12, 788)
+    ]
+    key = worksheet("B", *(disc(centre, 5, TEAL) for centre in edge)).derive(ring(B))
+    assert [option.role for option in key.options] == ["right", "wrong", "wrong"]
