@@ -22,7 +22,7 @@ RADIUS = 0.86  # Of the circle that holds a pile.
 _STEP = 0.025  # Between the points at which a stroke is looked at.
 _COVER = 0.67  # Of a stroke's width: how near to its middle line another is hidden, or shows only as a sliver.
 _APART = 0.085  # A point that shows, this far from a rival's strokes, is no part of it.
-_BARE = 0.055  # A point of a rival's, this far from all ink, is plainly not there.
+_BARE = 0.068  # A point of a rival's, this far from all ink, is plainly not there.
 _EVIDENCE = 5  # Points of either sort that rule a rival out.
 _MOST_CLEAR = 0.93  # Of any character but the top one: it must be part of the pile.
 _LONGEST_HIDDEN = 0.21  # From any point of a stroke to one that shows.
@@ -37,7 +37,7 @@ _TURNS, _SHIFTS, _WIDTHS = np.exp(1j * np.radians(_POSES[:, 0].real)), _POSES[:,
 
 
 class Crowding(NamedTuple):
-    count: int
+    layers: int
     tilt: float  # Degrees either way, at most.
     spread: float  # How far a character lies from the middle, at most.
     shown: tuple[float, float]  # Bounds on the share that shows of the lowest character; the first holds for all.
@@ -66,7 +66,7 @@ class _Layer(NamedTuple):
 def pile(rng: Generator, alphabet: str, rivals: str, crowding: Crowding, has_serifs: bool) -> list[Laid]:
     """Some of the `alphabet`, from the bottom up, round the origin. None could be taken for one of the `rivals`."""
     while True:
-        characters = sample(rng, alphabet, crowding.count)
+        characters = sample(rng, alphabet, crowding.layers)
         for _ in range(_LAYOUTS):
             layers: list[_Layer] = []
             for character in sample(rng, characters):
@@ -82,7 +82,7 @@ def _slid_under(
 ) -> _Layer | None:
     own, others = _points(character, has_serifs), np.concatenate([[], *(layer.points for layer in above)])
     hidden, (least, most) = _near(others, _COVER * crowding.width), crowding.shown
-    if len(above) < crowding.count - 1:
+    if len(above) < crowding.layers - 1:
         most = _MOST_CLEAR if above else 1
     places = crowding.spread * rng.uniform(0.4, 1, _TRIES) * np.exp(2j * np.pi * rng.random(_TRIES))
     backward = 0.3 if character == "7" else 1  # Leaning back, it looks like a 1.

@@ -125,7 +125,8 @@ def _analogy(rng: Generator, level: int, count: int, right: int) -> tuple[list[T
         swap, still = pick(rng, ((1, 0, 2), (0, 2, 1), (2, 1, 0))), _ORDERS[0]
         return reordered(tile, *pick(rng, ((swap, swap), (swap, still), (still, swap))[: 3 if level else 1]))
 
-    while not (options := near_misses(rng, (3, 4, 5, 3, 4, 5), altered, count)):
+    first: Tile = (3, 4, 5, 3, 4, 5)  # The example has the other three outlines and colours.
+    while not (options := near_misses(rng, first, altered, count)):
         pass
     shapes = pick(rng, _ORDERS[3:5] if level == 4 else _ORDERS[1:])  # The fourth and fifth move all three.
     others = [order for order in _ORDERS[1:] if order != shapes]

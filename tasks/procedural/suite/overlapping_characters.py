@@ -33,7 +33,8 @@ _SPREADS = (0.42, 0.36, 0.31, 0.29, 0.27)
 _SHOWN = ((0.78, 0.9), (0.68, 0.8), (0.54, 0.7), (0.48, 0.62), (0.42, 0.56))
 
 _BUBBLE_PITCH = 12  # Pixels.
-_BUBBLE_STROKE = 0.15  # Of a character's height: wide enough for three bubbles.
+_BUBBLE_STROKE = 0.175  # Of a character's height: wide enough for three bubbles.
+_BUBBLE_BULGE = 4  # Pixels by which a bubble reaches beyond its middle, roughly.
 _PALE = 205  # Of the green channel, which carries most of the lightness.
 _NIGHT = (34, 32, 78)
 _LEAST_CONTRAST = 85  # Between the colours of two characters.
@@ -49,8 +50,8 @@ def overlapping_characters(rng: Generator, difficulty: int) -> Draft:
         pick(rng, _COUNTS[level]), _TILTS[level], _SPREADS[level], _SHOWN[level], rng.uniform(0.085, 0.12)
     )
     if is_bubbly:  # Wide and ragged strokes hide more.
-        shown = max(crowding.shown[0], 0.62), max(crowding.shown[1], 0.76)
-        crowding = crowding._replace(count=3, width=_BUBBLE_STROKE, spread=crowding.spread + 0.1, shown=shown)
+        shown = max(crowding.shown[0], 0.64), max(crowding.shown[1], 0.78)
+        crowding = crowding._replace(layers=3, width=_BUBBLE_STROKE, spread=crowding.spread + 0.1, shown=shown)
     laid = pile(rng, characters, rivals, crowding, has_serifs)
     paints = {name: under_ink(paint) if is_bubbly else _on_paper(paint) for name, paint in style.named_paints.items()}
     names = max(combinations(paints, len(laid)), key=lambda each: _contrast([paints[name] for name in each]))
@@ -122,7 +123,7 @@ def _draw_bubbles(rng: Generator, page: Page, stage: Box, inks: list[Geometry], 
     centres += np.add(stage[:2], (2, 12)) + rng.uniform(-1.3, 1.3, centres.shape)
     owners, radii = np.full(len(centres), -1), rng.uniform(0.36, 0.54, len(centres)) * _BUBBLE_PITCH
     for index, ink in enumerate(inks):
-        owners[shapely.contains_xy(ink, centres)] = index
+        owners[shapely.contains_xy(ink.buffer(-_BUBBLE_BULGE), centres)] = index
     fills, bubble = [*colours, lighter(_NIGHT, 0.07)], oval(0, 0, 1)[::2]
     for centre, radius, owner in zip(centres, radii, owners.tolist(), strict=True):
         page.polygon(centre + bubble * radius, fills[owner])

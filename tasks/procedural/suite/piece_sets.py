@@ -83,7 +83,7 @@ def _built(rng: Generator, pieces: PieceSet, size: tuple[float, float]) -> list[
             new = _set_against(rng, block, pick(rng, laid))
             left, top, right, bottom = shapely.total_bounds([*laid, new])
             fits = right - left < size[0] and bottom - top < size[1]
-            if fits and shapely.area(shapely.intersection(new, laid, 2**-16)).max() < 1e-3:
+            if fits and shapely.area(shapely.intersection(new, laid, grid_size=2**-16)).max() < 1e-3:
                 laid.append(new)
                 break
         else:

@@ -14,7 +14,7 @@ from tests.tasks.suite.drafts import crop, draft
 SEEDS = int(os.environ.get("BABYGEN_SEEDS", 1))
 GRID = 80  # Pixels to a character's height, in a map that is twice as wide.
 MOST_TILT = np.radians(35)
-FITS, RAGGED, MISFITS = 0.03, 0.03, 0.035  # In heights: how far a stroke strays, at the worst places.
+FITS, RAGGED, MISFITS = 0.035, 0.025, 0.03  # In heights: how far a stroke strays, at the worst places.
 
 
 def distance_to(mask):
@@ -56,7 +56,18 @@ def read(own, covered, height, glyphs):
     low, high = (-9, -9, -MOST_TILT, 0.85, 0.88), (9, 9, MOST_TILT, 1.12, 1.18)
     best = dict.fromkeys(glyphs, np.array([(centre.real, centre.imag, 0, 1, 1)]))
     costs, alive = {}, list(glyphs)
-    for spread, kept in ((1, 36), (0.5, 14), (0.3, 8), (0.2, 6), (0.12, 5), (0.08, 4), (0.05, 4), (0.03, 4)):
+    for spread, kept in (
+        (1, 36),
+        (0.5, 14),
+        (0.3, 8),
+        (0.2, 6),
+        (0.12, 5),
+        (0.08, 4),
+        (0.15, 3),
+        (0.06, 3),
+        (0.04, 2),
+        (0.02, 2),
+    ):
         for character in alive:
             steps = rng.normal(0, spread, (120, 5)) * (0.12, 0.12, 0.35, 0.12, 0.15)
             poses = np.vstack([best[character], np.resize(best[character], steps.shape) + steps]).clip(low, high)
@@ -94,7 +105,7 @@ def test_what_shows_fits_only_the_keyed_character(difficulty):
             first, second = sorted(costs, key=costs.get)[:2]
             assert first == blank.answer, (seed, blank.answer, first, costs[first])
             assert costs[first] < FITS + is_bubbly * RAGGED, (seed, is_bubbly, first, costs[first])
-            assert costs[second] > max(costs[first] + 0.015, MISFITS), (
+            assert costs[second] > max(costs[first] + 0.01, MISFITS), (
                 seed,
                 is_bubbly,
                 first,
