@@ -33,8 +33,8 @@ _SPREADS = (0.42, 0.36, 0.31, 0.29, 0.27)
 _SHOWN = ((0.78, 0.9), (0.68, 0.8), (0.54, 0.7), (0.48, 0.62), (0.42, 0.56))
 
 _BUBBLE_PITCH = 12  # Pixels.
-_BUBBLE_STROKE = 0.175  # Of a character's height: wide enough for three bubbles.
-_BUBBLE_BULGE = 4  # Pixels by which a bubble reaches beyond its middle, roughly.
+_BUBBLE_STROKE = 0.155  # Of a character's height: wide enough for three bubbles.
+_BUBBLE_BULGE = 2  # Pixels by which a bubble reaches beyond its middle, roughly.
 _PALE = 205  # Of the green channel, which carries most of the lightness.
 _NIGHT = (34, 32, 78)
 _LEAST_CONTRAST = 85  # Between the colours of two characters.

@@ -14,7 +14,7 @@ from tests.tasks.suite.drafts import crop, draft
 SEEDS = int(os.environ.get("BABYGEN_SEEDS", 1))
 GRID = 80  # Pixels to a character's height, in a map that is twice as wide.
 MOST_TILT = np.radians(35)
-FITS, RAGGED, MISFITS = 0.035, 0.025, 0.03  # In heights: how far a stroke strays, at the worst places.
+FITS, RAGGED, MISFITS = 0.035, 0.025, 0.025  # In heights: how far a stroke strays, at the worst places.
 
 
 def distance_to(mask):

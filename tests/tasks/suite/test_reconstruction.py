@@ -48,8 +48,8 @@ def best_place(points, depth):
         _, score, _, (x, y) = cv2.minMaxLoc(cv2.filter2D(field, -1, probe, borderType=cv2.BORDER_REPLICATE))
         starts.append((score, points * turn + complex(x, y) * COARSE))
     rng, results = np.random.default_rng(0), []
-    for _, laid in sorted(starts, key=lambda start: -start[0])[:5]:
-        for step in (3, 2, 1, 1, 0.5):
+    for _, laid in sorted(starts, key=lambda start: -start[0])[:10]:
+        for step in (3, 2, 1.5, 1, 1, 0.5, 0.5):
             x, y, turn = rng.normal(0, step, (3, 40, 1)) * (np.arange(40) > 0)[:, None]
             trials = (laid - laid.mean()) * np.exp(1j * turn / 60) + laid.mean() + x + 1j * y
             laid = trials[scores(trials)[0].argmax()]
