@@ -27,8 +27,8 @@ _EVIDENCE = 5  # Points of either sort that rule a rival out.
 _MOST_CLEAR = 0.93  # Of any character but the top one: it must be part of the pile.
 _LONGEST_HIDDEN = 0.21  # From any point of a stroke to one that shows.
 _MAP = 50  # Cells to a height, in a map that reaches one height each way.
-_LAYOUTS = 4  # Tried for one choice of characters.
-_TRIES = 80  # For each character of a layout.
+_LAYOUTS = 2  # Tried for one choice of characters.
+_TRIES = 40  # For each character of a layout.
 # How a rival may lie, compared with the character: tilt in degrees, shift, and width.
 _POSES = np.array(
     list(product((0, -8, 8, -16, 16, -26, 26), (0, -0.05, 0.05, -0.11, 0.11, -0.06j, 0.06j), (0.88, 1, 1.13)))

@@ -20,11 +20,11 @@ from babygen_eval.tasks.procedural.suite.style import darker, random_style
 from babygen_eval.tasks.procedural.surface import WHITE, Colour, cells, lighter, oval, pick, sample, square
 
 # What is shown, what the prompt allows, and its name. O, 0, Q, I and 1 are never shown, nor is a letter or a digit
-# that looks like one of the other sort where both are allowed.
+# that is close to one of the other sort, or nearly part of one, where both are allowed.
 _ALPHABETS: dict[Alphabet, tuple[str, str, str]] = {
     "digits": ("23456789", digits, "digit"),
     "letters": ("ABCDEFGHJKLMNPRSTUVWXYZ", ascii_uppercase, "capital letter"),
-    "alphanumeric": ("2345679CEFHJKLMNPRTUVWXY", CHARACTERS, "capital letter or digit"),
+    "alphanumeric": ("234679EHKMNRTUVWXY", CHARACTERS, "capital letter or digit"),
 }
 # By difficulty.
 _COUNTS = ((3,), (3,), (3, 4, 4), (4,), (4,))

@@ -18,7 +18,7 @@ from babygen_eval.tasks.procedural.surface import WHITE, cells, lighter, pick, s
 # By difficulty.
 _OFFERED = ((5,), (5,), (5, 6, 7), (6, 7), (7,))
 _USED = ((2,), (2, 3), (3, 3, 4), (3, 4), (4,))
-_SHOWN = (0.72, 0.66, 0.62, 0.59, 0.56)  # The least share of a shape's outline that is on the silhouette's.
+_SHOWN = (0.72, 0.66, 0.63, 0.61, 0.6)  # The least share of a shape's outline that is on the silhouette's.
 _TURNS = ((0,), (0, 0, 0, 90, 180), (0, 0, 0, 0, 45, 90, 135, 180, 225, 270, 315), *2 * [tuple(range(0, 360, 15))])
 _FIGURES = (3, 4, 4, 4, 5)
 _BLOCKS = ((3,), (4,), (5, 6), (6, 7), (7, 8))

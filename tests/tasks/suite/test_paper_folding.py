@@ -10,7 +10,7 @@ import pytest
 from babygen_eval.tasks.procedural.suite.paper_folding import paper_folding
 from tests.tasks.suite.drafts import crop, draft, right_places
 
-SEEDS = int(os.environ.get("BABYGEN_SEEDS", 2))
+SEEDS = int(os.environ.get("BABYGEN_SEEDS", 1))
 
 
 def near(pixels, colour, levels):

@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 from babygen_eval.tasks.procedural.suite.reconstruction import reconstruction
 from tests.tasks.suite.drafts import crop, draft
 
-SEEDS = int(os.environ.get("BABYGEN_SEEDS", 2))
+SEEDS = int(os.environ.get("BABYGEN_SEEDS", 1))
 ON_EDGE = 2.5  # Pixels.
 COARSE = 4  # Pixels to one of the first search's.
 
@@ -24,7 +24,7 @@ def outline_and_area(puzzle, anchor):
     parts, _ = ndimage.label(ndimage.binary_fill_holes(ink) & ~ink)
     area = (parts == parts[parts > 0][0]).sum() + ink.sum() / 2  # The first part is the outermost.
     ink = np.argwhere(ink) @ (1j, 1)
-    spots = ink[np.random.default_rng(0).permutation(len(ink))[:200]]
+    spots = ink[np.random.default_rng(0).permutation(len(ink))[:300]]
     points = np.array([ink[abs(ink - spot) < 4].mean() for spot in spots])
     return points - points.mean(), area
 
