@@ -30,7 +30,7 @@ def outline_and_area(puzzle, anchor):
 
 
 def best_place(points, depth):
-    """The largest share of the outline that lies on the silhouette's while none sticks out, and where it is then."""
+    """The largest share of the outline that lies on the silhouette's while none sticks out; and all good places."""
 
     def scores(laid):
         found = depth[
@@ -55,7 +55,7 @@ def best_place(points, depth):
             laid = trials[scores(trials)[0].argmax()]
         found = scores(laid)[1]
         results.append(((found < ON_EDGE).mean() * (found.min() > -ON_EDGE - 1), laid))
-    return max(results, key=lambda result: result[0])
+    return max(share for share, _ in results), np.concatenate([[], *(laid for share, laid in results if share > 0.5)])
 
 
 def parts_of_the_silhouette(puzzle):
