@@ -27,8 +27,8 @@ _EVIDENCE = 5  # Points of either sort that rule a rival out.
 _MOST_CLEAR = 0.93  # Of any character but the top one: it must be part of the pile.
 _LONGEST_HIDDEN = 0.21  # From any point of a stroke to one that shows.
 _MAP = 50  # Cells to a height, in a map that reaches one height each way.
-_LAYOUTS = 4  # Tried for one choice of characters.
-_TRIES = 80  # For each character of a layout.
+_LAYOUTS = 2  # Tried for one choice of characters.
+_TRIES = 40  # For each character of a layout.
 # How a rival may lie, compared with the character: tilt in degrees, shift, and width.
 _POSES = np.array(
     list(product((0, -8, 8, -16, 16, -26, 26), (0, -0.05, 0.05, -0.11, 0.11, -0.06j, 0.06j), (0.88, 1, 1.13)))
@@ -37,7 +37,7 @@ _TURNS, _SHIFTS, _WIDTHS = np.exp(1j * np.radians(_POSES[:, 0].real)), _POSES[:,
 
 
 class Crowding(NamedTuple):
-    count: int
+    layers: int
     tilt: float  # Degrees either way, at most.
     spread: float  # How far a character lies from the middle, at most.
     shown: tuple[float, float]  # Bounds on the share that shows of the lowest character; the first holds for all.
@@ -66,7 +66,7 @@ class _Layer(NamedTuple):
 def pile(rng: Generator, alphabet: str, rivals: str, crowding: Crowding, has_serifs: bool) -> list[Laid]:
     """Some of the `alphabet`, from the bottom up, round the origin. None could be taken for one of the `rivals`."""
     while True:
-        characters = sample(rng, alphabet, crowding.count)
+        characters = sample(rng, alphabet, crowding.layers)
         for _ in range(_LAYOUTS):
             layers: list[_Layer] = []
             for character in sample(rng, characters):
@@ -82,7 +82,7 @@ def _slid_under(
 ) -> _Layer | None:
     own, others = _points(character, has_serifs), np.concatenate([[], *(layer.points for layer in above)])
     hidden, (least, most) = _near(others, _COVER * crowding.width), crowding.shown
-    if len(above) < crowding.count - 1:
+    if len(above) < crowding.layers - 1:
         most = _MOST_CLEAR if above else 1
     places = crowding.spread * rng.uniform(0.4, 1, _TRIES) * np.exp(2j * np.pi * rng.random(_TRIES))
     backward = 0.3 if character == "7" else 1  # Leaning back, it looks like a 1.

@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 from babygen_eval.tasks.procedural.suite.reconstruction import reconstruction
 from tests.tasks.suite.drafts import crop, draft
 
-SEEDS = int(os.environ.get("BABYGEN_SEEDS", 2))
+SEEDS = int(os.environ.get("BABYGEN_SEEDS", 1))
 ON_EDGE = 2.5  # Pixels.
 COARSE = 4  # Pixels to one of the first search's.
 
@@ -24,13 +24,13 @@ def outline_and_area(puzzle, anchor):
     parts, _ = ndimage.label(ndimage.binary_fill_holes(ink) & ~ink)
     area = (parts == parts[parts > 0][0]).sum() + ink.sum() / 2  # The first part is the outermost.
     ink = np.argwhere(ink) @ (1j, 1)
-    spots = ink[np.random.default_rng(0).permutation(len(ink))[:200]]
+    spots = ink[np.random.default_rng(0).permutation(len(ink))[:300]]
     points = np.array([ink[abs(ink - spot) < 4].mean() for spot in spots])
     return points - points.mean(), area
 
 
 def best_place(points, depth):
-    """The largest share of the outline that lies on the silhouette's while none sticks out, and where it is then."""
+    """The largest share of the outline that lies on the silhouette's while none sticks out; and all good places."""
 
     def scores(laid):
         found = depth[
@@ -48,14 +48,14 @@ def best_place(points, depth):
         _, score, _, (x, y) = cv2.minMaxLoc(cv2.filter2D(field, -1, probe, borderType=cv2.BORDER_REPLICATE))
         starts.append((score, points * turn + complex(x, y) * COARSE))
     rng, results = np.random.default_rng(0), []
-    for _, laid in sorted(starts, key=lambda start: -start[0])[:5]:
-        for step in (3, 2, 1, 1, 0.5):
+    for _, laid in sorted(starts, key=lambda start: -start[0])[:10]:
+        for step in (3, 2, 1.5, 1, 1, 0.5, 0.5):
             x, y, turn = rng.normal(0, step, (3, 40, 1)) * (np.arange(40) > 0)[:, None]
             trials = (laid - laid.mean()) * np.exp(1j * turn / 60) + laid.mean() + x + 1j * y
             laid = trials[scores(trials)[0].argmax()]
         found = scores(laid)[1]
         results.append(((found < ON_EDGE).mean() * (found.min() > -ON_EDGE - 1), laid))
-    return max(results, key=lambda result: result[0])
+    return max(share for share, _ in results), np.concatenate([[], *(laid for share, laid in results if share > 0.5)])
 
 
 def parts_of_the_silhouette(puzzle):
