@@ -56,7 +56,7 @@ def square_floor(columns: int, rows: int) -> Floor:
 def disc_floor(across: int, tilt: float) -> Floor:
     """A square grid, cut to a disc and turned by `tilt` radians."""
     radius, turn = across / 2, np.array([[math.cos(tilt), math.sin(tilt)], [-math.sin(tilt), math.cos(tilt)]])
-    grid = {place: np.array(place) + 0.5 - radius for place in product(range(across), repeat=2)}
+    grid = {place: np.array(place) + 0.5 - radius for place in product(range(across), range(across))}
     kept = {place: centre for place, centre in grid.items() if math.hypot(*centre) < radius - _RIM_CLEARANCE}
     centres, gates = np.array(list(kept.values())), []
     for room, ((x, y), centre) in enumerate(kept.items()):

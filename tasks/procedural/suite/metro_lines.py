@@ -17,7 +17,8 @@ _LONGEST = 1.3  # Sides of the lattice.
 
 def ring_line(rng: Generator, side: int) -> list[Place]:
     """Its last place is its first."""
-    cut, width, height = pick(rng, (1, 2, 2)), *rng.integers(side // 2 + 1, side - 3, 2).tolist()
+    cut = pick(rng, (1, 2, 2))
+    width, height = rng.integers(side // 2 + 1, side - 3, 2).tolist()
     line = [((side - width) // 2 + cut, (side - height) // 2)]
     for (right, down), run in zip(_HEADINGS, (width - 2 * cut, cut, height - 2 * cut, cut) * 2, strict=True):
         x, y = line[-1]
