@@ -100,7 +100,9 @@ def _jittered(rng: Generator, colour: Colour) -> Colour:
 def _draw_river(rng: Generator, page: Page, field: Box) -> None:
     """Far paler and wider than a track."""
     along = np.linspace(0, 1, 60)
-    middle = np.linspace(*rng.uniform(0.25, 0.75, 2), 60) + 0.08 * np.sin(along * rng.uniform(5, 9) + rng.uniform(0, 7))
+    middle = np.interp(along, (0, 1), rng.uniform(0.25, 0.75, 2)) + 0.08 * np.sin(
+        along * rng.uniform(5, 9) + rng.uniform(0, 7)
+    )
     half = rng.uniform(0.025, 0.04) * (1 + 0.25 * np.sin(along * 5 + rng.uniform(0, 7)))
     banks = np.vstack([np.column_stack([along, middle - half]), np.column_stack([along, middle + half])[::-1]])
     page.polygon(banks[:, :: pick(rng, (1, 1, -1))] * (field.width, field.height) + field[:2], _WATER)
