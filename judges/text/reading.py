@@ -43,10 +43,11 @@ _ALPHABETS: dict[Alphabet, str] = {
     "alphanumeric": string.digits + string.ascii_uppercase,
     "signs": "<>=",
 }
-# The recogniser reads lines, so the writing is shown alone (_) and beside print. A digit leads it to expect digits. A
-# letter keeps it upright: it also reads vertical text, in which an N is a Z. It sees no sign but between numbers.
+# The recogniser reads lines, so the writing is shown alone (_) and beside print. A digit leads it to expect digits, and
+# shows their width: alone, a 1 with a flag is a 7. A letter keeps it upright: it also reads vertical text, in which an
+# N is a Z. It sees no sign but between numbers.
 _CONTEXTS: dict[Alphabet, tuple[str, ...]] = {
-    "digits": ("_", "5_", "5_5"),
+    "digits": ("5_5", "5_", "_"),
     "letters": ("R_", "R_R"),
     "alphanumeric": ("R_", "R_R", "5_"),
     "signs": ("5_5",),
@@ -59,7 +60,7 @@ _FOLD = str.maketrans({twin: plain for plain, twins in _TWINS.items() for twin i
 _TRIMMING = re.compile(
     r"^(?:[a-z?]?=|\?|[A-Za-z]*[a-z]{3}[:=]?)(?=\d)|(?<=[\dA-Z])(?:(?!or$|[ol]+$)[a-z]{2,}|CM|[°%✓√?])?\.?$"
 )
-_CROSSED = ("N", "X")  # Their own diagonals look like a line struck through.
+_CROSSED = ("H", "K", "N", "X")  # They are inked from corner to corner, which looks like a line struck through.
 _HOLES = Counter("8B8B0469ADPQR")  # A loop or a slash may add one.
 
 
@@ -190,7 +191,7 @@ def _is_tidy(line: Array, text: str) -> bool:
     """The recogniser reads through a deletion or a scribble, which a person would not."""
     ink = line > 0
     return (
-        (text in _CROSSED or not shapes.is_struck_through(ink))
+        not shapes.is_struck_through(ink, text in _CROSSED)
         and not (text == "1" and abs(shapes.slant(line)) > shapes.MAX_SLANT)
         and shapes.holes(ink) <= sum(_HOLES[each] + 1 for each in text)
         and shapes.outline_length(ink) <= sum(_MAX_OUTLINE * (1 + (each in _LONG)) for each in text)

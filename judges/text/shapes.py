@@ -13,15 +13,18 @@ from babygen_eval.tasks.keys.geometry import Box
 
 _SPECK = 0.24  # Of the tallest piece: crumbs, full stops and dashes of a frame are smaller.
 _BREAK = 0.12  # Of the tallest piece: a narrower gap is a break in a stroke.
+_LEADING = 0.09  # Of the two heights together: the least gap between characters in a column. A crayon skips less.
 _SAME_COLUMN = 0.45  # Of the narrower piece's width: strokes of one character overlap by more than neighbours do.
 _FLAT = 1.7  # Width over height from which a piece is a bar.
 _RAISED = 0.62  # Of the line's height, from its top: a degree sign ends above this, and no digit does.
 _ROUND = 0.8  # Its shorter side over its longer. A small digit is narrower.
 MAX_SLANT = 0.35  # Run over rise. Italics lean less: a slash, or the stem of a 7, leans more.
 _MIN_ASPECT, _MAX_STRETCH = 0.85, 1.25  # Width over height to which narrow writing is stretched, by this much at most.
+_CELL = 0.65  # Of the height: the least room for a character in a line. Set closer, 11 is read as 1, H or 77.
 _GRAIN = 0.035  # Of the height: the roughness of a crayon.
 _PINHOLE = 0.015  # Of the squared height: smaller holes are grain, or where two strokes just fail to meet.
 _STICKS_OUT = 0.08  # Of its length: how far, beyond half its width, a line struck through passes the writing.
+_OFF_CORNER = (0.32, 0.2)  # In heights, across and down: how far from a corner a leaning letter's own diagonal ends.
 
 _MAX_TILT = 24  # Degrees that a sign may lean. A 7 is a > that leans by 30, and an L is a < that leans by 45.
 _OPENING = (22, 135)  # Degrees between the arms of < and >. The bars of = are nearer to parallel.
@@ -62,7 +65,8 @@ def _in_one_column(one: Component, other: Component) -> bool:
 
 def _stacked(one: Component, other: Component) -> bool:
     """Whether each is a whole character rather than a bar or a dot, and one stands above the other."""
-    apart = max(one.box.top - other.box.bottom, other.box.top - one.box.bottom) > stroke_width(one.mask) / 2
+    gap = max(one.box.top - other.box.bottom, other.box.top - one.box.bottom)
+    apart = gap > max(stroke_width(one.mask) / 2, _LEADING * (one.box.height + other.box.height))
     return apart and other.size > one.size / 2 and not _is_flat(one) and not _is_flat(other)
 
 
@@ -79,8 +83,11 @@ def outline_length(ink: Mask) -> float:
     return sum(cv2.arcLength(cv2.approxPolyDP(each, _GRAIN * len(ink), True), True) for each in contours) / len(ink)
 
 
-def is_struck_through(ink: Mask) -> bool:
-    """Whether a straight line crosses the writing and sticks out at both ends, which are then corners of its hull."""
+def is_struck_through(ink: Mask, has_diagonal: bool = False) -> bool:
+    """Whether a straight line crosses the writing and sticks out at both ends, which are then corners of its hull.
+
+    A diagonal of the writing's own runs from corner to corner of the box round its other strokes.
+    """
     places, width = points_of(ink), stroke_width(ink)
     corners = cv2.approxPolyDP(cv2.convexHull(places), 1, True).reshape(-1, 2)
     chords = corners[np.argwhere(corners[:, None, 0] + len(ink) / 2 < corners[:, 0])]
@@ -94,7 +101,10 @@ def is_struck_through(ink: Mask) -> bool:
         along, across = np.array([end - start, (end - start)[::-1] * (1, -1)]) @ (places - start).T / length
         rest, crossed = along[np.abs(across) > band], min(across.max(), -across.min()) > 2 * band
         if crossed and min(rest.min(), length - rest.max()) > band / 2 + _STICKS_OUT * length:
-            return True
+            others, ends = places[np.abs(across) > band], np.sort([start, end], axis=0)
+            off_corner = np.abs(ends - (others.min(axis=0), others.max(axis=0))) / len(ink)
+            if not has_diagonal or (off_corner > _OFF_CORNER).any():
+                return True
     return False
 
 
@@ -144,11 +154,11 @@ def _distances(places: Array, segment: Array) -> Array:
 def in_a_line(coverage: Array, found: list[Component]) -> Array:
     """The characters side by side, each at its own height unless it stands above or below the others."""
     line = max((each.box for each in found), key=lambda box: box.height)
-    columns = []
+    columns, cell = [], _CELL * line.height if len(found) > 1 else 0
     for each in found:
         room = round(line.height - each.box.height)
         above = int(np.clip(each.box.top - line.top, 0, room))
-        margin = round(line.height) // 16
+        margin = max(round(line.height) // 16, round((cell - each.box.width) / 2))
         columns.append(np.pad(coverage[each.window] * each.mask, ((above, room - above), (margin, margin))))
     return np.hstack(columns)
 

@@ -27,6 +27,7 @@ _ALIKE = 0.65  # The characters of one answer are nearer than this in height and
 _AS_HIGH = 0.75  # Nearer still in height, for a character to be told from a side of the frame.
 _SLENDER = 0.35  # Thickness over length below which a piece is a line or an arc.
 _FINE = 0.09  # Width of a ring's line over its diameter. An O is bolder.
+_HAIRLINE = 0.3  # Of the writing's stroke width. A second character, even a small one, is bolder.
 _WORD_GAP = 0.9  # In character heights: a character this near the writing is part of it.
 _SECOND_PEN = 0.08  # Share of the writing in another hue from which two marks lie on each other.
 
@@ -49,8 +50,9 @@ def find_writing(seen: Observation, blank: Box, others: Sequence[Box] = ()) -> W
     view = CloseUp(seen, blank, others)
     pieces = pixels.pieces_of(view.ink)
     pieces = _without_frame([piece for piece in pieces if not _is_ring(piece, pieces, view)], view)
-    clear = [piece for piece in pieces if not _is_repainted(piece, view)]
-    central = any(piece.share_in(view.core) for piece in clear)
+    central = next((piece for piece in pieces if piece.share_in(view.core)), None)
+    weight = stroke_width(central.mask) if central else 0
+    clear = [piece for piece in pieces if not _is_repainted(piece, view, weight)]
     chosen = [piece for piece in clear if piece.share_in(view.within) > _INSIDE or piece.share_in(view.core)]
     if any(_runs_off(piece, view) for piece in chosen) or (view.painted and not chosen):
         return Writing(blank, *np.zeros((2, 1, 1), np.uint8))
@@ -71,12 +73,16 @@ def _runs_off(piece: Component, view: CloseUp) -> bool:
     return enclosing([piece.box.grown(view.zoom), view.reach]) != view.reach
 
 
-def _is_repainted(piece: Component, view: CloseUp) -> bool:
-    """Print that was drawn again shows two of three signs: it lies along the print, has its colour, and is a line."""
+def _is_repainted(piece: Component, view: CloseUp, weight: float) -> bool:
+    """Print that was drawn again shows two of three signs: it lies along the print, has its colour, and is a line.
+
+    Where the pen has that colour too, its `weight` tells them apart.
+    """
     if piece.share_in(view.core):
         return False
     along = piece.share_in(view.rim) > _MOSTLY
-    coloured = view.is_like_print(piece) and (along or piece.share_in(view.like_pen) < _ALIKE)
+    hairline = piece.share_in(view.rim) > 0 and stroke_width(piece.mask) < _HAIRLINE * weight
+    coloured = view.is_like_print(piece) and (along or hairline or piece.share_in(view.like_pen) < _ALIKE)
     thickness, length = sorted(cv2.minAreaRect(piece.points)[1])
     return along + coloured + (thickness < _SLENDER * length or length > _MOSTLY * view.size) >= 2
 

@@ -8,6 +8,7 @@ import pytest
 
 from babygen_eval.judges.text import derive, judge
 from babygen_eval.judges.text.reading import read
+from babygen_eval.judges.text.shapes import characters
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.io.dataset import load_dataset
@@ -330,3 +331,39 @@ def test_a_page_with_ink_all_over_it_is_read_only_until_a_blank_is_wrong(written
     judgement = judged(output, key_of("2", "6", "8"))
     assert judgement.reason == reason
     assert sum(figure.layer == "read" for figure in judgement.figures) == blanks_read
+
+
+@pytest.mark.parametrize("letter", "HKNX")
+def test_a_letters_own_diagonal_does_not_strike_it_out_but_another_line_does(letter):
+    output, key = write(worksheet(), letter, height=40, weight=700), key_of(letter, alphabet="letters")
+    assert judged(output, key).verdict == "correct"
+    assert judged(draw(output, [(-38, 14), (38, -14)]), key).verdict != "correct"
+
+
+@pytest.mark.parametrize("number", ["11", "17", "71", "77"])
+def test_ones_with_long_flags_are_told_from_sevens(number):
+    ink, strokes = np.zeros((50, 70), np.uint8), {"1": [(-16, 13), (0, 5), (0, 45)], "7": [(-20, 5), (2, 5), (-13, 45)]}
+    for digit, x in zip(number, (24, 56), strict=True):
+        cv2.polylines(ink, [np.add(strokes[digit], (x, 0))], False, 255, 3, cv2.LINE_AA)
+    (reading,) = read([ink], "digits")
+    assert (reading.text, reading.sure) == (number, True)
+
+
+def test_two_bare_strokes_are_eleven():
+    ink = np.zeros((34, 40), np.uint8)
+    ink[:, :4] = ink[:, -4:] = 255
+    (reading,) = read([ink], "digits")
+    assert (reading.text, reading.sure) == ("11", True)
+
+
+def test_a_stem_that_the_crayon_skipped_on_is_one_character():
+    ink = np.zeros((70, 40), bool)
+    ink[:3, 5:35] = ink[:30, 19:22] = ink[35:65, 19:22] = True
+    assert len(characters(ink)) == 1
+
+
+@pytest.mark.parametrize(("width", "accepted"), [(2, True), (8, False)], ids=["hairline", "as bold as the pen"])
+def test_a_side_of_the_frame_that_strays_inwards_is_told_from_a_one_by_its_weight(width, accepted):
+    output = write(worksheet(), "7", (X + 10, Y), height=56, weight=800)
+    output[Y - 30 : Y + 44, X - 34 - width : X - 34] = BLACK
+    assert (judged(output, key_of("7")).verdict == "correct") == accepted
