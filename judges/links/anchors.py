@@ -19,6 +19,7 @@ _SHORT_SHARE, _SHORT_MOST = 0.22, 50  # How far a line may stop short: a share o
 _SHORT_COST = 0.25  # Stopping short of an anchor says less against it than ending beside it.
 FARTHEST_MEANT = BESIDE + _SHORT_MOST  # From an end to any anchor that it may mean.
 _PAST_COST = 0.6  # Running past says more.
+_BARB, _TURNS_BACK = 14, 2  # The longest barb of an arrowhead, and the least that one runs back along its line.
 _CLEARLY_NEARER = 2.5  # With less of a lead over the next anchor, an end is between the two.
 
 
@@ -55,6 +56,7 @@ class Anchors:
 
     def meant_by(self, line: Array) -> tuple[str, ...]:
         """What a line's last point is on or heading for, the likeliest first."""
+        line = _without_barb(line)
         end = last_end(line)
         ahead = np.arange(0, min(_SHORT_SHARE * len(line), _SHORT_MOST), 2, dtype=np.float32)
         behind = line[: -min(len(line) // 4, 2 * BESIDE) - 2 : -2]
@@ -85,3 +87,12 @@ class Anchors:
         cv2.fillPoly(field, [hull], (1,))
         cv2.polylines(field, [hull], True, (1,), BESIDE)
         return np.greater(field, self.mask(shape))
+
+
+def _without_barb(line: Array) -> Array:
+    """A line that was traced round the tip of its arrowhead points where it did before."""
+    if len(line) < 3 * _BARB:
+        return line
+    heading = last_end(line[:-_BARB]).heading
+    ahead = line[-_BARB:] @ (heading.real, heading.imag)
+    return line[: len(line) - _BARB + int(ahead.argmax()) + 1] if ahead.max() - ahead[-1] > _TURNS_BACK else line

@@ -49,7 +49,7 @@ def derive(answer: Observation, prompt: str) -> LinksKey:
     unclaimed = [thing for thing in things if not any(_belong_together(thing, seed) for seed in seeds)]
     seeds += [thing for thing in unclaimed if any(_are_alike(thing, seed) and _in_line(thing, seed) for seed in seeds)]
     seeds = sorted(set(seeds), key=lambda seed: (round(seed.centre.y / LARGEST_DOT), seed.centre.x))
-    figures = _figures(seeds, [] if len(passed) > 1 else things)
+    figures = _figures(seeds, [] if len(passed) > 1 else things, parts)
     anchors = [Anchor(name=f"#{n}", point=seed.centre, figure=figures[seed]) for n, seed in enumerate(seeds, 1)]
     reading = read_links(Anchors(anchors), answer) if anchors else None
     order = [anchor.name for anchor in anchors]
@@ -133,8 +133,11 @@ def _passes(line: Array, dot: Box) -> bool:
     return bool(gap <= dot.size / 2 and (is_closed(line) or BESIDE < at < len(line) - BESIDE))
 
 
-def _figures(seeds: list[Box], things: list[Box]) -> dict[Box, Box | None]:
-    """Each seed's figure: the box round it and the print that stands nearer to it than to any other seed."""
+def _figures(seeds: list[Box], things: list[Box], lines: list[Array]) -> dict[Box, Box | None]:
+    """Each seed's figure: the box round it and the print that stands nearer to it than to any other seed.
+
+    Print that would stretch the box over the lines, as a title does, is no part of it.
+    """
     groups = {seed: [seed] for seed in seeds}
     for thing in things if seeds else ():
         seed = min(seeds, key=lambda seed: (seed.gap(thing), math.dist(seed.centre, thing.centre)))
@@ -142,11 +145,19 @@ def _figures(seeds: list[Box], things: list[Box]) -> dict[Box, Box | None]:
             groups[seed].append(thing)
     figures: dict[Box, Box | None] = {}
     for seed, group in groups.items():
-        whole = enclosing(group)
+        nearest_first = sorted(group, key=seed.gap)
+        whole = enclosing(nearest_first[:2])
+        for thing in nearest_first[2:]:
+            if _length_in(wider := enclosing([whole, thing]), lines) <= _length_in(whole, lines) + BESIDE:
+                whole = wider
         if any(other != seed and whole.gap(other) == 0 for other in seeds):
             whole = seed
         figures[seed] = whole if whole.width else None
     return figures
+
+
+def _length_in(box: Box, lines: list[Array]) -> int:
+    return sum(int(((line >= box[:2]) & (line <= box[2:])).all(axis=1).sum()) for line in lines)
 
 
 def _are_alike(a: Box, b: Box) -> bool:

@@ -4,6 +4,8 @@ import pytest
 
 from babygen_eval.judges import links
 from babygen_eval.judges.judgement import UnusableAnswerError
+from babygen_eval.judges.links.anchors import Anchors
+from babygen_eval.judges.strokes import resample
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks import simulator
@@ -178,3 +180,17 @@ def test_two_hundred_rings_are_a_flood_and_are_not_traced():
     for centre in np.random.default_rng(0).integers(30, 470, (200, 2)).tolist():
         cv2.circle(output, centre, 22, RED, 1, cv2.LINE_AA)
     assert COLUMNS.judge(output).reason == "flooded"
+
+
+def test_a_line_traced_round_the_tip_of_its_arrowhead_still_points_ahead():
+    line = resample(np.float32([(150, 100), (420, 100), (411, 108)]), 1)
+    assert Anchors(COLUMNS.key.anchors).meant_by(line) == ("A",)
+
+
+def test_a_title_near_a_dot_is_no_part_of_its_derived_figure():
+    page = Worksheet(ROWS, PAIRS)
+    page.picture[:45] = 255
+    cv2.rectangle(page.picture, (230, 20), (440, 50), (120, 60, 170), -1)
+    page.sheet = Sheet(page.picture)
+    left, right = page.derive(page.joined(PAIRS)).anchors[:2]
+    assert right.figure.left > (left.point.x + right.point.x) / 2
