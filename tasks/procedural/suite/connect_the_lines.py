@@ -70,7 +70,8 @@ def connect_the_lines(rng: Generator, difficulty: int) -> Draft:
                 if is_label
                 else draw_mascot(page, name, centre, _FIGURE, paints.pop())
             )
-    nodes, edges = {}, []
+    nodes: dict[str, Point] = {}
+    edges = []
     for start, name in enumerate(starts):
         first, *via, last = polyline(cv2.approxPolyDP(lines[start].astype(np.float32), 0.4, False))
         nodes |= {name: first, goals[leads_to[start]]: last}
