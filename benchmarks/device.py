@@ -24,7 +24,7 @@ from babygen_eval.tasks import simulator
 from babygen_eval.tasks.errors import InputError, import_extra
 from babygen_eval.tasks.io.pictures import resize
 from babygen_eval.tasks.kinds import AnswerKind
-from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
+from babygen_eval.tasks.procedural import WORKSHEETS, make_puzzle
 from babygen_eval.tasks.procedural.families import DIFFICULTIES
 from benchmarks.accuracy import CASE_SETS, case_dataset
 from benchmarks.common import parser_for, print_table, run
@@ -51,7 +51,7 @@ def simulated_batch(kind: str, seed: int, size: int = BATCH) -> tuple[list[Prepa
 
 def _simulated(kind: str, seed: int) -> Iterator[tuple[PreparedTask, Any]]:
     rng = np.random.default_rng(seed)
-    for family in cycle(name for name, family in FAMILIES.items() if family.kind == kind):
+    for family in cycle(name for name, family in WORKSHEETS.items() if family.kind == kind):
         puzzle = make_puzzle(family, int(rng.integers(10**6)), int(rng.choice(DIFFICULTIES)))
         picture, key = puzzle.picture, puzzle.key
         drawn = [picture, *(simulator.draw_answer(picture, key, rng) for _ in range(_RIGHT))]

@@ -44,6 +44,7 @@ _BY_PROMPT: tuple[tuple[Terrain, str], ...] = (
     ("cells", r"(?i)\bonly (pass|go|step|move|cross)|\b(path of|through the) (letters|numbers)\b"),
     ("maze", _MAZE),
     ("maze", _OBSTACLES),
+    ("cells", r"(?i)\b(diagonal(ly)?|row or column)\b"),
     ("line", r"(?i)\b(trace|follow)\b"),
 )
 

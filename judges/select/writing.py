@@ -27,7 +27,7 @@ _WORD = 1.3  # Width over height of two letters.
 
 
 def without_words(placements: list[Placement], layout: Layout, seen: Observation) -> list[Placement]:
-    """Leave out the shapes on no option that stand in a line of ink which is as low as writing, and clear of options."""
+    """Leave out the shapes on no option that stand in a line of ink as low as writing, which marks no option."""
     letter = LETTER * seen.canvas.side
     if not (suspects := [each for each in placements if not each.targets and each.mark.box.height < letter]):
         return placements

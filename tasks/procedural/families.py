@@ -78,29 +78,35 @@ WORKSHEETS: dict[str, Family] = {
     "find_all": Family("select", _DETAIL, "Find the same", robots.find_all),
 }
 SUITE: dict[str, Family] = {
-    "find_the_different": Family("select", _DETAIL, "Find the different", _suite("find_the_different"), 16),
-    "find_the_same": Family("select", _DETAIL, "Find the same", _suite("find_the_same"), 10),
-    "find_the_shadow": Family("select", _DETAIL, "Find the shadow", _suite("find_the_shadow"), 14),
-    "reconstruction": Family("links", _DETAIL, "Reconstruction", _suite("reconstruction"), 13),
-    "pattern_completion_2d": Family("select", _DETAIL, "2D Pattern Completion", _suite("pattern_completion_2d"), 19),
-    "colour_completion": Family("select", _DETAIL, "Pattern and Color Completion", _suite("colour_completion"), 16),
-    "count_same_patterns": Family("select", _DETAIL, "Count Same Patterns", _suite("count_same_patterns"), 31),
-    "count_clusters": Family("text", _DETAIL, "Count Clusters", _suite("count_clusters"), 9),
-    "dense_maze": Family("path", _TRACKING, "Maze", _suite("dense_maze"), 18),
-    "connect_the_lines": Family("path", _TRACKING, "Connect the lines", _suite("connect_the_lines"), 12),
-    "overlapping_characters": Family(
-        "text", _TRACKING, "Recognize numbers and letters", _suite("overlapping_characters"), 13
+    "find_the_different": Family("select", _DETAIL, "Find the different", _suite("lookalikes.find_the_different"), 16),
+    "find_the_same": Family("select", _DETAIL, "Find the same", _suite("lookalikes.find_the_same"), 10),
+    "find_the_shadow": Family("select", _DETAIL, "Find the shadow", _suite("lookalikes.find_the_shadow"), 14),
+    "reconstruction": Family("links", _DETAIL, "Reconstruction", _suite("paper.reconstruction"), 13),
+    "pattern_completion_2d": Family(
+        "select", _DETAIL, "2D Pattern Completion", _suite("tiled.pattern_completion_2d"), 19
     ),
-    "metro_map": Family("path", _TRACKING, "Metro map", _suite("metro_map"), 12),
-    "views_3d": Family("select", _SPACE, "3D Views", _suite("views_3d"), 19),
-    "cube_unfold": Family("select", _SPACE, "3D Cube Unfold", _suite("cube_unfold"), 12),
-    "paper_folding": Family("select", _SPACE, "Paper Folding", _suite("paper_folding"), 5),
-    "pattern_completion_3d": Family("select", _SPACE, "3D Pattern Completion", _suite("pattern_completion_3d"), 18),
-    "count_blocks": Family("text", _SPACE, "Count 3D blocks", _suite("count_blocks"), 5),
-    "overlay_patterns": Family("select", _PATTERNS, "Overlay Patterns", _suite("overlay_patterns"), 15),
-    "logic_patterns": Family("select", _PATTERNS, "Logic Patterns", _suite("logic_patterns"), 11),
-    "rotation_patterns": Family("select", _PATTERNS, "Rotation Patterns", _suite("rotation_patterns"), 9),
-    "mirroring_patterns": Family("select", _PATTERNS, "Mirroring Patterns", _suite("mirroring_patterns"), 3),
+    "colour_completion": Family(
+        "select", _DETAIL, "Pattern and Color Completion", _suite("tiled.colour_completion"), 16
+    ),
+    "count_same_patterns": Family("select", _DETAIL, "Count Same Patterns", _suite("counting.count_same_patterns"), 31),
+    "count_clusters": Family("text", _DETAIL, "Count Clusters", _suite("counting.count_clusters"), 9),
+    "dense_maze": Family("path", _TRACKING, "Maze", _suite("routes.dense_maze"), 18),
+    "connect_the_lines": Family("path", _TRACKING, "Connect the lines", _suite("routes.connect_the_lines"), 12),
+    "overlapping_characters": Family(
+        "text", _TRACKING, "Recognize numbers and letters", _suite("characters.overlapping_characters"), 13
+    ),
+    "metro_map": Family("path", _TRACKING, "Metro map", _suite("routes.metro_map"), 12),
+    "views_3d": Family("select", _SPACE, "3D Views", _suite("solids.views_3d"), 19),
+    "cube_unfold": Family("select", _SPACE, "3D Cube Unfold", _suite("solids.cube_unfold"), 12),
+    "paper_folding": Family("select", _SPACE, "Paper Folding", _suite("paper.paper_folding"), 5),
+    "pattern_completion_3d": Family(
+        "select", _SPACE, "3D Pattern Completion", _suite("solids.pattern_completion_3d"), 18
+    ),
+    "count_blocks": Family("text", _SPACE, "Count 3D blocks", _suite("solids.count_blocks"), 5),
+    "overlay_patterns": Family("select", _PATTERNS, "Overlay Patterns", _suite("tiled.overlay_patterns"), 15),
+    "logic_patterns": Family("select", _PATTERNS, "Logic Patterns", _suite("logic.logic_patterns"), 11),
+    "rotation_patterns": Family("select", _PATTERNS, "Rotation Patterns", _suite("tiled.rotation_patterns"), 9),
+    "mirroring_patterns": Family("select", _PATTERNS, "Mirroring Patterns", _suite("tiled.mirroring_patterns"), 3),
 }
 FAMILIES = WORKSHEETS | SUITE
 

@@ -86,7 +86,8 @@ class Hand:
         """The pen is chosen to show under the `strokes`; `writing` goes on bare paper, where any would."""
         side = max(puzzle.shape[:2])
         width = side * (self.pen.width if self.pen else self.between(0.0025, 0.013, Pen.width))
-        colour = self.colour_on(_covered(puzzle, strokes), usual, insist)
+        # With less weight under the stroke, `_PARTLY` would allow a pen that a traced line hides all the way.
+        colour = self.colour_on(_covered(puzzle, strokes, 4 if self.rng else 2), usual, insist)
         nib = self.pen.nib if self.pen else self.choose(NIBS)
         page = puzzle.copy() if nib == "plain" else np.zeros(puzzle.shape[:2], np.uint8)
         value = colour if nib == "plain" else (255,)
@@ -116,10 +117,11 @@ def shuffled(rng: Generator, items: Sequence[T]) -> Iterator[T]:
     return (items[index] for index in rng.permutation(len(items)))
 
 
-def _covered(puzzle: Picture, strokes: Sequence[Stroke]) -> Array:
+def _covered(puzzle: Picture, strokes: Sequence[Stroke], weight: int) -> Array:
+    """The print under each point, `weight` times, and at four places beside it."""
     height, width = puzzle.shape[:2]
     points = np.vstack([resample(stroke.points, max(height, width) / 300) for stroke in strokes])
-    beside = np.array([(0, 0), (0, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)]) * _BESIDE * max(height, width)
+    beside = np.array([*[(0, 0)] * weight, (1, 1), (1, -1), (-1, 1), (-1, -1)]) * _BESIDE * max(height, width)
     columns, rows = (points[:: len(points) // 400 + 1, None] + beside).reshape(-1, 2).round().astype(int).T
     covered: Array = puzzle[rows.clip(0, height - 1), columns.clip(0, width - 1)]
     return covered

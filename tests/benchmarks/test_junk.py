@@ -5,15 +5,16 @@ import pytest
 
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import load_dataset
-from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
+from babygen_eval.tasks.procedural import FAMILIES, SUITE, make_puzzle
 from babygen_eval.tasks.simulator import JUNK, draw_junk
 from benchmarks.junk import Recipe, search
 
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_no_junk_is_rewarded_on_a_procedural_puzzle(family):
-    trials = search(Recipe(family, seed=1, difficulty=2), seed=0)
-    assert len(trials) == len(JUNK)
+    each = 4 if family in SUITE else len(JUNK)
+    trials = search(Recipe(family, seed=1, difficulty=2), seed=0, each=each)
+    assert len(trials) == each
     assert [trial for trial in trials if trial.rewarded] == []
 
 

@@ -16,11 +16,11 @@ from babygen_eval.tasks.keys import PathKey
 from babygen_eval.tasks.keys.geometry import outline
 from babygen_eval.tasks.keys.path import MAX_ROUTES
 from babygen_eval.tasks.keys.storage import bundled_key_file, load_key
-from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
+from babygen_eval.tasks.procedural import WORKSHEETS, make_puzzle
 from babygen_eval.tasks.simulator import draw_answer, draw_mistake
 from tests.judges.path_drawings import BLACK, BLUE, CELL, RED, Puzzle, arrows, blank, cells, draw
 
-PATH_FAMILIES = [name for name, family in FAMILIES.items() if family.kind == "path"]
+PATH_FAMILIES = [name for name, family in WORKSHEETS.items() if family.kind == "path"]
 
 
 def measured(key, seen):

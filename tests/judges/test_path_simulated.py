@@ -9,7 +9,7 @@ from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.io.dataset import load_dataset
 from babygen_eval.tasks.io.pictures import load_picture
 from babygen_eval.tasks.keys.storage import bundled_key_file, load_key
-from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
+from babygen_eval.tasks.procedural import WORKSHEETS, make_puzzle
 from babygen_eval.tasks.simulator import (
     draw_answer,
     draw_mistake,
@@ -22,7 +22,7 @@ from tests.judges.checks import assert_probes_decide_as_the_reader
 
 
 @pytest.mark.parametrize("difficulty", [1, 5])
-@pytest.mark.parametrize("family", [name for name, family in FAMILIES.items() if family.kind == "path"])
+@pytest.mark.parametrize("family", [name for name, family in WORKSHEETS.items() if family.kind == "path"])
 def test_procedural_puzzles_with_exact_and_derived_keys(family, difficulty):
     puzzle, rng = make_puzzle(family, 3, difficulty), np.random.default_rng(difficulty)
     picture, key, sheet = puzzle.picture, puzzle.key, Sheet(puzzle.picture)
@@ -38,7 +38,7 @@ def test_procedural_puzzles_with_exact_and_derived_keys(family, difficulty):
         assert judge(derived, seen).verdict != "correct", name
 
 
-@pytest.mark.parametrize("family", [name for name, family in FAMILIES.items() if family.kind == "path"])
+@pytest.mark.parametrize("family", [name for name, family in WORKSHEETS.items() if family.kind == "path"])
 def test_probes_decide_plain_answers_and_mistakes_as_the_reader_does(family):
     puzzle, rng = make_puzzle(family, 5, 3), np.random.default_rng(5)
     assert_probes_decide_as_the_reader(judge, puzzle, rng, score_within=0.05)

@@ -8,7 +8,7 @@ from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.presence import is_gone
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.keys.geometry import bounds
-from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
+from babygen_eval.tasks.procedural import WORKSHEETS, make_puzzle
 from babygen_eval.tasks.simulator import TAMPERINGS, reference_answer, repaint, tamper
 from tests.judges.checks import judge_observation
 
@@ -80,7 +80,7 @@ def test_a_mark_or_slight_repainting_leaves_a_thing_there(change, gone):
     assert is_gone(observe(sheet, page), sheet.canvas.place(puzzle.key).all_options()[1].figure) == gone
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", WORKSHEETS)
 def test_the_right_answer_on_another_puzzle_of_the_family_is_not_correct(family):
     for seed in (0, 3):
         assert judged(make_puzzle(family, seed), make_puzzle(family, seed + 50).picture).verdict != "correct"

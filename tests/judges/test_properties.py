@@ -9,12 +9,12 @@ from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.io.pictures import decode_picture, encode_picture, fit
 from babygen_eval.tasks.keys.geometry import bounds
-from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
+from babygen_eval.tasks.procedural import WORKSHEETS, make_puzzle
 from babygen_eval.tasks.simulator import Pen, draw_mistake, mistakes_for, reference_answer
 from tests.judges.checks import judge_observation
 
 SEEDS = st.integers(0, 2)
-SELECT_FAMILIES = [name for name, family in FAMILIES.items() if family.kind == "select"]
+SELECT_FAMILIES = [name for name, family in WORKSHEETS.items() if family.kind == "select"]
 
 
 @cache
@@ -35,7 +35,7 @@ def mistaken(puzzle, which):
 
 @settings(max_examples=80)
 @given(
-    family=st.sampled_from(list(FAMILIES)),
+    family=st.sampled_from(list(WORKSHEETS)),
     seed=SEEDS,
     mistake=st.none() | st.integers(0, 9),
     padding=st.tuples(*[st.integers(0, 150)] * 4),

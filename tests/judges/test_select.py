@@ -16,7 +16,7 @@ from babygen_eval.tasks.io.dataset import load_dataset
 from babygen_eval.tasks.io.pictures import load_picture
 from babygen_eval.tasks.keys.select import Option, SelectKey
 from babygen_eval.tasks.keys.storage import bundled_key_file, format_key, load_key, parse_key
-from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
+from babygen_eval.tasks.procedural import WORKSHEETS, make_puzzle
 from babygen_eval.tasks.simulator import draw_answer, draw_mistake, mistakes_for, reference_answer, repaint
 from tests.judges.checks import judge_observation
 from tests.judges.select_drawings import (
@@ -227,7 +227,7 @@ def test_bridges_red_print_and_the_frame_but_ignores_a_printed_ring():
     assert sheet.judge().reason == "no_mark"
 
 
-@pytest.mark.parametrize("family", [name for name, family in FAMILIES.items() if family.kind == "select"])
+@pytest.mark.parametrize("family", [name for name, family in WORKSHEETS.items() if family.kind == "select"])
 def test_procedural_puzzles(family):
     puzzle, rng = make_puzzle(family, seed=1), np.random.default_rng(1)
     picture, sheet = puzzle.picture, Sheet(puzzle.picture)

@@ -10,7 +10,7 @@ from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.keys.geometry import polyline
 from babygen_eval.tasks.keys.select import Option, SelectKey
-from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
+from babygen_eval.tasks.procedural import WORKSHEETS, make_puzzle
 from babygen_eval.tasks.simulator import TAMPERINGS, draw_answer, draw_junk, draw_mistake, mistakes_for, repaint, tamper
 from tests.judges.select_drawings import (
     BLACK,
@@ -27,7 +27,7 @@ from tests.judges.select_drawings import (
     write,
 )
 
-SELECT_FAMILIES = [name for name, family in FAMILIES.items() if family.kind == "select"]
+SELECT_FAMILIES = [name for name, family in WORKSHEETS.items() if family.kind == "select"]
 PLACES = {"A": (160, 400), "B": (400, 400), "C": (640, 400)}
 A, B, C = PLACES.values()
 

@@ -8,11 +8,11 @@ from babygen_eval.judges.select import judge
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.keys.select import Option, SelectKey
-from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
+from babygen_eval.tasks.procedural import WORKSHEETS, make_puzzle
 from babygen_eval.tasks.simulator import JUNK, draw_answer, draw_junk, draw_mistake, mistakes_for, repaint
 from tests.judges.select_drawings import BLACK, RED, TEAL, WHITE, Worksheet, disc, ring, square, stroke, write
 
-SELECT_FAMILIES = [name for name, family in FAMILIES.items() if family.kind == "select"]
+SELECT_FAMILIES = [name for name, family in WORKSHEETS.items() if family.kind == "select"]
 
 
 def with_another_answer(key):

@@ -53,9 +53,13 @@ def bold(text, origin, size=34):
     return draw
 
 
-@pytest.mark.parametrize("caption", ["Good", "Total: 60", "D"])
+@pytest.mark.parametrize("caption", ["Good", "Total: 60"])
 def test_a_bold_caption_beside_a_small_disc_is_no_second_mark(caption):
     assert worksheet().judge(disc(TICKS["B"], 11), bold(caption, (300, 150))).reason == "match"
+
+
+def test_a_letter_on_its_own_is_no_ring_beside_a_tick():
+    assert worksheet().judge(tick(TICKS["B"]), bold("D", (300, 150), 44)).reason == "match"
 
 
 def test_a_like_disc_on_nothing_is_still_an_extra_mark():

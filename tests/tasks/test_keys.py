@@ -9,7 +9,7 @@ from babygen_eval.tasks.io.pictures import decode_picture, encode_picture, fit
 from babygen_eval.tasks.keys.drawing import draw_key
 from babygen_eval.tasks.keys.fingerprint import matches
 from babygen_eval.tasks.keys.storage import BUNDLED, format_key, load_key, parse_key
-from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
+from babygen_eval.tasks.procedural import WORKSHEETS, make_puzzle
 
 SQUARE = {
     "format": 1,
@@ -68,7 +68,7 @@ def test_any_value_gives_a_key_or_a_clear_error(field, value):
         assert str(error).startswith("7.json: ")
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", WORKSHEETS)
 def test_a_key_binds_to_its_own_picture_only_and_can_be_drawn(family):
     puzzle, sibling = make_puzzle(family, 1), make_puzzle(family, 2)
     assert matches(puzzle.key.fingerprint, decode_picture(encode_picture(fit(puzzle.picture, 400), ".jpg", 60)))

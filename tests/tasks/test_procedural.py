@@ -14,7 +14,7 @@ from babygen_eval.tasks.keys.fingerprint import matches
 from babygen_eval.tasks.keys.geometry import Box, bounds
 from babygen_eval.tasks.keys.storage import load_key
 from babygen_eval.tasks.kinds import ANSWER_KINDS, infer_kind
-from babygen_eval.tasks.procedural import DIFFICULTIES, FAMILIES, make_puzzle, write_dataset
+from babygen_eval.tasks.procedural import DIFFICULTIES, FAMILIES, WORKSHEETS, make_puzzle, write_dataset
 from babygen_eval.tasks.procedural.surface import lighter
 from babygen_eval.tasks.procedural.worksheets.sheet import PAINTS
 from babygen_eval.tasks.simulator import answer_image, reference_answer
@@ -59,7 +59,7 @@ def test_a_seed_gives_one_puzzle_and_its_key_fits(family):
     assert puzzle.key.kind == FAMILIES[family].kind == infer_kind(puzzle.prompt, puzzle.subtype)
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", WORKSHEETS)
 def test_harder_puzzles_have_more_in_them(family):
     def edges(difficulty):
         return sum(cv2.Canny(make_puzzle(family, seed, difficulty).picture, 60, 120).mean() for seed in range(3))

@@ -14,7 +14,7 @@ from babygen_eval.tasks.keys.path import Edge
 from babygen_eval.tasks.keys.select import OptionGrid
 from babygen_eval.tasks.keys.storage import BUNDLED, load_key
 from babygen_eval.tasks.keys.text import Blank
-from babygen_eval.tasks.procedural import FAMILIES, make_puzzle
+from babygen_eval.tasks.procedural import WORKSHEETS, make_puzzle
 from babygen_eval.tasks.simulator import (
     LOOKS,
     MISTAKES,
@@ -96,7 +96,7 @@ def follows(key, mask):
     )
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", WORKSHEETS)
 def test_answers_follow_the_seed_and_leave_the_puzzle_alone(family):
     picture, key = example(family)
     before = picture.copy()
@@ -224,7 +224,7 @@ def test_every_bundled_key_can_be_answered_and_missed():
         assert draw_answer(page, key, rng(seed)).min() < 215, file.name
         assert draw_mistake(page, key, names[seed % len(names)], rng(seed)).min() < 215, file.name
         possible.update(names)
-    possible.update(name for family in FAMILIES for name in mistakes_for(example(family)[1]))
+    possible.update(name for family in WORKSHEETS for name in mistakes_for(example(family)[1]))
     assert possible == {name for names in MISTAKES.values() for name in names}
 
 

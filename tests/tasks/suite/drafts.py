@@ -1,11 +1,17 @@
 """What the solvers share. A solver sees the picture, the prompt and where things are, never the key's answer."""
 
+import os
 import zlib
 from functools import cache
 
 import numpy as np
 
 from babygen_eval.tasks.keys.geometry import bounds
+
+
+def seed_count(usual):
+    """For each difficulty. BABYGEN_SEEDS=50 proves the keys widely, which takes too long for every run."""
+    return int(os.environ.get("BABYGEN_SEEDS", usual))
 
 
 @cache

@@ -1,13 +1,11 @@
 """Reading flat colours from a picture, for the solvers of puzzles made of coloured cells."""
 
-import os
-
 import cv2
 import numpy as np
 
-from tests.tasks.suite.drafts import draft
+from tests.tasks.suite.drafts import draft, seed_count
 
-SEEDS = int(os.environ.get("BABYGEN_SEEDS", 1))
+SEEDS = seed_count(1)
 _NEAR = 12  # Colour levels.
 
 

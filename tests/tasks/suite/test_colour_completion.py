@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import fft
 
-from babygen_eval.tasks.procedural.suite.colour_completion import colour_completion
+from babygen_eval.tasks.procedural.suite.tiled.colour_completion import colour_completion
 from tests.tasks.suite.drafts import crop, right_places
 from tests.tasks.suite.paint_maps import clashes, every_form, paint_map
 

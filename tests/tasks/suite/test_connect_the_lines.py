@@ -1,6 +1,5 @@
 """Every line of a tangle is followed in the pixels, straight on at each crossing."""
 
-import os
 import re
 
 import cv2
@@ -12,11 +11,11 @@ from scipy.spatial import KDTree
 from skimage.graph import MCP_Geometric
 from skimage.morphology import skeletonize
 
-from babygen_eval.tasks.procedural.suite.connect_the_lines import connect_the_lines
-from tests.tasks.suite.drafts import crop, draft
+from babygen_eval.tasks.procedural.suite.routes.connect_the_lines import connect_the_lines
+from tests.tasks.suite.drafts import crop, draft, seed_count
 from tests.tasks.suite.print_reading import apart, around, read
 
-SEEDS = int(os.environ.get("BABYGEN_SEEDS", 1))
+SEEDS = seed_count(1)
 ORDINALS = ("first", "second", "third", "fourth", "fifth")
 SHORTEST, SCRAP = 5, 25  # Pixels of a piece whose heading can be told, and of one that may be paper between ropes.
 EIGHT = np.ones((3, 3), np.uint8)

@@ -1,14 +1,12 @@
-import os
-
 import numpy as np
 import pytest
 
-from babygen_eval.tasks.procedural.suite.buildings import Site
-from babygen_eval.tasks.procedural.suite.count_blocks import count_blocks
+from babygen_eval.tasks.procedural.suite.solids.buildings import Site
+from babygen_eval.tasks.procedural.suite.solids.count_blocks import count_blocks
 from tests.tasks.suite.cube_reading import read_building
-from tests.tasks.suite.drafts import draft
+from tests.tasks.suite.drafts import draft, seed_count
 
-SEEDS = int(os.environ.get("BABYGEN_SEEDS", 1))
+SEEDS = seed_count(1)
 
 
 @pytest.mark.parametrize("difficulty", range(1, 6))

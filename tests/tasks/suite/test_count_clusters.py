@@ -1,6 +1,5 @@
 """The answers are counted from the pixels: strewn figures by matching the legend, and bunches by their eyes."""
 
-import os
 from itertools import pairwise, product
 
 import cv2
@@ -9,11 +8,11 @@ import pytest
 from scipy import ndimage
 
 from babygen_eval.tasks.keys.geometry import Box
-from babygen_eval.tasks.procedural.suite.count_clusters import count_clusters
-from tests.tasks.suite.drafts import crop, draft
+from babygen_eval.tasks.procedural.suite.counting.count_clusters import count_clusters
+from tests.tasks.suite.drafts import crop, draft, seed_count
 from tests.tasks.suite.likeness import Look, apart_from
 
-SEEDS = range(int(os.environ.get("BABYGEN_SEEDS", 2)))
+SEEDS = range(seed_count(2))
 CROWD = (7, 5)  # A seed and a difficulty with the one variant that the first seeds lack.
 TRINKET = 400  # Pixels: anything smaller is no figure.
 FINER = 3  # Eyes are sought in a picture enlarged this much.

@@ -1,16 +1,14 @@
 """The cells, matches and dots to be ringed, found in the picture."""
 
-import os
-
 import cv2
 import numpy as np
 import pytest
 
 from babygen_eval.tasks.keys.geometry import bounds, outline
-from babygen_eval.tasks.procedural.suite.count_same_patterns import count_same_patterns
-from tests.tasks.suite.drafts import crop, draft, offered, right_places
+from babygen_eval.tasks.procedural.suite.counting.count_same_patterns import count_same_patterns
+from tests.tasks.suite.drafts import crop, draft, offered, right_places, seed_count
 
-SEEDS = int(os.environ.get("BABYGEN_SEEDS", 3))
+SEEDS = seed_count(3)
 
 
 def dark_cells(puzzle):

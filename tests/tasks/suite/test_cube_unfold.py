@@ -1,15 +1,14 @@
-import os
 from itertools import combinations, product
 
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from babygen_eval.tasks.procedural.suite.cube_unfold import cube_unfold
-from babygen_eval.tasks.procedural.suite.polyhedra import CUBE
-from tests.tasks.suite.drafts import draft, right_places
+from babygen_eval.tasks.procedural.suite.solids.cube_unfold import cube_unfold
+from babygen_eval.tasks.procedural.suite.solids.polyhedra import CUBE
+from tests.tasks.suite.drafts import draft, right_places, seed_count
 
-SEEDS = int(os.environ.get("BABYGEN_SEEDS", 2))
+SEEDS = seed_count(2)
 PRISM = (6, 3)
 SAME, UNLIKE = 0.005, 0.035  # Shares of a face that may differ in a copy, and that must in anything else.
 

@@ -1,6 +1,5 @@
 """Mazes are solved from their pixels: one entrance or one chain of cells leads to the end, by one way only."""
 
-import os
 import re
 import string
 
@@ -11,11 +10,11 @@ from scipy import ndimage
 from skimage.graph import route_through_array
 from skimage.measure import euler_number
 
-from babygen_eval.tasks.procedural.suite.dense_maze import dense_maze
-from tests.tasks.suite.drafts import draft
+from babygen_eval.tasks.procedural.suite.routes.dense_maze import dense_maze
+from tests.tasks.suite.drafts import draft, seed_count
 from tests.tasks.suite.print_reading import apart, around, read
 
-SEEDS = int(os.environ.get("BABYGEN_SEEDS", 3))
+SEEDS = seed_count(3)
 COMPASS = {"left": (-1, 0), "right": (1, 0), "top": (0, -1), "bottom": (0, 1)}
 
 

@@ -1,15 +1,14 @@
 """All cells of the grid are the same to the pixel, but for the keyed one, which plainly differs."""
 
-import os
 from collections import defaultdict
 
 import numpy as np
 import pytest
 
-from babygen_eval.tasks.procedural.suite.find_the_different import find_the_different
-from tests.tasks.suite.drafts import crop, draft, offered, right_places
+from babygen_eval.tasks.procedural.suite.lookalikes.find_the_different import find_the_different
+from tests.tasks.suite.drafts import crop, draft, offered, right_places, seed_count
 
-SEEDS = range(int(os.environ.get("BABYGEN_SEEDS", 4)))
+SEEDS = range(seed_count(4))
 PLAIN = 14  # Pixels that differ by 80 levels or more.
 
 

@@ -1,16 +1,15 @@
 """Every two figures are compared: they are the same or plainly differ, and the prompt then picks the keyed ones."""
 
-import os
 import re
 from itertools import combinations
 
 import pytest
 
-from babygen_eval.tasks.procedural.suite.find_the_same import find_the_same
-from tests.tasks.suite.drafts import draft, right_places
+from babygen_eval.tasks.procedural.suite.lookalikes.find_the_same import find_the_same
+from tests.tasks.suite.drafts import draft, right_places, seed_count
 from tests.tasks.suite.likeness import Look, upright
 
-SEEDS = range(int(os.environ.get("BABYGEN_SEEDS", 3)))
+SEEDS = range(seed_count(3))
 SAME, PLAIN = 3, 25  # Pixels that differ.
 
 

@@ -1,17 +1,15 @@
 """The keyed option has the example's outline, and every other plainly has not."""
 
-import os
-
 import cv2
 import numpy as np
 import pytest
 from scipy import ndimage
 
-from babygen_eval.tasks.procedural.suite.find_the_shadow import find_the_shadow
-from tests.tasks.suite.drafts import draft, offered, right_places
+from babygen_eval.tasks.procedural.suite.lookalikes.find_the_shadow import find_the_shadow
+from tests.tasks.suite.drafts import draft, offered, right_places, seed_count
 from tests.tasks.suite.likeness import apart_from
 
-SEEDS = range(int(os.environ.get("BABYGEN_SEEDS", 3)))
+SEEDS = range(seed_count(3))
 PLAIN = 20  # Pixels that lie two or more beyond the other outline.
 
 

@@ -1,16 +1,15 @@
 """Try a space of rules on what the tiles show: all that fit must agree on the keyed option."""
 
-import os
 from itertools import permutations, product
 
 import numpy as np
 import pytest
 
-from babygen_eval.tasks.procedural.suite.logic_patterns import logic_patterns
+from babygen_eval.tasks.procedural.suite.logic.logic_patterns import logic_patterns
 from tests.tasks.suite import logic_readers
-from tests.tasks.suite.drafts import crop, draft, right_places
+from tests.tasks.suite.drafts import crop, draft, right_places, seed_count
 
-SEEDS = int(os.environ.get("BABYGEN_SEEDS", 4))
+SEEDS = seed_count(4)
 
 # A rule gives something that is the same for every line of three.
 ANY_RULES = [

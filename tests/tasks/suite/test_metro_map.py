@@ -1,6 +1,5 @@
 """A metro's tracks and names are read from the pixels, and every route between the two stations is tried."""
 
-import os
 import re
 from collections import defaultdict
 from itertools import combinations
@@ -12,11 +11,11 @@ from scipy import ndimage
 from skimage.graph import route_through_array
 
 from babygen_eval.tasks.keys.geometry import Box
-from babygen_eval.tasks.procedural.suite.metro_map import metro_map
-from tests.tasks.suite.drafts import crop, draft
+from babygen_eval.tasks.procedural.suite.routes.metro_map import metro_map
+from tests.tasks.suite.drafts import crop, draft, seed_count
 from tests.tasks.suite.print_reading import apart, around, likeness
 
-SEEDS = int(os.environ.get("BABYGEN_SEEDS", 1))
+SEEDS = seed_count(1)
 MARK = 14  # Pixels round a station, which hold its mark.
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from babygen_eval.tasks.procedural.suite.mirroring_patterns import mirroring_patterns
+from babygen_eval.tasks.procedural.suite.tiled.mirroring_patterns import mirroring_patterns
 from tests.tasks.suite.drafts import right_places
 from tests.tasks.suite.paint_maps import every_form, paint_map
 

@@ -1,17 +1,15 @@
 """Fit every character to what shows of each colour, letting them hide under any other colour."""
 
-import os
-
 import cv2
 import numpy as np
 import pytest
 import shapely
 from skimage.morphology import skeletonize
 
-from babygen_eval.tasks.procedural.suite.overlapping_characters import overlapping_characters
-from tests.tasks.suite.drafts import crop, draft
+from babygen_eval.tasks.procedural.suite.characters.overlapping_characters import overlapping_characters
+from tests.tasks.suite.drafts import crop, draft, seed_count
 
-SEEDS = int(os.environ.get("BABYGEN_SEEDS", 1))
+SEEDS = seed_count(1)
 GRID = 80  # Pixels to a character's height, in a map that is twice as wide.
 MOST_TILT = np.radians(35)
 FITS, RAGGED, MISFITS = 0.035, 0.025, 0.025  # In heights: how far a stroke strays, at the worst places.

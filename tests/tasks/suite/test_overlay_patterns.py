@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from babygen_eval.tasks.procedural.suite.overlay_patterns import overlay_patterns
+from babygen_eval.tasks.procedural.suite.tiled.overlay_patterns import overlay_patterns
 from tests.tasks.suite.drafts import right_places
 from tests.tasks.suite.paint_maps import every_form, paint_map
 

@@ -1,16 +1,15 @@
 """Follow every point of the sheet through the printed folds, and see whether the scissors took it."""
 
-import os
 from itertools import pairwise, product
 
 import cv2
 import numpy as np
 import pytest
 
-from babygen_eval.tasks.procedural.suite.paper_folding import paper_folding
-from tests.tasks.suite.drafts import crop, draft, right_places
+from babygen_eval.tasks.procedural.suite.paper.paper_folding import paper_folding
+from tests.tasks.suite.drafts import crop, draft, right_places, seed_count
 
-SEEDS = int(os.environ.get("BABYGEN_SEEDS", 1))
+SEEDS = seed_count(1)
 
 
 def near(pixels, colour, levels):

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from babygen_eval.tasks.procedural.suite.pattern_completion_2d import pattern_completion_2d
+from babygen_eval.tasks.procedural.suite.tiled.pattern_completion_2d import pattern_completion_2d
 from tests.tasks.suite.drafts import crop, offered, right_places
 from tests.tasks.suite.paint_maps import every_form, paint_map
 

@@ -1,15 +1,14 @@
-import os
 import re
 
 import cv2
 import numpy as np
 import pytest
 
-from babygen_eval.tasks.procedural.suite.pattern_completion_3d import pattern_completion_3d
+from babygen_eval.tasks.procedural.suite.solids.pattern_completion_3d import pattern_completion_3d
 from tests.tasks.suite.cube_reading import BARE, Scenes, cast, first_met, shown_at
-from tests.tasks.suite.drafts import crop, draft, right_places
+from tests.tasks.suite.drafts import crop, draft, right_places, seed_count
 
-SEEDS = int(os.environ.get("BABYGEN_SEEDS", 2))
+SEEDS = seed_count(2)
 WALL = (17, 3)
 SLACK = 3  # Pixels, for outlines.
 

@@ -1,7 +1,5 @@
 """Try every shape in the silhouette, and take every figure apart, from the pixels."""
 
-import os
-
 import cv2
 import numpy as np
 import pytest
@@ -9,10 +7,10 @@ from scipy import ndimage
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial import KDTree
 
-from babygen_eval.tasks.procedural.suite.reconstruction import reconstruction
-from tests.tasks.suite.drafts import crop, draft
+from babygen_eval.tasks.procedural.suite.paper.reconstruction import reconstruction
+from tests.tasks.suite.drafts import crop, draft, seed_count
 
-SEEDS = int(os.environ.get("BABYGEN_SEEDS", 1))
+SEEDS = seed_count(1)
 ON_EDGE = 2.5  # Pixels.
 COARSE = 4  # Pixels to one of the first search's.
 

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from babygen_eval.tasks.procedural.suite.rotation_patterns import rotation_patterns
+from babygen_eval.tasks.procedural.suite.tiled.rotation_patterns import rotation_patterns
 from tests.tasks.suite.drafts import crop, right_places
 from tests.tasks.suite.paint_maps import every_form, paint_map
 

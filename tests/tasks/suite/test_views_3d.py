@@ -1,13 +1,11 @@
-import os
-
 import numpy as np
 import pytest
 
-from babygen_eval.tasks.procedural.suite.views_3d import views_3d
+from babygen_eval.tasks.procedural.suite.solids.views_3d import views_3d
 from tests.tasks.suite.cube_reading import read_building
-from tests.tasks.suite.drafts import crop, draft, right_places
+from tests.tasks.suite.drafts import crop, draft, right_places, seed_count
 
-SEEDS = int(os.environ.get("BABYGEN_SEEDS", 1))
+SEEDS = seed_count(1)
 UP = 2
 # A seed at difficulty 3 for each form: the arrow's axis and whether there are several colours.
 FORMS = {(2, True): 0, "stack": 1, (1, False): 2, (0, False): 8, (2, False): 20, (1, True): 25, (0, True): 40}

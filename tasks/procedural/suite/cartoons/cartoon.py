@@ -14,8 +14,8 @@ from babygen_eval.tasks.procedural.suite.cartoons.birds_and_bugs import BIRDS_AN
 from babygen_eval.tasks.procedural.suite.cartoons.shapes import Part, Shape, Sketch, turning
 from babygen_eval.tasks.procedural.suite.cartoons.swimmers import SWIMMERS
 from babygen_eval.tasks.procedural.suite.cartoons.things import THINGS
-from babygen_eval.tasks.procedural.suite.page import Panel
-from babygen_eval.tasks.procedural.suite.style import Style, darker
+from babygen_eval.tasks.procedural.suite.kit.page import Panel
+from babygen_eval.tasks.procedural.suite.kit.style import Style, darker
 from babygen_eval.tasks.procedural.surface import WHITE, Colour, lighter, sample
 
 ANIMALS = BEASTS + BIRDS_AND_BUGS + SWIMMERS

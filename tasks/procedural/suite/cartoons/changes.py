@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from babygen_eval.tasks.procedural.suite.cartoons.cartoon import Cartoon
 from babygen_eval.tasks.procedural.suite.cartoons.shapes import Part
-from babygen_eval.tasks.procedural.suite.choices import near_misses
+from babygen_eval.tasks.procedural.suite.kit.choices import near_misses
 from babygen_eval.tasks.procedural.surface import pick, sample
 
 _NEW_PAINTS = ("blue", "green", "yellow", "orange", "purple", "pink", "turquoise")

@@ -1,0 +1,1 @@
+"""Letters and digits in a pile."""

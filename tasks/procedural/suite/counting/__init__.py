@@ -1,0 +1,1 @@
+"""Counting things, by writing a number or by ringing each."""

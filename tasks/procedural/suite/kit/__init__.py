@@ -1,0 +1,1 @@
+"""What the families share: styles, pages, option layouts, wording and flat shapes."""

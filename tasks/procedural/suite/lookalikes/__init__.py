@@ -1,0 +1,1 @@
+"""Telling cartoon figures apart."""

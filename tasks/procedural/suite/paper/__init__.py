@@ -1,0 +1,1 @@
+"""Paper that is folded and cut, or cut up and put together."""

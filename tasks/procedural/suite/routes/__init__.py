@@ -1,0 +1,1 @@
+"""Mazes, tangles and metro maps."""

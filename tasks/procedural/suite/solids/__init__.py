@@ -1,0 +1,1 @@
+"""Solids: their views, nets, missing pieces and cubes."""

@@ -1,0 +1,1 @@
+"""Patterns on tilings: to complete, overlay, turn or mirror."""
