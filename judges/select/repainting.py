@@ -75,10 +75,10 @@ class Underlay(NamedTuple):
 
 def is_repainting(mark: Mark, seen: Observation) -> bool:
     """Whether it is plainly print that was erased, given another shade, or moved."""
+    if mark.form == "ring" and mark.sheet.canvas.frame.share_in(mark.box) > _FRAME and not mark.is_red:
+        return True  # The page's own frame, which a fit to its middle leaves out of place.
     if mark.form == "tint" or is_new_colour_on_grey(mark):
         return False
-    if not mark.is_foreign and mark.form == "ring" and mark.sheet.canvas.frame.share_in(mark.box) > _FRAME:
-        return True  # The page's own frame, which a fit to its middle leaves out of place.
     underlay = Underlay.of(mark)
     if underlay.is_erased(mark):
         return not is_red(mark.colour)

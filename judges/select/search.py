@@ -14,6 +14,7 @@ from babygen_eval.judges.select.ellipses import band_along, fit_rings
 from babygen_eval.judges.select.mark import LETTER, Form, Mark
 from babygen_eval.judges.select.repainting import ON_PAPER, is_grown_figure
 from babygen_eval.judges.strokes import resample, values_at
+from babygen_eval.judges.vision.colour import difference, difference_from
 from babygen_eval.judges.vision.components import Component, grown, points_of, split
 from babygen_eval.judges.vision.geometry import centre_of, overlap, pixel_box, sides_of, window_around, window_of
 from babygen_eval.judges.vision.ink import FAINT_CHANGE, WEAK_CHANGE
@@ -186,7 +187,7 @@ def _ink_along(ink: Mask, outline: Array, width: float) -> Array:
 
 def _take_signs(seen: Observation, unread: Mask, layer: Mask, pen: Pen) -> list[Mark]:
     """Fills, ticks, crosses and arrows; and blots, once all the ink is searched together."""
-    marks = []
+    marks = _take_broken_ticks(seen, unread, layer, pen)
     ink = unread & layer
     mended = _mended(ink, pen.hidden, _HIDDEN) | _mended(ink, ~seen.sheet.flat, _SHOWING)
     for piece in split(mended, _LEAST_INK, most=_MOST_PIECES):
@@ -195,6 +196,20 @@ def _take_signs(seen: Observation, unread: Mask, layer: Mask, pen: Pen) -> list[
                 marks.append(Mark.on(seen, form, outline, own))
                 piece.erase(unread)
     return marks
+
+
+def _take_broken_ticks(seen: Observation, unread: Mask, layer: Mask, pen: Pen) -> list[Mark]:
+    """On busy print a stroke is ink only here and there. Between, the output still has the pen's colour."""
+    ink, ticks = unread & layer, []
+    between = grown(ink, _HIDDEN) & ~seen.sheet.flat & (difference(seen.aligned, seen.puzzle) > WEAK_CHANGE)
+    between &= difference_from(seen.aligned, pen.colour) < difference_from(seen.puzzle, pen.colour)
+    for piece in split(_mended(ink | between, pen.hidden, _SHOWING), _LEAST_INK, most=_MOST_PIECES):
+        own = piece.points[values_at(ink, piece.points)]
+        is_broken = _LEAST_INK < len(own) < _UNCUT * piece.area
+        if is_broken and piece.size < _LARGEST_SIGN * seen.canvas.side and forms.is_tick(piece):
+            ticks.append(Mark.on(seen, "tick", piece.hull, own))
+            piece.erase(unread)
+    return ticks
 
 
 def _mended(ink: Mask, where: Mask, gap: int) -> Mask:

@@ -70,6 +70,8 @@ def without_writing(placements: list[Placement], seen: Observation) -> list[Plac
         mark, reach = each.mark, each.mark.box.grown(_SPACING * each.mark.size)
         near = (boxes[:, :2] <= reach[2:]).all(axis=1) & (boxes[:, 2:] >= reach[:2]).all(axis=1)
         near &= boxes[:, 3] - boxes[:, 1] < _TALLER * mark.size
+        if each.targets:  # A caption above or below is another line.
+            near &= (boxes[:, 1] < mark.box.bottom) & (boxes[:, 3] > mark.box.top)
         if _crowding(mark, [as_mark(letters[index]) for index in np.flatnonzero(near)]) < (
             1 if _may_be_numbered(each, usual if habit else None) else _CROWDED
         ):

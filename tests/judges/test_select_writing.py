@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from babygen_eval.tasks.keys.select import Option, SelectKey
+from babygen_eval.tasks.procedural import make_puzzle
 from tests.judges.select_drawings import (
     BLACK,
     FIGURES,
@@ -70,6 +71,20 @@ def test_a_number_beside_a_second_tick_does_not_hide_it():
     x, y = TICKS["C"]
     assert (
         worksheet().judge(tick(TICKS["B"]), tick(TICKS["C"]), bold("2", (x + 34, y + 10), 22)).reason == "extra_marks"
+    )
+
+
+def test_a_caption_just_below_a_disc_does_not_make_it_a_letter():
+    x, y = B
+    assert worksheet().judge(disc((x, y + 25), 30), bold("Answer: B", (x - 80, y + 92))).reason == "match"
+
+
+def test_a_tick_that_busy_print_breaks_up_is_one_tick():
+    puzzle = make_puzzle("mirroring_patterns", 48, 3)
+    (box,) = (option.figure for option in puzzle.key.options if option.role == "right")
+    corners = box.centre + np.array([(-0.8, 0), (-0.25, 0.65), (0.9, -0.8)]) * 0.35 * box.height
+    assert (
+        Worksheet(puzzle.picture, puzzle.key).judge(stroke(*corners, colour=(0, 190, 215), width=6)).reason == "match"
     )
 
 
