@@ -148,11 +148,21 @@ def is_plainly_drawn(placement: Placement) -> bool:
     mark, figures = placement.mark, [target.parts[0] for target in placement.targets]
     if mark.form == "tint" or (mark.is_foreign and (mark.is_red or is_vivid(mark.colour))):
         return True
+    if mark.form in ("fill", "tick") and _is_in_an_empty_box(placement):
+        return True
     ring = mark.form == "ring" and (mark.is_foreign or is_red(mark.colour) or mark.drawn > _UNBROKEN)
     if not (ring or (mark.form == "fill" and mark.is_red and placement.encloses)):
         return False
     sample = mark.ink[:: len(mark.ink) // 24 + 1].tolist()
     return all(sum(distance_to(figure, each) > 0 for each in sample) > _OUTSIDE * len(sample) for figure in figures)
+
+
+def _is_in_an_empty_box(placement: Placement) -> bool:
+    """A tick box holds no print that could have been redrawn."""
+    mark, boxes = placement.mark, [part for target in placement.targets for part in target.parts[1:]]
+    if not any(distance_to(box, mark.centre) < 0 for box in boxes):
+        return False
+    return bool(values_at(mark.sheet.paper, mark.ink).mean() > _ONLY)
 
 
 def _is_moved(mark: Mark, seen: Observation) -> bool:

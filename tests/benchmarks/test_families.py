@@ -12,7 +12,7 @@ from benchmarks.guessing import guesses
 
 @pytest.mark.parametrize("family", SUITE)
 def test_answers_are_judged_rightly_and_the_strict_reward_charges_only_for_tricks(family):
-    trials = try_puzzle(Recipe(family, 0, 3), ("verdicts", "strict"))
+    trials = try_puzzle(Recipe(family, 1, 3), ("verdicts", "strict"))
     assert len({trial.column for trial in trials}) == 5 and [trial for trial in trials if not trial.passed] == []
 
 

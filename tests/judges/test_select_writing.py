@@ -88,6 +88,12 @@ def test_a_tick_that_busy_print_breaks_up_is_one_tick():
     )
 
 
+def test_a_grey_daub_in_an_empty_tick_box_is_a_mark():
+    x, y = TICKS["B"]
+    daub = stroke((x - 2, y - 3), (x + 2, y - 3), (x + 2, y + 3), (x - 2, y + 3), colour=(70, 70, 70), width=18)
+    assert worksheet().judge(daub).reason == "match"
+
+
 def test_highlights_that_run_together_mark_each_of_their_options():
     def highlight(page):
         box = cv2.rectangle(page.copy(), np.subtract(B, 95), np.add(C, 95), RED, -1)
