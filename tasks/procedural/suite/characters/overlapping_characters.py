@@ -32,6 +32,7 @@ _TILTS = (6, 15, 24, 27, 30)
 _SPREADS = (0.42, 0.36, 0.31, 0.29, 0.27)
 _SHOWN = ((0.78, 0.9), (0.68, 0.8), (0.54, 0.7), (0.48, 0.62), (0.42, 0.56))
 
+_BUBBLES_SHOWN = (0.64, 0.8)
 _BUBBLE_PITCH = 12  # Pixels.
 _BUBBLE_STROKE = 0.155  # Of a character's height: wide enough for three bubbles.
 _BUBBLE_BULGE = 2  # Pixels by which a bubble reaches beyond its middle, roughly.
@@ -50,8 +51,7 @@ def overlapping_characters(rng: Generator, difficulty: int) -> Draft:
         pick(rng, _COUNTS[level]), _TILTS[level], _SPREADS[level], _SHOWN[level], rng.uniform(0.085, 0.12)
     )
     if is_bubbly:  # Wide and ragged strokes hide more.
-        shown = max(crowding.shown[0], 0.64), max(crowding.shown[1], 0.78)
-        crowding = crowding._replace(layers=3, width=_BUBBLE_STROKE, spread=crowding.spread + 0.1, shown=shown)
+        crowding = crowding._replace(layers=3, width=_BUBBLE_STROKE, spread=crowding.spread + 0.1, shown=_BUBBLES_SHOWN)
     laid = pile(rng, characters, rivals, crowding, has_serifs)
     paints = {name: under_ink(paint) if is_bubbly else _on_paper(paint) for name, paint in style.named_paints.items()}
     names = max(combinations(paints, len(laid)), key=lambda each: _contrast([paints[name] for name in each]))
