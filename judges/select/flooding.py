@@ -35,8 +35,9 @@ def is_traced(seen: Observation) -> bool:
     """Whether the pen runs along the edges of the print. Rings round matchsticks only cross them."""
     printed = ~seen.sheet.paper[seen.canvas.inside]
     edges = printed & ~cv2.erode(printed.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
-    # A pen in the print's own colour shows only beside the edge that it covers.
-    beside = grown(seen.ink, 3)
+    # A pen in the print's own colour shows only beside the edge that it covers. A close ring leaves paper there.
+    bare = seen.sheet.paper & (cv2.absdiff(seen.aligned, seen.puzzle).max(axis=2) < _SAME_INK)
+    beside = grown(seen.ink, 3) & ~grown(bare, 1)
     covered = (seen.ink | (beside & seen.pens[0].hidden) if seen.pens else seen.ink)[seen.canvas.inside]
     return bool(np.count_nonzero(edges & covered) > _TRACED * np.count_nonzero(edges))
 

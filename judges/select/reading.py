@@ -7,6 +7,7 @@ import numpy as np
 
 from babygen_eval.judges.select.assignment import Placement, place
 from babygen_eval.judges.select.colours import is_red, is_vivid
+from babygen_eval.judges.select.fellows import with_fellows
 from babygen_eval.judges.select.flooding import is_flooded, is_noise, is_traced
 from babygen_eval.judges.select.layout import Layout, Target
 from babygen_eval.judges.select.mark import AREAS, LIKE, OVAL, SIGNS, Mark, ink_besides
@@ -14,7 +15,7 @@ from babygen_eval.judges.select.piece import Piece, match_piece
 from babygen_eval.judges.select.repainting import follows_print, is_repainting, surely_drawn
 from babygen_eval.judges.select.search import find_marks
 from babygen_eval.judges.select.sticks import match_sticks, place_on_stick
-from babygen_eval.judges.select.writing import COMPARABLE, HABIT, without_words, without_writing
+from babygen_eval.judges.select.writing import COMPARABLE, HABIT, without_numbers, without_words, without_writing
 from babygen_eval.judges.vision.geometry import area_of, box_of, convex, distance_to, overlap, sides_of, window_around
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys.geometry import Shape, outline
@@ -44,7 +45,7 @@ def read(layout: Layout, seen: Observation) -> Reading:
     placed = [placed_on(layout, mark) for mark in marks]
     placed = [each for each in placed if each.candidates or each.mark.form not in ("blot", "cross")]
     placed = without_words([each for each in placed if not is_repainting(each.mark, seen)], layout, seen)
-    placed = without_writing(placed, seen)
+    placed = without_writing(without_numbers(with_fellows(placed, layout, seen), seen), seen)
     sure, doubts = _by_certainty([each for each in placed if not each.is_on_example], layout, seen)
     examples = [each for each in placed if each.is_on_example and each.mark.is_loose]
     if is_flooded([each.mark for each in sure + examples], layout, seen):

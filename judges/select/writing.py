@@ -10,8 +10,9 @@ from babygen_eval.judges.select.layout import Layout
 from babygen_eval.judges.select.mark import AREAS, BOXY, LETTER, LIKE, OVAL, SIGNS, Mark, ink_besides, usual_mark
 from babygen_eval.judges.strokes import within
 from babygen_eval.judges.vision.components import split
-from babygen_eval.judges.vision.geometry import distance_to, plumpness
+from babygen_eval.judges.vision.geometry import area_of, box_of, distance_to, plumpness
 from babygen_eval.judges.vision.observation import Observation
+from babygen_eval.tasks.io.pictures import Array
 from babygen_eval.tasks.keys.geometry import Box, Point, outline
 
 HABIT = 3  # Like marks on this many options are deliberate, however small.
@@ -21,6 +22,11 @@ _SAME_SHAPE = 0.05  # Difference in the share of its rectangle that each fills. 
 _SPACING = 0.9  # Of a letter's size: how far away the next letter begins.
 _TALLER = 2.5  # Than the bowl of a 6 or the o of a word, that a letter beside it is at most.
 _CROWDED = 0.3  # Ink that near, over the letter's own: the tail of a 6, or the 1 of 10.
+NUMBER = 0.04  # Of the puzzle's side: the tallest number by a mark.
+SLIGHT = 0.6  # Of the usual mark's ink: the most that its number has.
+_ROUND = 0.82  # Share of the circle round it that a small disc or ring takes in. A square takes 0.64.
+_HALF = 0.5  # Of an option's size: a ring round its middle that is larger than this is no digit.
+_LEAST_DIGIT = 20  # Pixels.
 _MOST_LETTERS = 400
 _LETTER_GAP = 7  # Pixels between the letters of a word.
 _WORD = 1.3  # Width over height of two letters.
@@ -46,6 +52,39 @@ def _is_a_letter_of(word: Box, mark: Mark, layout: Layout) -> bool:
     return mark.box.share_in(word) > LIKE and not is_whole
 
 
+def without_numbers(placements: list[Placement], seen: Observation) -> list[Placement]:
+    """Where several marks have a number beside them, leave those out, though they may lie on other options."""
+    signs = [each.mark for each in placements if each.targets and each.mark.form in SIGNS]
+    if len(signs) <= HABIT:
+        return placements
+    least = SLIGHT * np.percentile([len(mark.ink) for mark in signs], 75)
+    boxes = [box_of(mark.ink) for mark in signs if len(mark.ink) >= least]
+    slight = [each for each in placements if len(each.mark.ink) < least and not each.encloses]
+    if len(boxes) < HABIT or not slight:
+        return placements
+    rest = ink_besides(seen, (mark for mark in signs if len(mark.ink) >= least))
+    numbers = [
+        piece.box
+        for piece in split(rest, _LEAST_DIGIT, most=_MOST_LETTERS)
+        if may_be_a_number(piece.hull, seen.canvas.side)
+        and any(box.gap(piece.box) < NUMBER * seen.canvas.side for box in boxes)
+    ]
+
+    def is_written(placement: Placement) -> bool:
+        """A mark, however small, is aimed at the middle of its option."""
+        middles = [Point(*target.centre) for target in placement.targets]
+        centre = Point(*placement.mark.centre)
+        return any(box.contains(centre) and not any(map(box.contains, middles)) for box in numbers)
+
+    return [each for each in placements if len(numbers) < 2 or each not in slight or not is_written(each)]
+
+
+def may_be_a_number(hull: Array, side: float) -> bool:
+    """Whether it is as low as one, and not round as a dot or a small ring is."""
+    box, radius = box_of(hull), cv2.minEnclosingCircle(hull)[1]
+    return box.height < NUMBER * side and box.width < 2 * NUMBER * side and area_of(hull) < _ROUND * np.pi * radius**2
+
+
 def without_writing(placements: list[Placement], seen: Observation) -> list[Placement]:
     """A mark is plain if it is larger than a letter, is round an option, is one of many alike, or is like a plain one.
 
@@ -58,6 +97,7 @@ def without_writing(placements: list[Placement], seen: Observation) -> list[Plac
     habit = alike if len({each.targets for each in alike}) >= HABIT else set()
     plain = {each for each in placements if each in habit or not each.mark.is_small or each.encloses}
     plain |= alike if alike & plain else set()
+    plain |= {each for each in rings if usual and habit and _is_aimed(each, usual)}
     marks = [each.mark for each in signs if each in plain]
     small = [each for each in placements if each not in plain]
     if not (small := [each for each in small if not (usual and marks) or _could_join(each, usual, marks)]):
@@ -76,6 +116,13 @@ def without_writing(placements: list[Placement], seen: Observation) -> list[Plac
             plain.add(each)
     plain |= alike if alike & plain else set()
     return [each for each in placements if each in plain]
+
+
+def _is_aimed(ring: Placement, usual: Mark) -> bool:
+    """Whether it runs round the middle of its option, and takes in much of it."""
+    mark, target = ring.mark, ring.targets[0]
+    is_large = mark.size > _HALF * max(target.figure.size, usual.size)
+    return is_large and distance_to(mark.outline, target.centre) < -mark.sides[0] / 4
 
 
 def _could_join(placement: Placement, usual: Mark, plain: list[Mark]) -> bool:

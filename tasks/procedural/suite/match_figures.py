@@ -18,6 +18,7 @@ _SEGMENTS: dict[str, Stick] = {
 _NUMERALS = ("abcdef", "abdeg", "abcdg", "bcfg", "acdfg", "acdefg", "abc", "abcdefg", "abcdfg")
 _LETTERS = ("abcefg", "adefg", "aefg", "bcefg", "def", "abefg", "bcdef")
 _LONGEST = 8.2  # Sticks across a figure, so that each is still large on the page.
+_MOST_AT_A_JOINT = 4  # As in the real puzzles. Rings round more than this are a tangle.
 
 
 def match_figure(rng: Generator, fewest: int, most: int) -> list[Stick]:
@@ -25,7 +26,9 @@ def match_figure(rng: Generator, fewest: int, most: int) -> list[Stick]:
         build = pick(rng, (_outline, _outline, _triangles, _triangles, _houses, _sun, _characters))
         sticks = build(rng, int(rng.integers(fewest, most + 1)))
         xs, ys = zip(*((end.real, end.imag) for stick in sticks for end in stick), strict=True)
-        if fewest <= len(sticks) <= most and max(max(xs) - min(xs), max(ys) - min(ys)) < _LONGEST:
+        joints = Counter((round(x, 2), round(y, 2)) for x, y in zip(xs, ys, strict=True))
+        fits = max(max(xs) - min(xs), max(ys) - min(ys)) < _LONGEST and max(joints.values()) <= _MOST_AT_A_JOINT
+        if fewest <= len(sticks) <= most and fits:
             return [(a, b) if rng.random() < 0.5 else (b, a) for a, b in sticks]
 
 
@@ -56,7 +59,7 @@ def _outline(rng: Generator, count: int) -> list[Stick]:
 
 def _triangles(rng: Generator, count: int) -> list[Stick]:
     """A symmetric star, fish or crown. A triangle is (half units across, row), and points up where their sum is even."""
-    triangles, inner, turn = [(0, 0)], pick(rng, (0.4, 1, 1)), pick(rng, (1, -1, 1j, -1j))
+    triangles, inner, turn = [(0, 0)], pick(rng, (0.2, 0.4, 1)), pick(rng, (1, -1, 1j, -1j))
     while len(triangles) * (0.9 + inner) + 2 < count:
         x, row = pick(rng, triangles)
         x, row = pick(rng, ((x - 1, row), (x + 1, row), (x, row + (-1) ** ((x + row) % 2))))
