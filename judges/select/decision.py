@@ -18,7 +18,7 @@ from babygen_eval.judges.select.profile import Profile, profiles_of
 from babygen_eval.judges.select.reading import Reading, interpret, placed_on
 from babygen_eval.judges.select.recognition import Shape, recognise
 from babygen_eval.judges.select.verdict import Solution, compare, parted
-from babygen_eval.judges.select.writing import HABIT
+from babygen_eval.judges.select.writing import HABIT, SLIGHT, may_be_a_number
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.keys.geometry import bounds
 from babygen_eval.tasks.keys.select import SelectKey
@@ -72,6 +72,9 @@ def _read(layout: Layout, sheet: Sheet, measures: Measures) -> Reading | None:
     if any(each.targets and each.mark.form != "ring" for each in letters.values()):
         return None  # It may be a small tick or dot after all.
     if not all(_is_plain(shape, each, sure[0].mark if sure else None, layout) for shape, each in marks.items()):
+        return None
+    slight = [shape for shape in marks if shape.area < SLIGHT * max(each.area for each in marks)]
+    if any(may_be_a_number(shape.pieces[0].hull, sheet.canvas.side) for shape in slight):
         return None
     reading = interpret(sure, [], layout)
     if reading.doubts or (not reading.choices and any(_may_be_painted_in(shape, layout) for shape in marks)):

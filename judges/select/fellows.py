@@ -8,14 +8,14 @@ import numpy as np
 
 from babygen_eval.judges.select.assignment import Placement, place
 from babygen_eval.judges.select.layout import Layout, Target
-from babygen_eval.judges.select.mark import LIKE, Mark, ink_besides, usual_mark
+from babygen_eval.judges.select.mark import CROWD, LIKE, SIGNS, Mark, ink_besides, usual_mark
 from babygen_eval.judges.strokes import resample, values_at
 from babygen_eval.judges.vision.components import points_of
 from babygen_eval.judges.vision.geometry import window_around
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array, Mask
 
-_CROWD = 8  # Like marks, from which their shape is known.
+_PAIR = 1.8  # Of the usual sign's size: anything larger may be two that touch.
 _SAMPLES = 64
 _PLAY = np.linspace(-0.18, 0.18, 13)  # Of an option's size: how far off its centre a mark is looked for.
 _SHIFTS = np.stack(np.meshgrid(_PLAY, _PLAY), axis=2).reshape(-1, 1, 2)
@@ -28,13 +28,14 @@ _PAINTED = 0.92  # Share of the shape's hull under ink, from which any stroke wo
 
 def with_fellows(placements: list[Placement], layout: Layout, seen: Observation) -> list[Placement]:
     """Each mark so found stands for whatever else was read on its option."""
-    signs = [each for each in placements if each.targets and each.mark.form in ("ring", "fill", "tick")]
-    if layout.sticks or len(signs) < _CROWD:
+    signs = [each for each in placements if each.targets and each.mark.form in SIGNS]
+    if layout.sticks or len(signs) < CROWD:
         return placements
     usual = usual_mark([each.mark for each in signs])
     kept = [each for each in signs if each.mark.form == usual.form and each.mark.size > LIKE * usual.size]
+    kept = [each for each in kept if usual.form == "ring" or each.mark.size < _PAIR * usual.size]
     alike = sorted((each.mark for each in kept if each.mark.is_like(usual)), key=lambda mark: len(mark.ink))
-    if len(alike) < _CROWD:
+    if len(alike) < CROWD:
         return placements
     model, marked = alike[len(alike) // 2], {target for each in kept for target in each.targets}
     own = ink_besides(seen, (each.mark for each in kept))
@@ -69,7 +70,7 @@ def _fellow(model: Mark, target: Target, own: Mask, possible: Mask, seen: Observ
         return None
     scale, shift = np.nonzero(worth == worth.max())
     hull = (centres[shift].mean(axis=0) + outline * (scales[scale].mean() if is_ring else 1)).astype(np.float32)
-    if model.form != "fill" and _inked(hull, seen.ink).mean() > _PAINTED:
+    if model.form in ("ring", "tick") and _inked(hull, seen.ink).mean() > _PAINTED:
         return None
     window = window_around(hull, 3 if is_ring else (model.ink.max(axis=0) - model.outline.max(axis=0)).max() + 1)
     if not own[window].any():

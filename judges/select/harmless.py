@@ -11,7 +11,7 @@ from babygen_eval.judges.select.layout import Layout
 from babygen_eval.judges.select.mark import BOXY, LETTER, LIKE, OVAL, Mark, usual_mark
 from babygen_eval.judges.select.profile import SPECK, Profile
 from babygen_eval.judges.select.recognition import colours_of
-from babygen_eval.judges.select.writing import COMPARABLE, HABIT, NUMBER
+from babygen_eval.judges.select.writing import COMPARABLE, HABIT, NUMBER, NUMBER_TO_MARK
 from babygen_eval.judges.strokes import values_at
 from babygen_eval.judges.vision.geometry import distance_to, plumpness
 from babygen_eval.judges.vision.sheet import Sheet
@@ -22,7 +22,6 @@ _FEW_TILES = 0.35  # Share of the page's tiles that harmless pieces may lie in. 
 _GENEROUS = 1.2  # Of an option's size: the radius of the widest ring round it.
 _SECTORS, _SURROUNDED = 18, 0.45  # A caption beside an option takes a smaller share of the turn round it.
 _RIM = 4  # Pixels round the gap, or round a mark's outline, that count as within it.
-_NUMBER_TO_MARK = 0.55  # Of the mark's size. Anything larger could be another mark.
 _TALL = 1.15  # Height over width of a digit. A dot or a small ring is rounder.
 _WORD = 2  # Width over height of letters that have run together.
 _SPACING, _SLANT = 0.9, 0.25  # Of a letter's size: how far along the line, and off it, its neighbours are looked for,
@@ -102,7 +101,7 @@ class Leftovers:
     def _is_number(self, piece: Profile) -> bool:
         """Or a crumb of the stroke: small, by a mark, and on no other option unless it is plainly a digit."""
         box, tallest = piece.box, NUMBER * self.sheet.canvas.side
-        if not self._usual or box.height > min(tallest, _NUMBER_TO_MARK * self._usual.size) or box.width > 2 * tallest:
+        if not self._usual or box.height > min(tallest, NUMBER_TO_MARK * self._usual.size) or box.width > 2 * tallest:
             return False
         if not self._as_mark(piece).shares_pen(self._usual):
             return False

@@ -25,6 +25,7 @@ LETTER = 0.09  # Of the puzzle's side: the tallest letter of a caption.
 OVAL = 1.25  # Length over width from which a ring is no circle. The digit 0 has 1.4.
 BOXY = 0.83  # Share of the rectangle round it. An ellipse fills 0.79, and the letter D 0.87.
 LIKE = 0.7  # Ratio of the widths, and of the lengths, of like marks.
+CROWD = 8  # Like marks, from which their shape is a habit that repainting does not have.
 _LIKE_CIRCLES = 0.52  # The same for circles, which digits are not.
 _SECTORS = 36
 

@@ -9,7 +9,7 @@ import numpy as np
 from babygen_eval.judges.select.assignment import Placement
 from babygen_eval.judges.select.colours import HUE_FIRST, SAME_PRINT, Colour, is_red, is_vivid
 from babygen_eval.judges.select.layout import Layout
-from babygen_eval.judges.select.mark import SIGNS, Mark, ink_besides
+from babygen_eval.judges.select.mark import CROWD, SIGNS, Mark, ink_besides
 from babygen_eval.judges.strokes import values_at
 from babygen_eval.judges.vision.colour import median_colour
 from babygen_eval.judges.vision.components import grown
@@ -119,6 +119,8 @@ def surely_drawn(placements: list[Placement], layout: Layout, seen: Observation)
         left = ink_besides(seen, (each.mark for each in marks if each.mark.is_red == red)) & figures
         return 1 - int(left.sum()) / max(int(details.sum()), 1)
 
+    loose = [each.mark for each in marks if each.targets and each.mark.is_loose]
+
     def stands_out(mark: Mark) -> bool:
         plain = mark.drawn > _UNBROKEN if mark.form == "ring" else mark.form != "fill" or mark.is_circle
         if mark.form == "fill" and mark.is_circle and len(mark.ink) > _ONLY * np.count_nonzero(details):
@@ -128,6 +130,8 @@ def surely_drawn(placements: list[Placement], layout: Layout, seen: Observation)
         alone = mark.is_loose or len(mark.ink) > _ALONE * cv2.countNonZero(
             details.view(np.uint8)[window_around(mark.outline, DRIFT)]
         )
+        if mark.is_loose and sum(map(mark.is_like, loose)) >= CROWD:
+            return True  # Their numbers may be much of the ink.
         return mark.is_foreign or (alone and ((mark.is_red and mark.form == "ring") or share_of(mark.is_red) > _ALONE))
 
     suspects = {each for each in suspects if not stands_out(each.mark)}

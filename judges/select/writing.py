@@ -25,7 +25,7 @@ _CROWDED = 0.3  # Ink that near, over the letter's own: the tail of a 6, or the 
 NUMBER = 0.04  # Of the puzzle's side: the tallest number by a mark.
 SLIGHT = 0.6  # Of the usual mark's ink: the most that its number has.
 _ROUND = 0.82  # Share of the circle round it that a small disc or ring takes in. A square takes 0.64.
-_HALF = 0.5  # Of an option's size: a ring round its middle that is larger than this is no digit.
+NUMBER_TO_MARK = 0.55  # Of the mark's size. Anything larger could be another mark.
 _LEAST_DIGIT = 20  # Pixels.
 _MOST_LETTERS = 400
 _LETTER_GAP = 7  # Pixels between the letters of a word.
@@ -33,7 +33,7 @@ _WORD = 1.3  # Width over height of two letters.
 
 
 def without_words(placements: list[Placement], layout: Layout, seen: Observation) -> list[Placement]:
-    """Leave out the shapes on no option that stand in a line of ink which is as low as writing, and clear of options."""
+    """Leave out the shapes on no option that stand in a line of ink as low as writing, and clear of options."""
     letter = LETTER * seen.canvas.side
     if not (suspects := [each for each in placements if not each.targets and each.mark.box.height < letter]):
         return placements
@@ -121,7 +121,7 @@ def without_writing(placements: list[Placement], seen: Observation) -> list[Plac
 def _is_aimed(ring: Placement, usual: Mark) -> bool:
     """Whether it runs round the middle of its option, and takes in much of it."""
     mark, target = ring.mark, ring.targets[0]
-    is_large = mark.size > _HALF * max(target.figure.size, usual.size)
+    is_large = mark.size > NUMBER_TO_MARK * max(target.figure.size, usual.size)
     return is_large and distance_to(mark.outline, target.centre) < -mark.sides[0] / 4
 
 

@@ -1,11 +1,13 @@
 """The select judge on puzzles with many things to mark: cells, dots and matchsticks."""
 
+from functools import partial
 from itertools import pairwise
 
 import cv2
 import numpy as np
 import pytest
 
+from babygen_eval.judges.select.flooding import is_traced
 from babygen_eval.judges.select.search import find_marks
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
@@ -20,9 +22,11 @@ from tests.judges.select_drawings import (
     WHITE,
     A,
     Worksheet,
+    disc,
     ring,
     square,
     stroke,
+    tick,
     write,
 )
 
@@ -105,6 +109,7 @@ def matches():
     return Worksheet(page, SelectKey(size=(500, 400), options=tuple(options)), "Ring all the matches.")
 
 
+SHAFTS = [(along(stick, 0.1), along(stick, 0.9)) for stick in STICKS]
 MATCH_RINGS = {
     "middles": [ring(along(stick, 0.5), (20, 20), width=3) for stick in STICKS],
     "overlapping": [ring(along(stick, 0.5), (42, 42), width=3) for stick in STICKS],
@@ -198,3 +203,70 @@ def test_inking_over_the_matches_rings_none(matches):
 def test_a_missed_option_is_expected_and_no_fault(cells):
     layers = [figure.layer for figure in cells.judge(*rings_on(DARK[1:], 25)).figures]
     assert (layers.count("expected"), layers.count("read"), layers.count("fault")) == (len(DARK), len(DARK) - 1, 0)
+
+
+def tight_box(place):
+    x, y = cell(*place)
+    return lambda page: cv2.rectangle(page, (x - 24, y - 24), (x + 24, y + 24), RED, 7)
+
+
+def number(text, origin, size=20):
+    return lambda page: write(page, text, origin, RED, size)
+
+
+def test_a_box_that_its_number_fills_is_one_of_the_boxes(cells):
+    x, y = cell(3, 4)
+    others, digits = [tight_box(place) for place in DARK if place != (3, 4)], number("88", (x - 23, y + 14), 40)
+    assert cells.judge(*others, tight_box((3, 4)), digits).reason == "match"
+    assert cells.judge(*others, digits).verdict != "correct"
+
+
+def test_a_tick_that_runs_into_its_number_is_one_of_the_ticks(cells):
+    x, y = cell(3, 4)
+    others, digits = [tick(cell(*place)) for place in DARK if place != (3, 4)], number("14", (x - 32, y + 24), 26)
+    assert cells.judge(*others, tick((x, y)), digits).reason == "match"
+    assert cells.judge(*others, digits).verdict != "correct"
+
+
+def test_numbers_beside_discs_mark_nothing_but_a_small_disc_does(cells):
+    discs = [disc(cell(*place), 27) for place in DARK]
+    blurred = [stroke((x, 108), (x + 3, 108), (x + 3, 100), (x, 100), width=8) for x in (160, 320, 400)]
+    assert cells.judge(*discs, *blurred).reason == "match"
+    assert cells.judge(*discs, *blurred, disc((480, 104), 12)).reason == "extra_marks"
+
+
+def test_a_small_ring_on_a_match_is_no_digit(matches):
+    rings = [ring(along(stick, 0.5), (46, 13), width=3, angle=90 * int(stick[0][0] == stick[1][0])) for stick in STICKS]
+    small = ring(along(STICKS[0], 0.5), (30, 9), width=3)
+    assert matches.judge(*rings[1:], small).verdict == "correct"
+
+
+def test_close_rings_in_the_colour_of_the_matches_do_not_trace_them(matches):
+    boxes = [Box(*np.min(ends, axis=0).tolist(), *np.max(ends, axis=0).tolist()).grown(9) for ends in SHAFTS]
+    seen = matches.seen(*(partial(cv2.rectangle, pt1=b[:2], pt2=b[2:], color=SAND, thickness=3) for b in boxes))
+    assert not is_traced(seen)
+    assert is_traced(matches.seen(*(stroke(*ends, colour=SAND, width=20) for ends in SHAFTS)))
+
+
+def test_wide_rings_that_cross_at_sharp_joints():
+    page, options, rings = np.full((400, 520, 3), 255, np.uint8), [], []
+    corners = [(60 + 50 * n, 243 - 87 * (n % 2)) for n in range(9)]
+    for a, b in [*pairwise(corners), *pairwise(corners[::2])]:
+        cv2.line(page, along((a, b), 0.12), along((a, b), 0.88), TEAL, 7)
+        middle, angle = along((a, b), 0.5), np.degrees(np.arctan2(b[1] - a[1], b[0] - a[0]))
+        options.append(
+            Option(name=str(middle), figure=polyline(cv2.boxPoints((middle, (100, 11), angle))), role="right")
+        )
+        rings.append(ring(middle, (70, 20), width=5, angle=angle))
+    sheet = Worksheet(page, SelectKey(size=(520, 400), options=tuple(options)))
+    assert sheet.judge(*rings).verdict == "correct"
+    assert sheet.judge(*rings[:3], *rings[4:]).verdict != "correct"
+
+
+def test_many_numbered_black_rings_are_drawn(cells):
+    def numbered(page):
+        for x, y in (cell(*place) for place in DARK):
+            ring((x, y), (29, 29), BLACK, width=1)(page)
+            write(page, "47", (x - 15, y + 9), BLACK, 26)
+
+    assert cells.judge(numbered).reason == "match"

@@ -69,7 +69,7 @@ def _matches(rng: Generator, style: Style, difficulty: int) -> Draft:
     body = round(max(width * length, 260)) + 2 * margin, round(max(height * length, 200)) + 2 * margin
     page = Page(rng, style, body, _TITLES)
     sticks = (sticks - complex(width, height) / 2) * length + complex(*page.body.centre)
-    wood, half = pick(rng, _WOODS), min(length * rng.uniform(0.034, 0.04), 6)
+    wood, half = pick(rng, _WOODS), min(length * rng.uniform(0.04, 0.045), 6.5)
     head = pick(rng, (*(style.named_paints[name] for name in _COOL_PAINTS), (84, 62, 48)))
     options = []
     for number, (a, b) in enumerate(sticks.tolist(), 1):
@@ -84,7 +84,7 @@ def _matches(rng: Generator, style: Style, difficulty: int) -> Draft:
                 corners * (length / 2, 1.5 * half),  # From joint to joint.
             )
         )
-        page.polygon(shaft, wood, darker(wood, 0.25), 1)
+        page.polygon(shaft, wood, darker(wood, 0.4), 1)
         page.polygon(bulb, head)
         options.append(Option(name=f"match {number}", figure=polyline(whole), role="right"))
     prompt = ask_for_rings(

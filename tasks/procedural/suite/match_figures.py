@@ -58,7 +58,7 @@ def _outline(rng: Generator, count: int) -> list[Stick]:
 
 
 def _triangles(rng: Generator, count: int) -> list[Stick]:
-    """A symmetric star, fish or crown. A triangle is (half units across, row), and points up where their sum is even."""
+    """A symmetric star, fish or crown. A triangle is (half units across, row); it points up where their sum is even."""
     triangles, inner, turn = [(0, 0)], pick(rng, (0.2, 0.4, 1)), pick(rng, (1, -1, 1j, -1j))
     while len(triangles) * (0.9 + inner) + 2 < count:
         x, row = pick(rng, triangles)
