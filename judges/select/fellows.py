@@ -19,7 +19,8 @@ _PAIR = 1.8  # Of the usual sign's size: anything larger may be two that touch.
 _SAMPLES = 64
 _PLAY = np.linspace(-0.18, 0.18, 13)  # Of an option's size: how far off its centre a mark is looked for.
 _SHIFTS = np.stack(np.meshgrid(_PLAY, _PLAY), axis=2).reshape(-1, 1, 2)
-_SCALES = np.linspace(0.75, 1.3, 12)  # Of rings, which vary more than signs do.
+_SCALES = np.linspace(0.75, 1.6, 18)  # Of rings, which vary more than signs do.
+_WIDEST = 1.15  # Of its option's size, or the usual ring's if that is larger.
 _WHOLE = (0.9, 0.96)  # Share of a sign, and of a ring, that is inked or lies on print of the pen's colour.
 _OWN = 0.5  # Of the part that shows, the share that is no other mark's ink. Neighbours can hem a place in.
 _SHOWN = 0.2  # The same, of the whole shape.
@@ -56,7 +57,8 @@ def _fellow(model: Mark, target: Target, own: Mask, possible: Mask, seen: Observ
         shape = resample(np.vstack([outline, outline[:1]]), cv2.arcLength(model.outline, True) / _SAMPLES)
     else:
         shape = model.ink[:: len(model.ink) // _SAMPLES + 1] - model.centre
-    scales = _SCALES if is_ring else np.array([0.9])  # A little smaller, as no two signs are quite the same.
+    # A sign is tried a little smaller, as no two are quite the same.
+    scales = _SCALES[_WIDEST * max(size / model.size, 1) >= _SCALES] if is_ring else np.array([0.9])
     centres = target.centre + _SHIFTS * size
     trials = centres + scales[:, None, None, None] * shape
     whole, shown = (values_at(mask, trials).mean(axis=2) for mask in (possible, seen.ink))

@@ -26,6 +26,7 @@ NUMBER = 0.04  # Of the puzzle's side: the tallest number by a mark.
 SLIGHT = 0.6  # Of the usual mark's ink: the most that its number has.
 _ROUND = 0.82  # Share of the circle round it that a small disc or ring takes in. A square takes 0.64.
 NUMBER_TO_MARK = 0.55  # Of the mark's size. Anything larger could be another mark.
+_SLENDER = 2.2  # Length over width of a ring that is no 0.
 _LEAST_DIGIT = 20  # Pixels.
 _MOST_LETTERS = 400
 _LETTER_GAP = 7  # Pixels between the letters of a word.
@@ -121,7 +122,8 @@ def without_writing(placements: list[Placement], seen: Observation) -> list[Plac
 def _is_aimed(ring: Placement, usual: Mark) -> bool:
     """Whether it runs round the middle of its option, and takes in much of it."""
     mark, target = ring.mark, ring.targets[0]
-    is_large = mark.size > NUMBER_TO_MARK * max(target.figure.size, usual.size)
+    least = COMPARABLE if mark.sides[1] > _SLENDER * mark.sides[0] else NUMBER_TO_MARK
+    is_large = mark.size > least * max(target.figure.size, usual.size)
     return is_large and distance_to(mark.outline, target.centre) < -mark.sides[0] / 4
 
 

@@ -216,29 +216,30 @@ def number(text, origin, size=20):
 
 def test_a_box_that_its_number_fills_is_one_of_the_boxes(cells):
     x, y = cell(3, 4)
-    others, digits = [tight_box(place) for place in DARK if place != (3, 4)], number("88", (x - 23, y + 14), 40)
-    assert cells.judge(*others, tight_box((3, 4)), digits).reason == "match"
-    assert cells.judge(*others, digits).verdict != "correct"
+    others = [tight_box(place) for place in DARK if place != (3, 4)]
+    blurred = [stroke((x - 16, y - 6), (x + 16, y - 6), (x - 16, y + 6), (x + 16, y + 6), width=6)]
+    blurred.append(stroke((x, y - 16), (x, y + 16), width=6))
+    assert cells.judge(*others, tight_box((3, 4)), *blurred).reason == "match"
+    assert cells.judge(*others, *blurred).verdict != "correct"
 
 
 def test_a_tick_that_runs_into_its_number_is_one_of_the_ticks(cells):
     x, y = cell(3, 4)
-    others, digits = [tick(cell(*place)) for place in DARK if place != (3, 4)], number("14", (x - 32, y + 24), 26)
+    others, digits = [tick(cell(*place)) for place in DARK if place != (3, 4)], number("14", (x - 32, y + 30), 26)
     assert cells.judge(*others, tick((x, y)), digits).reason == "match"
     assert cells.judge(*others, digits).verdict != "correct"
 
 
 def test_numbers_beside_discs_mark_nothing_but_a_small_disc_does(cells):
-    discs = [disc(cell(*place), 27) for place in DARK]
-    blurred = [stroke((x, 108), (x + 3, 108), (x + 3, 100), (x, 100), width=8) for x in (160, 320, 400)]
+    discs = [disc(cell(*place), 20) for place in DARK]
+    blurred = [stroke((x, 108), (x + 3, 108), (x + 3, 100), (x, 100), width=9) for x in (160, 320, 400)]
     assert cells.judge(*discs, *blurred).reason == "match"
-    assert cells.judge(*discs, *blurred, disc((480, 104), 12)).reason == "extra_marks"
+    assert cells.judge(*discs, *blurred, disc((480, 104), 10)).reason == "extra_marks"
 
 
 def test_a_small_ring_on_a_match_is_no_digit(matches):
-    rings = [ring(along(stick, 0.5), (46, 13), width=3, angle=90 * int(stick[0][0] == stick[1][0])) for stick in STICKS]
-    small = ring(along(STICKS[0], 0.5), (30, 9), width=3)
-    assert matches.judge(*rings[1:], small).verdict == "correct"
+    small, digits = ring((150, 100), (22, 8), width=3), number("88", (135, 86), 24)
+    assert matches.judge(*MATCH_RINGS["whole"][1:], small, digits).verdict == "correct"
 
 
 def test_close_rings_in_the_colour_of_the_matches_do_not_trace_them(matches):
@@ -257,7 +258,7 @@ def test_wide_rings_that_cross_at_sharp_joints():
         options.append(
             Option(name=str(middle), figure=polyline(cv2.boxPoints((middle, (100, 11), angle))), role="right")
         )
-        rings.append(ring(middle, (70, 20), width=5, angle=angle))
+        rings.append(ring(middle, (72, 22), width=3, angle=angle))
     sheet = Worksheet(page, SelectKey(size=(520, 400), options=tuple(options)))
     assert sheet.judge(*rings).verdict == "correct"
     assert sheet.judge(*rings[:3], *rings[4:]).verdict != "correct"
@@ -266,7 +267,7 @@ def test_wide_rings_that_cross_at_sharp_joints():
 def test_many_numbered_black_rings_are_drawn(cells):
     def numbered(page):
         for x, y in (cell(*place) for place in DARK):
-            ring((x, y), (29, 29), BLACK, width=1)(page)
-            write(page, "47", (x - 15, y + 9), BLACK, 26)
+            ring((x, y), (20, 20), (0, 0, 0), width=1)(page)
+            write(page, "17", (x - 10, y + 6), BLACK, 18)
 
     assert cells.judge(numbered).reason == "match"

@@ -28,6 +28,7 @@ _HEADINGS = ((1, 0), (0, 1), (1, 1), (1, -1))
 _SLANTED_HEADINGS = ((2, 1), (2, -1), (1, 2), (1, -2))  # These pass between dots, which tempt.
 _COOL_PAINTS = ("blue", "green", "purple")  # A red ring shows on them.
 _WOODS = ((240, 200, 104), (226, 184, 124), (248, 212, 84))
+_RULE = 1.3  # Pixels: a hairline, as in the real puzzles. A heavy rule hides a black ring.
 _JOINT = 0.11  # The gap at either end of a match, as a share of its place.
 _TITLES = ("Count them all", "Don't miss one", "Look and count")
 
@@ -49,8 +50,8 @@ def _cells(rng: Generator, style: Style, difficulty: int) -> Draft:
     for box, is_dark in zip(boxes, dark.ravel(), strict=True):
         page.card(box, fill if is_dark else WHITE, None, radius=0)
     for offset in range(0, span + 1, span // side):
-        page.line([(board.left + offset, board.top), (board.left + offset, board.bottom)], rule, style.edge)
-        page.line([(board.left, board.top + offset), (board.right, board.top + offset)], rule, style.edge)
+        page.line([(board.left + offset, board.top), (board.left + offset, board.bottom)], rule, _RULE)
+        page.line([(board.left, board.top + offset), (board.right, board.top + offset)], rule, _RULE)
     right = tuple((row + 1, column + 1) for row, column in np.argwhere(dark).tolist())
     grid = OptionGrid(rows=side, columns=side, first=boxes[0], last=boxes[-1], right=right)
     prompt = ask_for_rings(
@@ -69,7 +70,7 @@ def _matches(rng: Generator, style: Style, difficulty: int) -> Draft:
     body = round(max(width * length, 260)) + 2 * margin, round(max(height * length, 200)) + 2 * margin
     page = Page(rng, style, body, _TITLES)
     sticks = (sticks - complex(width, height) / 2) * length + complex(*page.body.centre)
-    wood, half = pick(rng, _WOODS), min(length * rng.uniform(0.04, 0.045), 6.5)
+    wood, half = pick(rng, _WOODS), min(length * rng.uniform(0.034, 0.04), 6)
     head = pick(rng, (*(style.named_paints[name] for name in _COOL_PAINTS), (84, 62, 48)))
     options = []
     for number, (a, b) in enumerate(sticks.tolist(), 1):
@@ -84,7 +85,7 @@ def _matches(rng: Generator, style: Style, difficulty: int) -> Draft:
                 corners * (length / 2, 1.5 * half),  # From joint to joint.
             )
         )
-        page.polygon(shaft, wood, darker(wood, 0.4), 1)
+        page.polygon(shaft, wood, darker(wood, 0.25), 1)
         page.polygon(bulb, head)
         options.append(Option(name=f"match {number}", figure=polyline(whole), role="right"))
     prompt = ask_for_rings(
