@@ -84,4 +84,4 @@ def _fellow(model: Mark, target: Target, own: Mask, possible: Mask, seen: Observ
 def _inked(hull: Array, ink: Mask) -> Mask:
     within = np.zeros(ink.shape, np.uint8)
     cv2.fillPoly(within, [hull.round().astype(np.int32)], 1)
-    return ink[within.view(bool)]
+    return np.asarray(ink[within.view(bool)])
