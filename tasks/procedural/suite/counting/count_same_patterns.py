@@ -28,6 +28,7 @@ _HEADINGS = ((1, 0), (0, 1), (1, 1), (1, -1))
 _SLANTED_HEADINGS = ((2, 1), (2, -1), (1, 2), (1, -2))  # These pass between dots, which tempt.
 _COOL_PAINTS = ("blue", "green", "purple")  # A red ring shows on them.
 _WOODS = ((240, 200, 104), (226, 184, 124), (248, 212, 84))
+_RULE = 1.3  # Pixels: a hairline, as in the real puzzles. A heavy rule hides a black ring.
 _JOINT = 0.11  # The gap at either end of a match, as a share of its place.
 _TITLES = ("Count them all", "Don't miss one", "Look and count")
 
@@ -49,8 +50,8 @@ def _cells(rng: Generator, style: Style, difficulty: int) -> Draft:
     for box, is_dark in zip(boxes, dark.ravel(), strict=True):
         page.card(box, fill if is_dark else WHITE, None, radius=0)
     for offset in range(0, span + 1, span // side):
-        page.line([(board.left + offset, board.top), (board.left + offset, board.bottom)], rule, style.edge)
-        page.line([(board.left, board.top + offset), (board.right, board.top + offset)], rule, style.edge)
+        page.line([(board.left + offset, board.top), (board.left + offset, board.bottom)], rule, _RULE)
+        page.line([(board.left, board.top + offset), (board.right, board.top + offset)], rule, _RULE)
     right = tuple((row + 1, column + 1) for row, column in np.argwhere(dark).tolist())
     grid = OptionGrid(rows=side, columns=side, first=boxes[0], last=boxes[-1], right=right)
     prompt = ask_for_rings(
