@@ -1,5 +1,6 @@
 """Measure what has become of the print: erased, written on, or blurred. Lengths are in canvas pixels."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import cv2
@@ -17,11 +18,12 @@ from babygen_eval.tasks.keys.geometry import Box, bounds, outline
 _DRIFT = np.ones((5, 5), np.uint8)  # Print may move this far and still be itself.
 _EDGE = 20  # Colour levels across an edge of the smoothed print. Paler ones do not survive compression.
 _FADED = 0.3  # Share of its contrast below which an edge is lost.
-_RIM = 0.035  # Of the puzzle's side. A slight zoom crops so much, and only a frame is printed there.
+_RIM = 0.045  # Of the puzzle's side. A slight zoom crops so much, and only a frame is printed there.
+_RIM_DRIFT = 7  # Further, in the rim: a fit to the middle of the page can leave its frame so far out.
 _PATCH = 48  # The side of the window in which damage is summed: a word, or a small figure.
 _BLURS = np.array([0, 0.5, 0.8, 1.1, 1.5, 2, 3, 5])  # Standard deviations.
 _STRAIGHT = 31  # Longer than any stroke of a letter.
-_SAMPLE = 6000  # Pixels of edges.
+_FEWEST_EDGES, _SAMPLE = 400, 6000  # Pixels of edges on which to measure blur.
 
 
 class Laid(NamedTuple):
@@ -46,20 +48,24 @@ class Print:
     """What the measures need of a puzzle."""
 
     def __init__(self, sheet: Sheet, key: Key) -> None:
-        canvas, envelope, near = sheet.canvas, Envelope.of(sheet.picture), np.ones((3, 3), np.uint8)
+        canvas, envelope = sheet.canvas, Envelope.of(sheet.picture)
         self._sheet, self._inner = sheet, canvas.fill(canvas.frame.grown(-_RIM * canvas.side))
         self._rim = canvas.fill(canvas.frame.grown(-RIM)) & ~self._inner
         contrast = _contrast(sheet.picture)
         self._edges, self._faded = (contrast > _EDGE) & self._inner, cv2.convertScaleAbs(contrast, alpha=_FADED)
         # Wider than the judges', so that print which has drifted is never taken for writing.
         self._envelope = Envelope(
-            tuple(cv2.erode(each, near) for each in envelope.low),
-            tuple(cv2.dilate(each, near) for each in envelope.high),
+            tuple(self._spread(cv2.erode, each) for each in envelope.low),
+            tuple(self._spread(cv2.dilate, each) for each in envelope.high),
         )
         figures = [bounds(option.figure) for option in key.all_options()] if isinstance(key, SelectKey) else []
         self._options = np.reshape(figures, (-1, 4)).round().astype(int).clip(0, canvas.shape[::-1] * 2)
         grey = cv2.cvtColor(sheet.picture, cv2.COLOR_RGB2GRAY)
         self._blurred = [cv2.GaussianBlur(grey, (0, 0), blur) if blur else grey for blur in _BLURS]
+
+    def _spread(self, extreme: Callable[[Array, Array], Array], plane: Array) -> Array:
+        near, far = (extreme(plane, np.ones((2 * reach + 1,) * 2, np.uint8)) for reach in (1, _RIM_DRIFT))
+        return np.where(self._inner, near, far)
 
     def damage(self, laid: Laid, zone: Mask, covered: Mask) -> Damage:
         """The answer's ink may lie in `zone`, and hides the print in `covered`."""
@@ -80,7 +86,8 @@ class Print:
 
     def _blur(self, aligned: Picture, edges: Mask) -> float:
         """The blur at which the puzzle is as sharp as the output. By brightness, since any JPEG blurs colour."""
-        if not len(places := np.flatnonzero(edges)):
+        # Rings on matchsticks can leave no edge clear of them.
+        if not len(places := np.flatnonzero(edges if _count(edges) >= _FEWEST_EDGES else self._edges)):
             return 0
         places = places[:: len(places) // _SAMPLE + 1]
         seen = _sharpness(cv2.cvtColor(aligned, cv2.COLOR_RGB2GRAY), places)
@@ -134,7 +141,7 @@ def _writing_beside(output: Picture, transform: Transform, canvas: Canvas, zone:
     matrix = transform.shrunk(factor).matrix @ np.array([[1, 0, around.left], [0, 1, around.top], [0, 0, 1]])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     page = cv2.warpAffine(shrink(output, factor), matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    allowed = cv2.fillPoly(zone.astype(np.uint8), [outline(canvas.frame.grown(4)).astype(np.int32)], 1)
+    allowed = cv2.fillPoly(zone.astype(np.uint8), [outline(canvas.frame.grown(_RIM_DRIFT)).astype(np.int32)], 1)
     shift = np.array([[1, 0, -around.left], [0, 1, -around.top]])
     beside = cv2.warpAffine(allowed, shift, size) == 0
     return np.asarray(_without_straight_runs(gradient(page) > STRONG_CHANGE) & beside)

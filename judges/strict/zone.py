@@ -6,7 +6,7 @@ import numpy as np
 from babygen_eval.judges.judgement import Figure
 from babygen_eval.judges.vision.canvas import Canvas
 from babygen_eval.tasks.io.pictures import Mask
-from babygen_eval.tasks.keys import Key, LinksKey, PathKey, RegionKey, TextKey
+from babygen_eval.tasks.keys import Key, LinksKey, PathKey, RegionKey, SelectKey, TextKey
 from babygen_eval.tasks.keys.geometry import Shape, bounds, outline
 
 _STROKE = 11  # Pixels to either side of a line that was read: a bold pen, and the slack of a simplified outline.
@@ -27,6 +27,8 @@ def answer_zone(key: Key, figures: tuple[Figure, ...], canvas: Canvas, hollow: b
     for figure in figures:
         if figure.layer == "read" and figure.form == "area":
             cover(figure.points, _STROKE + _RING_SLACK * bounds(figure.points).size, filled=not hollow)
+        elif figure.layer == "expected" and isinstance(key, SelectKey):  # Rings that merge are not each outlined.
+            cover(figure.points, _STROKE, filled=False)
         elif figure.form == "line" and (figure.layer == "read" or isinstance(key, PathKey)):
             cover(figure.points, _STROKE + (key.reach if isinstance(key, PathKey) else 0), closed=False)
     match key:
