@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.select.assignment import Placement, place
-from babygen_eval.judges.select.colours import is_red, is_vivid
+from babygen_eval.judges.select.colours import is_red, is_vivid, same_pen
 from babygen_eval.judges.select.fellows import with_fellows
 from babygen_eval.judges.select.flooding import is_flooded, is_noise, is_traced
 from babygen_eval.judges.select.layout import Layout, Target
-from babygen_eval.judges.select.mark import AREAS, LIKE, OVAL, SIGNS, Mark, ink_besides
+from babygen_eval.judges.select.mark import AREAS, CROWD, LIKE, OVAL, SIGNS, Mark, ink_besides, usual_mark
 from babygen_eval.judges.select.piece import Piece, match_piece
 from babygen_eval.judges.select.repainting import follows_print, is_repainting, surely_drawn
 from babygen_eval.judges.select.search import find_marks
@@ -66,6 +66,9 @@ def interpret(sure: list[Placement], unsure: list[Placement], layout: Layout) ->
     choices, strays = [part for each in sure if each.targets for part in _highlights_apart(each)], []
     if layout.derived and len(choices) < HABIT:
         choices = [replace(each, rivals=(_UNKNOWN,)) if _is_lopsided(each) else each for each in choices]
+    elif layout.derived and len(choices) >= CROWD and not layout.sticks:
+        usual = usual_mark([each.mark for each in choices])
+        choices = [replace(each, rivals=(_UNKNOWN,)) if _is_astride(each, usual) else each for each in choices]
     for each in sure:
         if each.targets or not _may_be_a_choice(each.mark, choices, layout):
             continue
@@ -115,6 +118,8 @@ def _counts_in_another_pen(placement: Placement, main: Mark) -> bool:
     mark = placement.mark
     if mark.form == "fill":
         return mark.is_foreign and (main.form == "fill" or (placement.encloses and is_vivid(mark.colour)))
+    if mark.is_like(main) and placement.targets and same_pen(mark.colours[1], main.colours[1]):
+        return True  # One translucent pen, on other print.
     plain = (mark.is_foreign and bool(placement.targets)) or (
         mark.is_loose and (placement.encloses or mark.size > COMPARABLE * main.size)
     )
@@ -132,6 +137,13 @@ def _is_lopsided(placement: Placement) -> bool:
     mark, whole = placement.mark, convex(np.concatenate(placement.targets[0].parts))
     inset = _OFF_CENTRE * sides_of(whole)[0] if mark.area > _ROOMY * area_of(whole) else 0
     return distance_to(whole, mark.centre) > _SLACK - inset
+
+
+def _is_astride(placement: Placement, usual: Mark) -> bool:
+    """Among many marks, one that is long and off its option, or wholly beside it, may mean an empty cell."""
+    mark, figure = placement.mark, placement.targets[0].figure
+    away = distance_to(placement.targets[0].parts[0], mark.centre)
+    return away > figure.size / 2 or (away > -_SLACK and mark.size > OVAL * usual.size and not mark.is_circle)
 
 
 def _may_be_a_choice(stray: Mark, choices: list[Placement], layout: Layout) -> bool:

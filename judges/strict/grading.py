@@ -64,8 +64,9 @@ class Grader:
         # The judges' own view will not do: it has been cleaned of whatever was done to the whole page.
         aligned, visible, change = Registration(self._sheet, output).laid_by(evidence.transform)
         rings = self._asked.rings and isinstance(self._key, SelectKey)
-        zone = answer_zone(self._key, said.figures, evidence.canvas, hollow=rings and said.ringed == 1)
-        ink = (change > WEAK_CHANGE) & zone
+        changed = change > WEAK_CHANGE
+        zone = answer_zone(self._key, said.figures, evidence.canvas, changed, hollow=rings and said.ringed == 1)
+        ink = changed & zone
         marks = ink & (difference_from(aligned, self._paper) > WEAK_CHANGE)  # The rest is print that was rubbed out.
         covered = zone if isinstance(self._key, TextKey | RegionKey) else grown(marks, _BLURRED_EDGE)
         intact = _intact(self._print.damage(Laid(output, evidence.transform, aligned, visible), zone, covered))

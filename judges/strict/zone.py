@@ -5,6 +5,7 @@ import numpy as np
 
 from babygen_eval.judges.judgement import Figure
 from babygen_eval.judges.vision.canvas import Canvas
+from babygen_eval.judges.vision.components import grown, split
 from babygen_eval.tasks.io.pictures import Mask
 from babygen_eval.tasks.keys import Key, LinksKey, PathKey, RegionKey, SelectKey, TextKey
 from babygen_eval.tasks.keys.geometry import Shape, bounds, outline
@@ -14,7 +15,7 @@ _RING_SLACK = 0.06  # Of a ring's size, besides: its ends overshoot, and its out
 _SPILL = 0.15  # Of a blank's size: writing runs over its frame.
 
 
-def answer_zone(key: Key, figures: tuple[Figure, ...], canvas: Canvas, hollow: bool) -> Mask:
+def answer_zone(key: Key, figures: tuple[Figure, ...], canvas: Canvas, ink: Mask, hollow: bool) -> Mask:
     """Round what the judge read. With `hollow`, only the outline of a mark, so that nothing hides inside a ring."""
     zone = np.zeros(canvas.shape, np.uint8)
 
@@ -33,8 +34,11 @@ def answer_zone(key: Key, figures: tuple[Figure, ...], canvas: Canvas, hollow: b
             cover(figure.points, _STROKE + (key.reach if isinstance(key, PathKey) else 0), closed=False)
     match key:
         case PathKey():
-            for end in filter(None, (key.start_zone, key.end_zone)):
-                cover(end, _STROKE)
+            ends = [grown(canvas.fill(end), _STROKE) for end in (key.start_zone, key.end_zone) if end]
+            on_line = zone.view(bool)
+            for piece in split(ink & np.any(ends, axis=0)) if ends else ():
+                if piece.share_in(on_line):  # The line may run on into the figure at its end.
+                    on_line |= grown(piece.mask_in(canvas.shape), 2)
         case LinksKey():
             for anchor in key.anchors:
                 cover((anchor.point, anchor.point), 2 * _STROKE)

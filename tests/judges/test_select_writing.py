@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from babygen_eval.tasks.keys.select import Option, SelectKey
+from babygen_eval.tasks.keys.select import Option, OptionGrid, SelectKey
 from babygen_eval.tasks.procedural import make_puzzle
 from tests.judges.select_drawings import (
     BLACK,
@@ -122,6 +122,40 @@ def test_a_frame_that_comes_back_out_of_place_rings_nothing():
         return lambda page: cv2.rectangle(page, (inset, inset), (800 - inset, 760 - inset), colour, 4)
 
     assert worksheet("B", frame(14)).judge(frame(14, (255, 255, 255)), frame(34), ring(B)).reason == "match"
+
+
+@pytest.fixture(scope="module")
+def cells():
+    """Rows of dark cells, the centres of those, and that of a white one beside the first."""
+    page, dark = np.full((640, 640, 3), 255, np.uint8), [(row, column) for row in (2, 4) for column in range(2, 7)]
+    for row, column in np.ndindex(7, 7):
+        corner = np.array([40 + 80 * column, 40 + 80 * row])
+        cv2.rectangle(page, corner, corner + 80, (100, 60, 140) if (row + 1, column + 1) in dark else (255,) * 3, -1)
+        cv2.rectangle(page, corner, corner + 80, BLACK, 2)
+    grid = OptionGrid(rows=7, columns=7, first=square((80, 80), 40), last=square((560, 560), 40), right=dark)
+    return Worksheet(page, SelectKey(size=(640, 640), grid=grid)), [(80 * c, 80 * r) for r, c in dark], (80, 160)
+
+
+def test_a_translucent_pen_is_one_pen_on_dark_and_on_white(cells):
+    sheet, dark, white = cells
+
+    def marker(centres):
+        def draw(page):
+            inked = page.copy()
+            for centre in centres:
+                ring(centre, (40, 40), (255, 110, 0), width=6)(inked)
+            cv2.addWeighted(inked, 0.6, page, 0.4, 0, page)
+
+        return draw
+
+    assert [sheet.judge(marker(each)).reason for each in (dark, [*dark, white])] == ["match", "extra_marks"]
+
+
+def test_a_derived_key_doubts_a_ring_round_a_dark_cell_and_an_empty_one(cells):
+    sheet, dark, white = cells
+    rings = [ring(centre, (30, 30)) for centre in dark]
+    key, both = sheet.derive(*rings), ring((white[0] + 40, white[1]), (78, 36))
+    assert [sheet.judge(*each, key=key).verdict for each in (rings, [both, *rings[1:]])] == ["correct", "ambiguous"]
 
 
 def test_the_dots_of_a_frame_are_no_options_of_a_derived_key():

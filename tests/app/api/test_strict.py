@@ -9,6 +9,7 @@ from babygen_eval.tasks.instructions import PENS, Instruction, read_instruction
 from babygen_eval.tasks.io.pictures import load_picture
 from babygen_eval.tasks.simulator import TRICKS, Pen, answer_image, play_trick, repaint, select
 from babygen_eval.tasks.simulator.hand import Hand
+from babygen_eval.tasks.simulator.typeface import print_text
 
 
 @pytest.mark.parametrize("family", ["find_all", "maze", "match_pairs", "count_objects", "colour_by_legend"])
@@ -57,6 +58,15 @@ def test_the_worst_right_answer_beats_the_best_wrong_one():
     nearly = select.draw(puzzle.picture, puzzle.key, select.right(puzzle.key, Hand())[1:], Hand(None, Pen()))
     right, wrong = Reward(strict=True)(puzzle, [spoilt, nearly])
     assert right.verdict == "correct" and wrong.answer_score > right.score >= 0.5 > wrong.score > 0
+
+
+def test_a_line_may_run_on_into_its_goal_but_no_caption_may_stand_there():
+    puzzle = make_puzzle("maze", seed=7, difficulty=4)
+    right, goal = answer_image(puzzle.picture, puzzle.key, puzzle.prompt), puzzle.key.end_zone
+    end, low = np.int32(puzzle.key.nodes["end"]), np.int32((goal.centre.x, goal.bottom - 8))
+    run_on, written = cv2.line(right.copy(), end, low, PENS["red"], 5), right.copy()
+    print_text(written, "No", (low - (18, 0)).tolist(), PENS["blue"], 26, 700)
+    assert [each.score for each in Reward(strict=True)(puzzle, [run_on, written])] == [1, 0.8]
 
 
 def test_more_damage_never_pays(shadows):

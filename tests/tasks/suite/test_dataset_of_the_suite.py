@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from babygen_eval.tasks.instructions import PENS, read_instruction
 from babygen_eval.tasks.io.dataset import load_dataset
 from babygen_eval.tasks.io.pictures import load_picture
+from babygen_eval.tasks.keys.fingerprint import matches
 from babygen_eval.tasks.keys.storage import load_key
 from babygen_eval.tasks.procedural import SUITE, WORKSHEETS, make_puzzle, write_dataset
 from babygen_eval.tasks.procedural.families import suite_turns
@@ -25,6 +27,15 @@ def test_a_smaller_suite_has_every_subtype_and_nearly_those_proportions(count):
     taken = Counter(suite_turns()[:count])
     assert taken.keys() == SUITE.keys()
     assert all(abs(taken[name] - count * family.tasks / 280) < 1.5 for name, family in SUITE.items())
+
+
+def test_a_family_and_a_seed_keep_their_puzzle():
+    released = list(map(json.loads, Path(__file__).with_name("released.jsonl").read_text("utf-8").splitlines()))
+    assert {then["family"] for then in released} == SUITE.keys()
+    for then in released:
+        now = make_puzzle(then["family"], then["seed"], then["difficulty"])
+        assert (now.prompt, [*now.key.size]) == (then["prompt"], then["size"])
+        assert matches(then["fingerprint"], now.picture), then["family"]
 
 
 def assert_answers_are_in_the_prompts_pen(tasks):
