@@ -14,6 +14,7 @@ from babygen_eval.tasks.keys.storage import BUNDLED, bundled_key_file
 # The modules and packages whose code decides a verdict.
 JUDGING_MODULES = (
     "babygen_eval.judges",
+    "babygen_eval.tasks.instructions",
     "babygen_eval.tasks.keys",
     "babygen_eval.tasks.kinds",
     "babygen_eval.tasks.io.animations",

@@ -26,7 +26,7 @@ def test_the_keyed_route_is_clearly_best_in_stops_and_in_length(seed, difficulty
     stations = np.array(landmarks["stations"])
     tracks = read_tracks(picture, stations, landmarks["colours"], landmarks["field"])
     assert sum(map(len, tracks.values())) == 2 * len(key.edges)
-    names = re.search(r"(?:from|stations) (?:station )?'?(\w+)'? (?:station )?(?:to|and) (?:station )?'?(\w+)", prompt)
+    names = re.search(r"(?:from|Find) (?:station )?'?(\w+)'? (?:station )?(?:to|and) (?:station )?'?(\w+)", prompt)
     start, end = (station_named(picture, name, landmarks["names"], stations) for name in names.groups())
 
     best, *others = sorted(routes(tracks, [start], [], end), key=len)
