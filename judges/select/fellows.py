@@ -30,7 +30,7 @@ _PAINTED = 0.92  # Share of the shape's hull under ink, from which any stroke wo
 def with_fellows(placements: list[Placement], layout: Layout, seen: Observation) -> list[Placement]:
     """Each mark so found stands for whatever else was read on its option."""
     signs = [each for each in placements if each.targets and each.mark.form in SIGNS]
-    if layout.sticks or len(signs) < CROWD:
+    if layout.sticks or len(signs) < CROWD or not seen.pens:  # Pale highlights are not ink, and have no pen.
         return placements
     usual = usual_mark([each.mark for each in signs])
     kept = [each for each in signs if each.mark.form == usual.form and each.mark.size > LIKE * usual.size]

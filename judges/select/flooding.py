@@ -19,6 +19,8 @@ _SCRIBBLE = 0.8  # Length of unexplained curves, in sides of the puzzle. An arro
 _TURNS = 0.2  # Of a ring's width: the band in which its second turn runs.
 _SAME_INK = 70  # Colour levels between the pixels of one pen.
 _TRACED = 0.6  # Share of the print's edges under ink.
+_SLENDER = 2.5  # Length over width of a ring along a stick.
+_HUGGING = 0.85  # Share of the ink that lies by the print. The tightest rings have 0.6.
 _SPECK = 8  # Pixels.
 _NOISE = 600  # Pieces of ink. A hundred numbered rings in crayon make fewer.
 
@@ -40,6 +42,14 @@ def is_traced(seen: Observation) -> bool:
     beside = grown(seen.ink, 3) & ~grown(bare, 1)
     covered = (seen.ink | (beside & seen.pens[0].hidden) if seen.pens else seen.ink)[seen.canvas.inside]
     return bool(np.count_nonzero(edges & covered) > _TRACED * np.count_nonzero(edges))
+
+
+def is_outlined(marks: list[Mark], seen: Observation) -> bool:
+    """Whether slender rings are only the outlines of the sticks. A drawn one bows out, and leaves paper within."""
+    slender = [mark for mark in marks if mark.form == "ring" and mark.sides[1] > _SLENDER * mark.sides[0]]
+    if 2 * len(slender) <= len(marks):
+        return False
+    return bool(np.count_nonzero(seen.ink & grown(~seen.sheet.paper, 3)) > _HUGGING * np.count_nonzero(seen.ink))
 
 
 def is_flooded(marks: list[Mark], layout: Layout, seen: Observation) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from babygen_eval.judges.select.assignment import Placement, place
 from babygen_eval.judges.select.colours import is_red, is_vivid, same_pen
 from babygen_eval.judges.select.fellows import with_fellows
-from babygen_eval.judges.select.flooding import is_flooded, is_noise, is_traced
+from babygen_eval.judges.select.flooding import is_flooded, is_noise, is_outlined, is_traced
 from babygen_eval.judges.select.layout import Layout, Target
 from babygen_eval.judges.select.mark import AREAS, CROWD, LIKE, OVAL, SIGNS, Mark, ink_besides, usual_mark
 from babygen_eval.judges.select.piece import Piece, match_piece
@@ -42,6 +42,8 @@ def read(layout: Layout, seen: Observation) -> Reading:
     if is_noise(seen) or (layout.sticks and is_traced(seen)):
         return Reading(flooded=True)
     marks = find_marks(seen, layout.sticks)
+    if layout.sticks and is_outlined(marks, seen):
+        return Reading(flooded=True)
     placed = [placed_on(layout, mark) for mark in marks]
     placed = [each for each in placed if each.candidates or each.mark.form not in ("blot", "cross")]
     placed = without_words([each for each in placed if not is_repainting(each.mark, seen)], layout, seen)

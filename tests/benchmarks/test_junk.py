@@ -7,6 +7,7 @@ from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import load_dataset
 from babygen_eval.tasks.procedural import FAMILIES, SUITE, make_puzzle
 from babygen_eval.tasks.simulator import JUNK, draw_junk
+from benchmarks.common import load_tasks
 from benchmarks.junk import Recipe, search
 
 
@@ -37,6 +38,11 @@ def test_junk_follows_its_seed_and_leaves_the_puzzle_alone(family):
 def test_unknown_junk_is_refused():
     with pytest.raises(InputError, match="no junk 'doodle'"):
         draw_junk(make_puzzle("maze", 0).picture, "doodle", np.random.default_rng(0))
+
+
+def test_traced_matches_are_not_ringed(shared):
+    (task,) = (task for task in load_tasks(shared / "babyvision-gen") if task.id == 5085)
+    assert not search(task, 1007, ["traced_print"])[0].rewarded
 
 
 def test_the_deepest_tile_of_a_mosaic_is_no_mark(shared):

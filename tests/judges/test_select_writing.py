@@ -1,9 +1,12 @@
 """Telling marks from the writing beside them, and from print that they cross or that has moved."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 
+from babygen_eval.judges.select import judge
 from babygen_eval.tasks.keys.select import Option, OptionGrid, SelectKey
 from babygen_eval.tasks.procedural import make_puzzle
 from tests.judges.select_drawings import (
@@ -149,6 +152,21 @@ def test_a_translucent_pen_is_one_pen_on_dark_and_on_white(cells):
         return draw
 
     assert [sheet.judge(marker(each)).reason for each in (dark, [*dark, white])] == ["match", "extra_marks"]
+
+
+def test_a_crowd_of_highlights_too_pale_to_be_ink_is_read():
+    page, grid = np.full((500, 900, 3), 255, np.uint8), [(100 + 175 * (n % 5), 130 + 240 * (n // 5)) for n in range(10)]
+    for number, centre in enumerate(grid):
+        write(page, str(number), np.add(centre, (-14, 18)).tolist(), size=50)
+    options = tuple(Option(name=str(at), figure=square(at, 40), role="right") for at in grid)
+
+    def highlights(page):
+        for x, y in grid:
+            page[y - 50 : y + 50, x - 50 : x + 50] = page[y - 50 : y + 50, x - 50 : x + 50] * (1, 0.88, 0.88)
+
+    sheet = Worksheet(page, SelectKey(size=(900, 500), options=options))
+    seen = replace(sheet.seen(highlights), ink=np.zeros(sheet.sheet.canvas.shape, bool))
+    assert judge(sheet.key, seen).reason == "match"
 
 
 def test_a_derived_key_doubts_a_ring_round_a_dark_cell_and_an_empty_one(cells):
