@@ -8,12 +8,13 @@ from babygen_eval.tasks import procedural
 from babygen_eval.tasks.io.dataset import Dataset
 
 
-def load_dataset(source: StrPath | None = None) -> Dataset:
+def load_dataset(source: StrPath | None = None, *, key_dir: StrPath | None = None) -> Dataset:
     """Read a dataset's folder, ``meta_data.jsonl``, zip or Parquet file; by default, the fetched benchmark.
 
     Each of its `tasks` has an `id`, `type`, `subtype`, `prompt`, `kind`, and the puzzle's path in `image`.
+    The keys in `key_dir` outrank all others wherever these tasks are judged.
     """
-    return open_dataset(None if source is None else Path(source))
+    return open_dataset(None if source is None else Path(source), None if key_dir is None else Path(key_dir))
 
 
 def make_puzzle(family: str, *, seed: int, difficulty: int = 2) -> procedural.Puzzle:

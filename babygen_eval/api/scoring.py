@@ -10,6 +10,7 @@ from babygen_eval.api.results import Results
 from babygen_eval.fidelity.settings import Net, choose_lpips
 from babygen_eval.pipeline import score as pipeline
 from babygen_eval.runtime.progress import progress_if_watched
+from babygen_eval.store.key_files import with_key_dir
 from babygen_eval.store.vlm_run import VlmMode, VlmProtocol
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import Dataset, TaskId
@@ -22,6 +23,7 @@ def score_outputs(
     *,
     out: StrPath,
     keys: Keys = "auto",
+    key_dir: StrPath | None = None,
     only_model: str | Iterable[str] | None = None,
     name: str | None = None,
     task: TaskId | Iterable[TaskId] | None = None,
@@ -56,7 +58,8 @@ def score_outputs(
     check_count("workers", workers)
     if not isinstance(vlm_rubric, str | PathLike | None):
         raise InputError("vlm_rubric must name a text file, or be 'FILE.py:FUNCTION'")
-    dataset, chosen = as_dataset(data), choose_tasks(task, subtype, limit, sample)
+    dataset = with_key_dir(as_dataset(data), None if key_dir is None else Path(key_dir))
+    chosen = choose_tasks(task, subtype, limit, sample)
     rubric = load_rubric(None if vlm_rubric is None else Path(vlm_rubric), dataset, chosen)
     max_tokens = None if vlm_max_tokens is None else int(vlm_max_tokens)
     settings = pipeline.ScoreSettings(

@@ -1,4 +1,4 @@
-"""``babygen data fetch``, ``check`` and ``make``."""
+"""``babygen data fetch``, ``check``, ``keys`` and ``make``."""
 
 import json
 from pathlib import Path
@@ -6,9 +6,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from babygen_eval.cli.options import AsJson, Workers
+from babygen_eval.cli.options import AsJson, KeyDir, TaskIds, Workers, task_filter
 
-app = typer.Typer(no_args_is_help=True, help="Fetch the benchmark, check a dataset, or make new puzzles.")
+app = typer.Typer(
+    no_args_is_help=True, help="Fetch the benchmark, check a dataset, write its keys, or make new puzzles."
+)
 
 
 @app.command()
@@ -27,6 +29,7 @@ def fetch(url: Annotated[str | None, typer.Option(help="A mirror of the official
 def check(
     data: Annotated[Path | None, typer.Argument(help="The dataset. Default: the fetched one.")] = None,
     out: Annotated[Path, typer.Option(help="The page to write, or a folder for it.")] = Path("data-check.html"),
+    key_dir: KeyDir = None,
     workers: Workers = None,
     as_json: AsJson = False,
 ) -> None:
@@ -38,7 +41,7 @@ def check(
     from babygen_eval.runtime.workers import usable_cores
 
     with progress_bars() as progress:
-        found = check_dataset(dataset_path(data), workers or min(usable_cores(), 8), progress)
+        found = check_dataset(dataset_path(data), workers or min(usable_cores(), 8), progress, key_dir)
     page = out if out.suffix.lower() in (".html", ".htm") else out / "data-check.html"
     write_check_page(page, found)
     if as_json:
@@ -48,6 +51,32 @@ def check(
             say(line)
     if found.problems:
         raise typer.Exit(2 if found.duplicates else 1)
+
+
+@app.command("keys")
+def write_keys(
+    out: Annotated[Path, typer.Option(help="The folder to write, one TASK.json a key.")],
+    data: Annotated[Path | None, typer.Argument(help="The dataset. Default: the fetched one.")] = None,
+    keys: Annotated[Literal["auto", "derived"], typer.Option(help="Which keys, as for score.")] = "auto",
+    task: TaskIds = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace keys that are there, and differ.")] = False,
+    workers: Workers = None,
+) -> None:
+    """Write each task's key as JSON, to edit and then pass as --key-dir."""
+    from babygen_eval.cli.terminal import say
+    from babygen_eval.pipeline.data import open_dataset
+    from babygen_eval.pipeline.keys import export_keys
+    from babygen_eval.runtime.progress import progress_bars
+
+    tasks = task_filter(task, None, None, None).apply(open_dataset(data).tasks)
+    with progress_bars() as progress:
+        exported = export_keys(tasks, out, keys == "derived", overwrite, workers, progress)
+    for label, lines in (("note", exported.notes), ("error", exported.errors)):
+        for line in lines:
+            say(f"{label}: {line}", stderr=True)
+    say(f"Wrote {exported.written} key(s) to {out}")
+    if exported.errors:
+        raise typer.Exit(1)
 
 
 @app.command()

@@ -12,6 +12,9 @@ Data = Annotated[
     Path | None,
     typer.Option("--data", help="Dataset: a folder, its meta_data.jsonl, a zip or Parquet. Default: the fetched one."),
 ]
+KeyDir = Annotated[
+    Path | None, typer.Option("--key-dir", help="Keys that outrank all others, from `data keys` or the viewer.")
+]
 Limit = Annotated[int | None, typer.Option("--limit", min=1, help="Only the first N tasks.")]
 Sample = Annotated[
     int | None, typer.Option("--sample", min=1, help="Only N tasks, with subtypes in proportion; always the same ones.")

@@ -39,6 +39,8 @@ def run(*, out: Path, generated: Path | None, **options: Any) -> None:
     from babygen_eval.vlm.settings import choose_vlm, load_rubric
 
     generated = generated or out / "generated"
+    if options["key_dir"]:  # A faulty key is told before any output is paid for.
+        open_dataset(options["data"], options["key_dir"])
     rubric = None
     if options["vlm_rubric"]:
         chosen = task_filter(options["task"], options["subtype"], options["limit"], options["sample"])

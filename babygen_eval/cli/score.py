@@ -8,6 +8,7 @@ import typer
 from babygen_eval.cli.options import (
     AsJson,
     Data,
+    KeyDir,
     Limit,
     RayAddress,
     Sample,
@@ -34,6 +35,7 @@ def score(
         Literal["auto", "derived"],
         typer.Option(help="auto: the dataset's key, else the bundled one, else one derived from the answer image."),
     ] = "auto",
+    key_dir: KeyDir = None,
     only_model: Annotated[list[str] | None, typer.Option(help="Only this model's folder; repeatable.")] = None,
     name: Annotated[str | None, typer.Option(help="The model's name in the results. Default: its folder's.")] = None,
     limit: Limit = None,
@@ -89,7 +91,7 @@ def score(
     from babygen_eval.runtime.shards import Shard
     from babygen_eval.vlm.settings import choose_vlm, load_rubric
 
-    dataset, chosen = open_dataset(data), task_filter(task, subtype, limit, sample)
+    dataset, chosen = open_dataset(data, key_dir), task_filter(task, subtype, limit, sample)
     rubric = load_rubric(vlm_rubric, dataset, chosen)
     settings = ScoreSettings(
         derive_keys=keys == "derived",

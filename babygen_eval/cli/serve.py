@@ -5,11 +5,14 @@ from typing import Annotated
 
 import typer
 
+from babygen_eval.cli.options import KeyDir
+
 
 def serve(
     data: Annotated[
         Path | None, typer.Option(help="The dataset that task ids belong to. Default: the fetched one, if any.")
     ] = None,
+    key_dir: KeyDir = None,
     host: Annotated[str, typer.Option(help="Any but loopback needs a token in BABYGEN_SERVE_TOKEN.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any.")] = 8281,
     workers: Annotated[int | None, typer.Option(min=1, help="Processes. Default: one a core, up to 16.")] = None,
@@ -30,7 +33,7 @@ def serve(
     from babygen_eval.serve.app import RewardService
     from babygen_eval.serve.server import listen, serve_forever
 
-    tasks = open_dataset(data).tasks if data or fetched_folder().is_dir() else ()
+    tasks = open_dataset(data, key_dir).tasks if data or key_dir or fetched_folder().is_dir() else ()
     settings = RewardSettings(cache_size=cache_size, device=choose_device(device, repays_torch=True), strict=strict)
     listener, workers = listen(host, port), workers or min(usable_cores(), WORKERS_PER_GPU)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

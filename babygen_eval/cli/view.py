@@ -10,12 +10,15 @@ def view(
     results: Annotated[Path, typer.Argument(help="A results folder: ours, or the official toolkit's.")],
     data: Annotated[Path | None, typer.Option(help="The dataset, if it has moved since scoring.")] = None,
     generated: Annotated[Path | None, typer.Option(help="The outputs, if they have moved since scoring.")] = None,
+    key_dir: Annotated[
+        Path | None, typer.Option(help="Where mended keys are saved. Default: the scoring's, else RESULTS/keys.")
+    ] = None,
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, help="On 127.0.0.1; 0 takes any. Default: 8280 if it is free.")
     ] = None,
     open_browser: Annotated[bool, typer.Option("--open/--no-open", help="Open the page in a browser.")] = True,
 ) -> None:
-    """Inspect overlays, overrule verdicts and audit the judge, on a local page."""
+    """Inspect overlays, overrule verdicts, mend keys and audit the judge, on a local page."""
     import gc
 
     gc.disable()  # Start-up makes no garbage, and searching the rows for some would triple the time to read them.
@@ -34,7 +37,7 @@ def view(
     from babygen_eval.view.writeback import WriteBack
 
     live = LiveResults(results)
-    sources = Sources(live.snapshot().results, open_dataset(data) if data else None, generated)
+    sources = Sources(live.snapshot().results, open_dataset(data) if data else None, generated, key_dir)
     write_back = WriteBack(live, sources)
     viewer = Viewer(live, sources, write_back)
     gc.freeze()

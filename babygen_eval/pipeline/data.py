@@ -7,6 +7,7 @@ from pathlib import Path
 from babygen_eval.pipeline.fetch import fetched_folder
 from babygen_eval.runtime.progress import Progress
 from babygen_eval.runtime.workers import map_in_processes, usable_cores
+from babygen_eval.store.key_files import with_key_dir
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import Dataset, load_dataset
 
@@ -22,8 +23,8 @@ def dataset_path(named: Path | None) -> Path:
     return fetched_folder()
 
 
-def open_dataset(named: Path | None) -> Dataset:
-    return load_dataset(dataset_path(named))
+def open_dataset(named: Path | None, key_dir: Path | None = None) -> Dataset:
+    return with_key_dir(load_dataset(dataset_path(named)), key_dir)
 
 
 def make_dataset(

@@ -9,11 +9,13 @@ from babygen_eval.judges.evidence import Evidence
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.report.formats.html import render
 from babygen_eval.report.overlay import draw_overlay
+from babygen_eval.report.tables import some_of
 from babygen_eval.runtime.progress import Progress
 from babygen_eval.runtime.workers import map_in_processes
 from babygen_eval.scoring.answers import PreparedTask, prepare_task
+from babygen_eval.store.key_files import unused_keys, with_key_dir
 from babygen_eval.tasks.errors import InputError, MediaError
-from babygen_eval.tasks.io.dataset import Task, TaskId, find_meta_file, read_tasks
+from babygen_eval.tasks.io.dataset import Dataset, Task, TaskId, find_meta_file, read_tasks
 from babygen_eval.tasks.io.files import write_atomically
 from babygen_eval.tasks.io.pictures import Picture, encode_picture, load_picture
 from babygen_eval.tasks.keys.drawing import draw_key
@@ -26,7 +28,7 @@ _PICTURE_SIDE = 640
 class TaskCheck:
     task: Task
     source: str | None = None  # Of the key; None if there is none.
-    answer: str = "absent"  # The key's verdict on the answer image, or absent, or unreadable.
+    answer: str = "absent"  # The key's verdict on the answer image, or absent, unreadable or overruled.
     problem: str | None = None
     notes: tuple[str, ...] = ()
     pictures: tuple[str, ...] = ()  # JPEG in base64: the key on its puzzle, and an answer image that it does not pass.
@@ -36,6 +38,7 @@ class TaskCheck:
 class DataCheck:
     tasks: list[TaskCheck]
     duplicates: list[str]
+    notes: list[str]
 
     @property
     def problems(self) -> list[str]:
@@ -46,13 +49,15 @@ class DataCheck:
         sources, answers = Counter(each.source for each in self.tasks), Counter(each.answer for each in self.tasks)
         return {
             "tasks": len(self.tasks),
-            "keys_bound": sources["bundled"] + sources["dataset"],
+            "keys_bound": sources["bundled"] + sources["dataset"] + sources["custom"],
+            "keys_custom": sources["custom"],
             "keys_derived": sources["derived"],
             "without_key": sources[None],
             "answer_images_absent": answers["absent"],
             "answer_images_passed": answers["correct"],
             "answer_images_unclear": answers["ambiguous"],
             "conflicts": answers["incorrect"],
+            "answer_images_overruled": answers["overruled"],
         }
 
     def findings(self) -> list[str]:
@@ -61,6 +66,10 @@ class DataCheck:
             f"{count['tasks']} tasks: {count['keys_bound']} keys bound, {count['keys_derived']} derived from "
             f"answer images, {count['without_key']} without a key."
         ]
+        if custom := [str(each.task.id) for each in self.tasks if each.source == "custom"]:
+            overruled = f"; they overrule {count['answer_images_overruled']} answer image(s)"
+            lines.append(f"{len(custom)} key(s) are custom, from --key-dir ({some_of(custom)}){overruled}.")
+        lines += self.notes
         if count["answer_images_absent"] == count["tasks"]:
             return [*lines, "The answer images are absent, so no key was checked against one."]
         return [
@@ -70,7 +79,7 @@ class DataCheck:
         ]
 
 
-def check_dataset(source: Path, workers: int, progress: Progress) -> DataCheck:
+def check_dataset(source: Path, workers: int, progress: Progress, key_dir: Path | None = None) -> DataCheck:
     tasks: dict[TaskId, Task] = {}
     duplicates = []
     for place, task in read_tasks(find_meta_file(source)):
@@ -79,12 +88,13 @@ def check_dataset(source: Path, workers: int, progress: Progress) -> DataCheck:
         tasks.setdefault(task.id, task)
     if not tasks:
         raise InputError(f"{source}: holds no tasks")
+    keyed = with_key_dir(Dataset(source, tuple(tasks.values())), key_dir).tasks
     found: dict[Task, TaskCheck] = {}
-    for task, checked in map_in_processes(check_task, list(tasks.values()), workers):
+    for task, checked in map_in_processes(check_task, keyed, workers):
         checked = checked or TaskCheck(task, problem="The worker process died on this task.")
         found[task] = checked if checked.problem or len(found) < _MAX_PICTURED_TASKS else replace(checked, pictures=())
         progress("Checking", len(found), len(tasks))
-    return DataCheck([found[task] for task in tasks.values()], duplicates)
+    return DataCheck([found[task] for task in keyed], duplicates, unused_keys(key_dir, keyed) if key_dir else [])
 
 
 def check_task(task: Task) -> TaskCheck:
@@ -119,7 +129,9 @@ def _check_answer_image(checked: TaskCheck, prepared: PreparedTask, path: Path) 
         return checked
     overlay = draw_overlay(Evidence.of(seen, judgement), seen.output, zoom=1.1)
     checked = replace(checked, pictures=(*checked.pictures, _base64_jpeg(overlay)))
-    if judgement.verdict == "incorrect":
+    if judgement.verdict == "incorrect" and prepared.source == "custom":
+        checked = replace(checked, answer="overruled")
+    elif judgement.verdict == "incorrect":
         return replace(checked, problem=f"in conflict; on its answer image: {judgement.explanation}")
     return replace(checked, notes=(*checked.notes, f"On its answer image: {judgement.explanation}"))
 

@@ -12,7 +12,7 @@ from babygen_eval.report.publish import write_joint_summary, write_summary
 from babygen_eval.report.tables import TITLE
 from babygen_eval.runtime.progress import Progress, no_progress
 from babygen_eval.stats.summary import Summary
-from babygen_eval.store.locks import lock_folder
+from babygen_eval.store.locks import lock_as_command
 from babygen_eval.store.official import official_files, set_aside_official
 from babygen_eval.store.results import EVAL_NAME, open_results
 from babygen_eval.tasks.errors import InputError, import_extra
@@ -64,7 +64,7 @@ def write_report(
         raise InputError(f"{out}: holds results of its own, whose summary would be replaced; choose another --out")
     if figure:
         import_extra("matplotlib", "charts")
-    with lock_folder(out):
+    with lock_as_command(out):
         analysis = compare_folders(paths, dataset, published, baseline)
         examples = choose_examples(analysis, figure, dataset)
         notes = _write_summaries(out, analysis, overwrite) + write_analysis(out, analysis, charts, examples, progress)

@@ -10,11 +10,12 @@ from babygen_eval.runtime.progress import Progress, no_progress
 from babygen_eval.scoring.continuity import displaced_rounds, gone_rounds
 from babygen_eval.scoring.scope import Selection
 from babygen_eval.stats.summary import Summary
-from babygen_eval.store.locks import lock_folder
+from babygen_eval.store.locks import lock_as_command, lock_folder
 from babygen_eval.store.manifest import Manifest
 from babygen_eval.store.merging import merge_scoring, retire_rounds
 from babygen_eval.store.official import protect_official_results
 from babygen_eval.store.results import open_results
+from babygen_eval.store.reviews import read_reviews
 from babygen_eval.store.rows import LocatedRow
 from babygen_eval.tasks.io.dataset import TaskId
 
@@ -58,7 +59,12 @@ class ResultsWriter:
         """Save the rows, and write what follows from them."""
         with self._shard_lock():
             self._save()
-            return publish(self.results, report, overlays, workers, progress)
+            summary = publish(self.results, report, overlays, workers, progress)
+            self.results.apply(read_reviews(self._out))  # A person may have gone on while the pictures were drawn.
+            if not self.results.behind:
+                return summary
+            self._save()
+            return publish(self.results, report, None, workers, progress)
 
     def _save(self) -> None:
         started = time.monotonic()
@@ -76,5 +82,5 @@ def open_writer(
     out: Path, manifest: Manifest, selection: Selection, sharded: bool, overwrite: bool, prune: bool
 ) -> Iterator[ResultsWriter]:
     """One command holds the folder throughout. Shards share it: they judge side by side, and take turns to save."""
-    with nullcontext() if sharded else lock_folder(out):
+    with nullcontext() if sharded else lock_as_command(out):
         yield ResultsWriter(out, manifest, selection, sharded, overwrite, prune)

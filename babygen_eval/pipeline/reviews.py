@@ -9,7 +9,7 @@ from pathlib import Path
 
 from babygen_eval.report.publish import publish
 from babygen_eval.runtime.progress import Progress
-from babygen_eval.store.locks import lock_folder
+from babygen_eval.store.locks import lock_as_viewer
 from babygen_eval.store.official import official_files
 from babygen_eval.store.results import Results
 from babygen_eval.store.reviews import Reviews
@@ -26,7 +26,7 @@ def apply_reviews(
 
     Its block lasts while rows are rewritten, and not for the slow report. Raises `InputError` if the folder is busy.
     """
-    with lock_folder(folder):
+    with lock_as_viewer(folder):
         if official := official_files(folder):
             raise InputError(f"{official[0]}: written by another tool")
         with read_current() as (results, reviews):

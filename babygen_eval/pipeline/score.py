@@ -18,6 +18,7 @@ from babygen_eval.scoring.continuity import changed_verdicts, check_puzzles
 from babygen_eval.scoring.plan import Job, plan_scoring
 from babygen_eval.scoring.scope import describe_scoring, select_rounds
 from babygen_eval.stats.summary import Summary
+from babygen_eval.store.key_files import DEFAULT_KEY_DIR, keys_in, unused_keys
 from babygen_eval.store.official import protect_official_results
 from babygen_eval.store.results import Results
 from babygen_eval.store.rows import LocatedRow, Row
@@ -110,6 +111,7 @@ def score_outputs(
     with open_writer(
         out, manifest, selection, settings.shard is not None, settings.overwrite, settings.prune
     ) as writer:
+        key_notes = _notes_on_key_dir(writer.results, dataset)
         plan = plan_scoring(writer.results, selection.rounds, tasks, settings.derive_keys)
         changes: list[tuple[Row | None, Row]] = []
         try:
@@ -123,13 +125,21 @@ def score_outputs(
         summary = writer.publish(settings.report, settings.overlays, settings.workers_for(len(writer.rows)), progress)
     if fault:
         raise fault
-    notes = selection.notes + changed_verdicts(changes)
+    notes = key_notes + selection.notes + changed_verdicts(changes)
     if writer.dropped:
         notes.append(f"Dropped the earlier rows of {some_of(['/'.join(each) for each in writer.dropped])}.")
     if not settings.report and plan.jobs and (out / REPORT_NAME).exists():
         notes.append(f"{out / REPORT_NAME} is from an earlier scoring.")
     errors = [each for each in writer.results.as_saved(writer.rows) if each.row.verdict == "error"]
     return Scored(writer.results, summary, sum(len(job.outputs) for job in plan.jobs), plan.reused, errors, notes)
+
+
+def _notes_on_key_dir(before: Results, dataset: Dataset) -> list[str]:
+    """Mended keys that are passed over would change the figures in silence."""
+    if dataset.key_dir:
+        return unused_keys(dataset.key_dir, dataset.tasks)
+    folder = before.key_dir() or before.folder / DEFAULT_KEY_DIR
+    return [f"The keys in {folder} were not used; pass it as --key-dir to use them."] if keys_in(folder) else []
 
 
 def _run_optional_steps(

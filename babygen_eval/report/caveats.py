@@ -25,7 +25,8 @@ def chance_note(summary: Summary) -> str:
 
 
 def caveats(summary: Summary) -> list[str]:
-    notes = [note for name in summary.models for note in _coverage_notes(summary, name)]
+    notes = lapsed_verdicts(summary) + _custom_keys(summary)
+    notes += [note for name in summary.models for note in _coverage_notes(summary, name)]
     notes += vlm_notes(summary.vlm) if summary.vlm else []
     notes += [f"Task {task} is in conflict; on its answer image: {why}" for task, why in summary.key_conflicts.items()]
     if warnings := list(summary.key_warnings.values()):
@@ -48,6 +49,18 @@ def caveats(summary: Summary) -> list[str]:
     if len(summary.judge_versions) > 1:
         notes.append("Rows come from different versions of the judge; score every model again to compare them.")
     return notes
+
+
+def lapsed_verdicts(summary: Summary) -> list[str]:
+    places = [f"{model}/{name} task {row.task_id}" for model, name, row in summary.lapsed]
+    said = f"{len(places)} verdict(s) of a person were on an earlier version of the output, and no longer count"
+    return [f"{said}: {some_of(places)}"] if places else []
+
+
+def _custom_keys(summary: Summary) -> list[str]:
+    tasks = [str(task) for task in summary.custom_keys]
+    folder = summary.key_dir or "of an earlier scoring"
+    return [f"{len(tasks)} task(s) have a custom key, from --key-dir {folder}: {some_of(tasks)}"] if tasks else []
 
 
 def _coverage_notes(summary: Summary, name: str) -> list[str]:

@@ -57,6 +57,7 @@ def _keys(run: Run) -> str:
     if all(row.format_version is None for row in run.rows):
         return "answer images"
     names = {
+        "custom": f"custom for {len({row.task_id for row in run.rows if row.key_source == 'custom'})} task(s)",
         "bundled": f"bundled {run.summary.keys_version or f'(version {UNKNOWN})'}",
         "dataset": "the dataset's own",
         "derived": "derived from answer images",

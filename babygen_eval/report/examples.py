@@ -8,6 +8,7 @@ from babygen_eval.report.analysis import Analysis
 from babygen_eval.report.leaderboard import model_name
 from babygen_eval.scoring.versions import key_hash
 from babygen_eval.stats.runs import Run
+from babygen_eval.store.key_files import with_custom_keys
 from babygen_eval.store.outputs import judged_picture, video_evidence
 from babygen_eval.store.rows import Row
 from babygen_eval.tasks.errors import InputError, MediaError
@@ -67,7 +68,7 @@ def _judged_task(task_id: TaskId, runs: Sequence[Run], dataset: Dataset | None) 
     if task is None:
         raise InputError(f"--figure {task_id}: {dataset.source} has no such task")
     judged = {row.key_hash for run in runs for row in run.rows if row.task_id == task_id and row.key_hash}
-    if judged and not judged & _hashes(task):
+    if judged and not judged & {each for run in runs for each in _hashes(task, run)}:
         raise InputError(
             f"--figure {task_id}: its puzzle or key in {dataset.source} is not the one that was judged; "
             "pass that as --data, or score again"
@@ -82,15 +83,16 @@ def _scored_data(runs: Sequence[Run]) -> Dataset:
     raise InputError("--figure needs the puzzles, and the results do not lead to them; pass --data")
 
 
-def _hashes(task: Task) -> set[str]:
-    return {key_hash(task, derive) for derive in (False, True)}
+def _hashes(task: Task, run: Run) -> set[str]:
+    variants = {task, *with_custom_keys([task], run.summary.results.key_dir())}
+    return {key_hash(each, derive) for each in variants for derive in (False, True)}
 
 
 def _answer(name: str, run: Run, task: Task) -> Answer:
     round_name, rows = next(iter(run.rounds.items()))
     if (row := rows.get(task.id)) is None:
         return Answer(name, "not scored")
-    if row.key_hash and row.key_hash not in _hashes(task):
+    if row.key_hash and row.key_hash not in _hashes(task, run):
         return Answer(name, "judged on another puzzle or key")
     decision = row.decision
     details = {"vlm": ["by a VLM"], "human": ["by a person"]}.get(decision.by, [])

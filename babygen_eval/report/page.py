@@ -2,10 +2,12 @@
 
 import base64
 import hashlib
+import html
 import json
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import accumulate, zip_longest
 from pathlib import Path
 from typing import Any
@@ -15,12 +17,16 @@ from babygen_eval.report.tables import Document
 from babygen_eval.runtime.progress import Progress
 from babygen_eval.store.results import Results
 from babygen_eval.store.rows import LocatedRow, Row
+from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.io.dataset import load_dataset
 from babygen_eval.tasks.io.files import write_atomically
 
 MOST_CARDS = 300
 PICTURE_BUDGET = 18_000_000  # Characters of base64, which keeps the page under 20 MB.
 _CARD_ZOOM = 1.2
 _OVERLAY = re.compile(r'data-overlay="(\w+)" src="data:image/jpeg;base64,([^"]+)"')  # As in gallery.html.
+_PROMPT = re.compile(r'data-prompt="([^"]+)">([^<]*)<')
+_PROMPT_LENGTH = 1000  # Characters; the benchmark's longest has 282.
 
 
 def write_page(
@@ -34,10 +40,11 @@ def write_page(
     """`charts` are SVG, by description. With `results`, the page ends with a sample of their overlays."""
     earlier, gallery = _read_page(path), {}
     if results:
-        # Drawing is slow, and the outputs may have moved, so the overlays of earlier pages are used again.
+        # Drawing is slow, and the outputs may have moved, so what earlier pages hold is used again.
         own = results.folder / path.name
-        drawn = _OVERLAY.findall(earlier + ("" if own == path else _read_page(own)))
-        gallery = _gallery(results, dict(drawn), workers, progress)
+        pages = earlier + ("" if own == path else _read_page(own))
+        gallery = _gallery(results, dict(_OVERLAY.findall(pages)), workers, progress)
+        gallery["prompts"] = {task: html.unescape(text) for task, text in _PROMPT.findall(pages)} | _prompts(results)
     pictures = {description: base64.b64encode(svg).decode() for description, svg in charts.items()}
     page = render("report.html", document=document, charts=pictures, **gallery)
     if page != earlier:
@@ -46,6 +53,17 @@ def write_page(
 
 def _read_page(path: Path) -> str:
     return path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
+
+
+def _prompts(results: Results) -> dict[str, str]:
+    """By task id; none if the dataset has moved."""
+    with suppress(InputError):
+        if path := results.data_path():
+            return {
+                str(task.id): task.prompt[:_PROMPT_LENGTH] + "…" * (len(task.prompt) > _PROMPT_LENGTH)
+                for task in load_dataset(path).tasks
+            }
+    return {}
 
 
 def _gallery(results: Results, overlays: dict[str, str], workers: int, progress: Progress) -> dict[str, Any]:

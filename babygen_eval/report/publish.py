@@ -29,7 +29,8 @@ def publish(
     if report:
         from babygen_eval.report.page import write_page
 
-        write_page(results.folder / REPORT_NAME, summary_document(summary), {}, results, workers, progress)
+        document = summary_document(summary, ranked=True)
+        write_page(results.folder / REPORT_NAME, document, {}, results, workers, progress)
     if overlays:
         _write_overlays(overlays, results, workers, progress)
     return summary

@@ -10,17 +10,19 @@ from babygen_eval.stats.summary import NOTE, Summary
 _COUNTS = ("Accuracy", "At most", "Correct", "Ambiguous", "Error", "Missing")
 
 
-def summary_document(summary: Summary) -> Document:
+def summary_document(summary: Summary, ranked: bool = False) -> Document:
     groups = [_by_group(model, summary.chance, first=not index) for index, model in enumerate(summary.models.values())]
     return Document(
         intro=[f"{NOTE} ± is the sample deviation over rounds.", chance_note(summary), provenance(summary)],
-        tables=[summary_leaderboard(summary), *vlm_tables(summary), by_round(summary), *groups],
+        tables=[summary_leaderboard(summary, ranked), *vlm_tables(summary), by_round(summary), *groups],
         caveats=caveats(summary),
     )
 
 
-def summary_leaderboard(summary: Summary) -> Table:
-    return leaderboard([*summary.models.values(), summary.chance], [summary], ["Rounds", *_COUNTS], marks={})
+def summary_leaderboard(summary: Summary, ranked: bool = False) -> Table:
+    """Models by name and step; or `ranked`, the best first. Chance comes last."""
+    models = sorted(summary.models.values(), key=lambda model: -model.overall.mean if ranked else 0)
+    return leaderboard([*models, summary.chance], [summary], ["Rounds", *_COUNTS], marks={})
 
 
 def by_round(summary: Summary) -> Table:

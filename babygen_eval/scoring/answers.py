@@ -1,4 +1,4 @@
-"""Choose a task's key: the dataset's own, else the bundled one, else one derived from the answer image."""
+"""Choose a task's key: a custom one, the dataset's own, the bundled one, or else one derived from its answer image."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,13 +8,13 @@ from babygen_eval.judges.judgement import Judgement, UnusableAnswerError
 from babygen_eval.judges.probes.rule import CompiledKey
 from babygen_eval.judges.vision.observation import Observation, Registration, observe, restore
 from babygen_eval.judges.vision.sheet import Sheet
+from babygen_eval.store.key_files import fits, key_files
 from babygen_eval.store.rows import KeySource
 from babygen_eval.tasks.errors import InputError, MediaError
 from babygen_eval.tasks.io.dataset import Task
 from babygen_eval.tasks.io.pictures import Picture, load_picture
 from babygen_eval.tasks.keys import Key
-from babygen_eval.tasks.keys.fingerprint import matches
-from babygen_eval.tasks.keys.storage import bundled_key_file, load_key
+from babygen_eval.tasks.keys.storage import load_key
 
 
 class NoKeyError(InputError):
@@ -65,15 +65,12 @@ def prepare_task(task: Task, derive: bool = False) -> PreparedTask:
     """Raises `MediaError` if the puzzle cannot be read, and `NoKeyError` if there is nothing to judge it by."""
     sheet = Sheet(load_picture(task.image))
     warning = None
-    candidates: list[tuple[KeySource, Key]] = []
-    if not derive:
+    for source, path in key_files(task, derive).items():
         try:
-            candidates += [("dataset", load_key(task.key_file))] if task.key_file else []
+            key = load_key(path)
         except InputError as error:
             raise NoKeyError(str(error)) from error
-        candidates += [("bundled", load_key(path))] if (path := bundled_key_file(task.id)) else []
-    for source, key in candidates:
-        if key.fingerprint is None or matches(key.fingerprint, sheet.original):
+        if fits(key, sheet.original):
             prepared = PreparedTask(sheet, sheet.canvas.place(key), source, warning)
             return _checked(prepared, task) if source == "bundled" else prepared
         warning = warning or f"The {source} key of task {task.id} belongs to another picture and was not used."

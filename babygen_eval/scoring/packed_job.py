@@ -32,7 +32,8 @@ class PackedJob:
         folders = {output.path: frame_files(output.path) for output in job.outputs if output.path.is_dir()}
         if any(_size(folder) > _MAX_FILE_BYTES for folder in folders):
             raise InputError("a folder of frames is too large to send")
-        paths = [task.image, task.answer_image, task.key_file, *(o.path for o in job.outputs if o.path not in folders)]
+        paths = [task.image, task.answer_image, task.key_file, task.custom_key]
+        paths += [output.path for output in job.outputs if output.path not in folders]
         sent = chain((path for path in paths if path and path.exists()), *folders.values())
         return cls(job, {path: read_bytes(path, _MAX_FILE_BYTES) for path in sent}, folders, device)
 
@@ -76,6 +77,7 @@ def judge_packed_job(packed: PackedJob) -> list[Row]:
             image=copies.make(task.image),
             answer_image=task.answer_image and copies.make(task.answer_image),
             key_file=task.key_file and copies.make(task.key_file),
+            custom_key=task.custom_key and copies.make(task.custom_key),
         )
         outputs = tuple(replace(output, path=copies.make(output.path)) for output in packed.job.outputs)
         rows = run_job(replace(packed.job, task=task, outputs=outputs), choose_device(packed.device))

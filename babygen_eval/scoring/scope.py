@@ -80,6 +80,7 @@ def describe_scoring(
         judge_version=judge_version(),
         keys="derived" if derive else "auto",
         keys_version=keys_version(),
+        key_dir=relative_path(dataset.key_dir, out) if dataset.key_dir else None,
         filter=task_filter,
         task_ids=tuple(task.id for task in tasks),
         options=count_options(tasks),

@@ -50,6 +50,7 @@ def code_version() -> str:
 def key_hash(task: Task, derive: bool) -> str:
     """Covers all that the task's key is chosen or made from."""
     files = (task.image, task.answer_image, *(() if derive else (task.key_file, bundled_key_file(task.id))))
+    files += (task.custom_key,) if task.custom_key else ()
     parts = [str(task.kind), task.prompt, *(_hash_if_readable(path) for path in files)]
     return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:16]
 

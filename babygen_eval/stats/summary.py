@@ -12,7 +12,7 @@ from babygen_eval.stats.coverage import coverage_of
 from babygen_eval.stats.fidelity import summarise_fidelity
 from babygen_eval.stats.vlm import summarise_vlm
 from babygen_eval.store.results import Results, Rows
-from babygen_eval.store.rows import RESULTS_FORMAT
+from babygen_eval.store.rows import RESULTS_FORMAT, LocatedRow
 from babygen_eval.tasks.io.dataset import TaskId
 
 NOTE = (
@@ -64,6 +64,15 @@ class Summary:
         self.chance = chance_accuracy(self.chances, self.unknown_chances, self.task_ids, known)
         self.judge_versions = sorted({row.judge_version for row in rows if row.judge_version})
         self.key_sources = dict(Counter({row.task_id: row.key_source for row in rows if row.key_source}.values()))
+        self.key_dir = results.manifest.key_dir if results.manifest else None
+        self.custom_keys = list(dict.fromkeys(row.task_id for row in rows if row.key_source == "custom"))
+        self.lapsed = [  # Rows whose output was replaced after a person's verdict.
+            LocatedRow(model, name, row)
+            for model, rounds in self.every_round.items()
+            for name, each in rounds.items()
+            for row in each.values()
+            if row.verdict_lapsed
+        ]
         self.key_conflicts = {row.task_id: row.key_conflict for row in rows if row.key_conflict}
         self.key_warnings = {row.task_id: row.key_warning for row in rows if row.key_warning}
         decisions = (row.decision for row in rows)
@@ -82,8 +91,13 @@ class Summary:
             "judge_versions": self.judge_versions,
             "keys_version": self.keys_version,
             "key_sources": self.key_sources,
+            "key_dir": self.key_dir,
+            "custom_keys": self.custom_keys,
             "key_conflicts": [{"taskId": task, "message": text} for task, text in self.key_conflicts.items()],
             "key_warnings": [{"taskId": task, "message": text} for task, text in self.key_warnings.items()],
+            "lapsed_verdicts": [
+                {"model": model, "round": name, "taskId": row.task_id} for model, name, row in self.lapsed
+            ],
             "vlm_judges": self.vlm_judges,
             "vlm": self.vlm,
             "fidelity": self.fidelity,

@@ -35,6 +35,7 @@ class Manifest(Stored):
     judge_version: str
     keys: str  # auto or derived.
     keys_version: str
+    key_dir: str | None = None  # Of the latest scoring, relative to the results folder.
     filter: str = ""  # Of the latest scoring, as command-line options.
     task_ids: tuple[TaskId, ...]  # Those chosen for the latest scoring.
     options: dict[str, int | None] | None = None  # See `OptionCounts`. None in results that are older than it.

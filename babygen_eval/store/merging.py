@@ -7,19 +7,21 @@ from pathlib import Path
 
 from babygen_eval.store.manifest import Manifest, ModelEntry, relative_path, write_manifest
 from babygen_eval.store.results import EVAL_NAME, Results, RoundName
-from babygen_eval.store.reviews import read_reviews, reviewed
+from babygen_eval.store.reviews import read_reviews, succeeding
 from babygen_eval.store.rows import LocatedRow
 
 
 def merge_scoring(results: Results, manifest: Manifest, rows: Collection[LocatedRow]) -> None:
-    """Write the manifest, and each round that has new rows."""
+    """Write the manifest, and each round that has new rows or new verdicts of a person's."""
     results.manifest = _merged_manifest(results, manifest)
     write_manifest(results.folder, results.manifest)
     reviews = read_reviews(results.folder)
     changed = {(model, round_name) for model, round_name, _ in rows} | _drop_unrequested(results, manifest)
     for model, round_name, row in rows:
-        results.models.setdefault(model, {}).setdefault(round_name, {})[row.task_id] = reviewed(row, reviews)
-    for model, round_name in changed:
+        stored = results.models.setdefault(model, {}).setdefault(round_name, {})
+        stored[row.task_id] = succeeding(stored.get(row.task_id), row, reviews)
+    results.apply(reviews)
+    for model, round_name in changed | results.behind:
         results.save_round(model, round_name)
 
 
@@ -29,6 +31,7 @@ def retire_rounds(results: Results, dropped: Collection[RoundName], gone: Collec
         folder = results.folder / model / round_name
         (folder / EVAL_NAME).unlink()
         del results.models[model][round_name]
+        results.behind.discard((model, round_name))
         with suppress(OSError):  # They may hold outputs too.
             folder.rmdir()
             folder.parent.rmdir()

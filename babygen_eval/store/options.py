@@ -33,8 +33,8 @@ def stored_options(results: Results, task_ids: Iterable[TaskId]) -> OptionCounts
 
 def _options_of(task: Task) -> int | None:
     with suppress(InputError):  # The task's rows name a damaged key.
-        if task.key_file:
-            return _choices(load_key(task.key_file))
+        if path := task.custom_key or task.key_file:
+            return _choices(load_key(path))
         if path := bundled_key_file(task.id):
             return _bundled_options(path)
     return None if task.kind == "select" else 0

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from babygen_eval.store.manifest import Manifest, RoundEntry, read_manifest
-from babygen_eval.store.reviews import read_reviews, reviewed
+from babygen_eval.store.reviews import Reviews, read_reviews, reviewed
 from babygen_eval.store.rows import RESULTS_FORMAT, LocatedRow, Row
 from babygen_eval.store.versioned import check_format
 from babygen_eval.tasks.errors import InputError
@@ -26,6 +26,7 @@ class Results:
     manifest: Manifest | None  # None for the official toolkit's results.
     models: dict[str, dict[str, Rows]] = field(default_factory=dict)  # Model, round, task.
     damaged: list[Path] = field(default_factory=list)  # A file once for each row that could not be read.
+    behind: set[RoundName] = field(default_factory=set)  # Rounds whose files lack a verdict of the review log.
 
     @property
     def task_ids(self) -> list[TaskId]:
@@ -84,6 +85,10 @@ class Results:
     def data_path(self) -> Path | None:
         return (self.folder / self.manifest.data).resolve() if self.manifest else None
 
+    def key_dir(self) -> Path | None:
+        """The ``--key-dir`` of the latest scoring."""
+        return (self.folder / self.manifest.key_dir).resolve() if self.manifest and self.manifest.key_dir else None
+
     def outputs_folder(self, model: str, round_name: str) -> Path | None:
         """Where the round lay when it was scored."""
         entry = self.entry(model, round_name)
@@ -101,21 +106,29 @@ class Results:
             return None
         return (generated or self.folder / entry.generated) / inner
 
+    def apply(self, reviews: Reviews) -> None:
+        for model, rounds in self.models.items():
+            for name, rows in rounds.items():
+                if changed := {task: new for task, row in rows.items() if (new := reviewed(row, reviews)) is not row}:
+                    rows.update(changed)
+                    self.behind.add((model, name))
+
     def save_round(self, model: str, round_name: str) -> None:
         rows = self.models[model][round_name]
         ordered = (rows[task] for task in sorted(rows, key=lambda task: (isinstance(task, str), task)))
         lines = (json.dumps(row.stored(), ensure_ascii=False, separators=(",", ":")) + "\n" for row in ordered)
         write_atomically(self.folder / model / round_name / EVAL_NAME, "".join(lines))
+        self.behind.discard((model, round_name))
 
 
 def open_results(folder: Path) -> Results:
     """Read every round, with people's current verdicts applied. A folder with no results gives empty ones."""
     results = Results(folder, read_manifest(folder))
-    reviews = read_reviews(folder)
     for path in folder.glob(f"*/*/{EVAL_NAME}"):
         if path.parts[-3] != "__MACOSX":
-            rows = {row.task_id: reviewed(row, reviews) for row in _read_round(path, results.damaged)}
+            rows = {row.task_id: row for row in _read_round(path, results.damaged)}
             results.models.setdefault(path.parts[-3], {})[path.parent.name] = rows
+    results.apply(read_reviews(folder))
     return results
 
 

@@ -9,7 +9,7 @@ from babygen_eval.tasks.io.dataset import TaskId, normalise_id
 RESULTS_FORMAT = 1
 TORCHVISION = "torchvision"  # The standard weights of LPIPS.
 Decider = Literal["cv", "vlm", "human"]
-KeySource = Literal["dataset", "bundled", "derived"]
+KeySource = Literal["custom", "dataset", "bundled", "derived"]
 _AUTHORITY: tuple[Decider, ...] = ("cv", "vlm", "human")
 
 
@@ -63,6 +63,15 @@ class Fidelity(Stored):
         return self.net, self.weights, self.method
 
 
+class EarlierReview(Stored):
+    """What a person said of an output that has since been replaced. It decides nothing."""
+
+    output_hash: str
+    verdict: Literal["correct", "incorrect"] | None = None
+    note: str = ""
+    time: str
+
+
 class Row(Stored):
     """The verdict is that of the highest binding opinion: a person's, else a VLM's, else the CV judge's."""
 
@@ -79,6 +88,7 @@ class Row(Stored):
     key_conflict: str | None = None  # Why the dataset's answer image fails the bundled key.
     key_warning: str | None = None
     judge_version: str | None = None
+    earlier_review: EarlierReview | None = None
     fidelity: Fidelity | None = None
     evidence: dict[str, Any] | None = None  # An `Evidence`, parsed only when it is drawn.
 
@@ -93,6 +103,11 @@ class Row(Stored):
     @property
     def missing(self) -> bool:
         return self.opinions[0].reason in ("missing_output", "refused")
+
+    @property
+    def verdict_lapsed(self) -> bool:
+        """A person's verdict was on an earlier version of the output, and none has taken its place."""
+        return bool(self.earlier_review and self.earlier_review.verdict and not self.opinion("human"))
 
     def opinion(self, by: Decider) -> Opinion | None:
         return next((opinion for opinion in self.opinions if opinion.by == by), None)

@@ -1,8 +1,8 @@
-"""The viewer's routes. A request names a row or an audit item, never a file."""
+"""The viewer's routes. A request names a row, a task or an audit item, never a file."""
 
 import mimetypes
+from collections.abc import Callable
 from pathlib import Path
-from typing import Literal
 
 from flask import Flask, Response, abort, render_template, request, send_file
 from jinja2 import FileSystemLoader
@@ -11,11 +11,14 @@ from werkzeug.exceptions import HTTPException
 
 from babygen_eval.report.formats.html import TEMPLATES
 from babygen_eval.store.audit import AuditPlan, read_plan, write_plan
-from babygen_eval.store.reviews import Review, read_reviews
+from babygen_eval.store.reviews import Review
 from babygen_eval.store.rows import LocatedRow
 from babygen_eval.tasks.errors import InputError, first_problem
-from babygen_eval.view import guard, payloads
+from babygen_eval.view import decisions, guard, payloads
 from babygen_eval.view.audit import Audit
+from babygen_eval.view.decisions import History, HumanVerdict
+from babygen_eval.view.key_folder import KeyFolder
+from babygen_eval.view.key_routes import KeyRoutes
 from babygen_eval.view.live import LiveResults
 from babygen_eval.view.media import Media
 from babygen_eval.view.payloads import Payload
@@ -25,13 +28,27 @@ from babygen_eval.view.writeback import WriteBack
 MAX_NOTE = 2000  # Characters.
 _MAX_BODY = 64 * 1024
 _BLIND_MEDIA = ("puzzle", "answer", "output", "video")  # The others show what the judge thought.
-_LONG_CACHED_MEDIA = ("thumbnail", "strip")  # Slow to get from a video, and fixed by the row's version.
+# Thumbnails and strips are slow to get from a video, and fixed by the row's version. The answer follows a mended key.
+_CACHE_SECONDS = {"thumbnail": 86_400, "strip": 86_400, "answer": 0}
 
 
-class _VerdictBody(BaseModel):
-    verdict: Literal["correct", "incorrect"] | None  # None withdraws.
-    note: str = Field("", max_length=MAX_NOTE)
+class _OutputBody(BaseModel):
     hash: str | None = None  # Of the output that the person saw.
+
+
+class _VerdictBody(_OutputBody):
+    verdict: HumanVerdict | None  # None withdraws.
+    note: str | None = Field(None, max_length=MAX_NOTE)
+    seen: str | None = None  # The decision that the page showed; empty for none.
+
+
+class _NoteBody(_OutputBody):
+    note: str = Field(max_length=MAX_NOTE)
+    was: str  # The note that the page showed.
+
+
+class _UndoBody(_OutputBody):
+    decision: str
 
 
 class _SampleBody(BaseModel):
@@ -59,12 +76,17 @@ class Viewer:
         app.get("/api/rows")(self.rows)
         app.get("/api/rows/<row_id>")(self.row)
         app.post("/api/rows/<row_id>")(self.review)
+        app.post("/api/rows/<row_id>/note")(self.note)
+        app.post("/api/rows/<row_id>/undo")(self.undo)
         app.get("/api/rows/<row_id>/<name>")(self.row_media)
         app.get("/api/audit")(self.audit)
         app.post("/api/audit")(self.draw_sample)
         app.get("/api/audit/findings")(self.findings)
         app.post("/api/audit/items/<token>")(self.answer_blind)
+        app.post("/api/audit/items/<token>/note")(self.note_blind)
+        app.post("/api/audit/items/<token>/undo")(self.undo_blind)
         app.get("/api/audit/items/<token>/<name>")(self.audit_media)
+        KeyRoutes(self._live, self._sources).add_to(app)
         return app
 
     def page(self) -> str:
@@ -82,28 +104,32 @@ class Viewer:
         return payloads.overview(self._live.snapshot())
 
     def rows(self) -> list[Payload]:
-        return [payloads.card(located) for located in self._live.snapshot().rows_by_id.values()]
+        snapshot, keys = self._live.snapshot(), self._keys()
+        return [payloads.card(located, snapshot, keys) for located in snapshot.rows_by_id.values()]
 
     def row(self, row_id: str) -> Payload:
-        located = self._find_row(row_id)
-        return payloads.detail(located, self._media(located), self._live.snapshot())
+        located, keys = self._find_row(row_id), self._keys()
+        return payloads.detail(located, self._media(located, keys), self._live.snapshot(), keys)
 
     def review(self, row_id: str) -> Payload:
-        located, answer = self._find_row(row_id), _VerdictBody.model_validate(request.get_json())
-        if located.row.output_hash and answer.hash != located.row.output_hash:
-            abort(409, "This output was replaced and scored again; reload the page to see the new one.")
-        self._record(self._review(located, answer))
+        made = self._decide(self._row_as_seen(row_id), blind=False)
+        return self.row(row_id) | {"made": made}
+
+    def note(self, row_id: str) -> Payload:
+        return self._annotate(self._row_as_seen(row_id))
+
+    def undo(self, row_id: str) -> Payload:
+        self._undo(self._row_as_seen(row_id))
         return self.row(row_id)
 
     def row_media(self, row_id: str, name: str) -> Response:
-        return _send(self._media(self._find_row(row_id)), name)
+        return _send(self._media(self._find_row(row_id), self._keys()), name)
 
     def audit(self) -> Payload:
         models = list(dict.fromkeys(model for model, _, _ in self._live.snapshot().results.rounds()))
         if (audit := self._audit()) is None:
             return {"models": models, "items": None}
-        media = {token: self._media(located) for token, located in audit.sample.items()}
-        return {"models": models} | payloads.audit_progress(audit, media)
+        return {"models": models} | payloads.audit_progress(audit, self._sample_media(audit), self._live.snapshot())
 
     def draw_sample(self) -> Payload:
         """The seed is kept, so that a larger sample holds the smaller one and no answer is wasted."""
@@ -117,51 +143,85 @@ class Viewer:
         return self.audit()
 
     def findings(self) -> Payload:
-        return payloads.audit_findings(self._audit() or abort(404, "No audit has been started."))
+        audit = self._audit() or abort(404, "No audit has been started.")
+        return payloads.audit_findings(audit, self._sample_media(audit), self._live.snapshot(), self._keys())
 
     def answer_blind(self, token: str) -> Payload:
-        located, answer = self._sampled(token), _VerdictBody.model_validate(request.get_json())
-        reviews = [self._review(located, answer, blind=True)]
-        if answer.verdict is None:  # A verdict given outside the audit stands again.
-            earlier = read_reviews(self._live.folder, blind=False).get((located.row.task_id, located.row.output_hash))
-            reviews += [earlier] if earlier else []
-        self._record(*reviews)
+        made = self._decide(self._sampled(token), blind=True)
+        return self.audit() | {"made": made}
+
+    def note_blind(self, token: str) -> Payload:
+        return self._annotate(self._sampled(token))
+
+    def undo_blind(self, token: str) -> Payload:
+        self._undo(self._sampled(token))
         return self.audit()
 
     def audit_media(self, token: str, name: str) -> Response:
         if name not in _BLIND_MEDIA:
             abort(404, "there is no such picture")
-        return _send(self._media(self._sampled(token)), name)
+        return _send(self._media(self._sampled(token), self._keys()), name)
 
-    def _review(self, located: LocatedRow, answer: _VerdictBody, blind: bool = False) -> Review:
-        row = located.row
-        if row.output_hash is None:
-            abort(409, self._live.snapshot().read_only or "This row has no output to give a verdict on.")
-        if answer.verdict:
-            self._media(located).output_file()  # No verdict on what the person cannot have seen.
-        note = answer.note.strip()
-        return Review(task_id=row.task_id, output_hash=row.output_hash, verdict=answer.verdict, note=note, blind=blind)
+    def _decide(self, located: LocatedRow, blind: bool) -> str | None:
+        """Returns the id by which the decision can be undone."""
+        asked, media = _VerdictBody.model_validate(request.get_json()), self._media(located, self._keys())
 
-    def _record(self, *reviews: Review) -> None:
-        self._live.record(*reviews)
+        def decide(history: History) -> list[Review]:
+            decisions.check_seen((decisions.audit_answer if blind else decisions.standing)(history), asked.seen)
+            if asked.verdict:
+                media.output_file()  # No verdict on what the person cannot have seen.
+            if asked.verdict == "correct" and media.unreadable:
+                abort(409, "This output cannot be read, so it cannot be marked correct.")
+            return decisions.decide(located.row, history, asked.verdict, asked.note, blind)
+
+        return self._record(located, decide)[0].id
+
+    def _annotate(self, located: LocatedRow) -> Payload:
+        asked = _NoteBody.model_validate(request.get_json())
+        self._record(located, lambda history: decisions.annotate(located.row, history, asked.note, asked.was))
+        return {"note": decisions.note_of(self._live.snapshot().history(located.row))}
+
+    def _undo(self, located: LocatedRow) -> None:
+        asked = _UndoBody.model_validate(request.get_json())
+        self._record(located, lambda history: decisions.undo(located.row, history, asked.decision))
+
+    def _record(self, located: LocatedRow, action: Callable[[History], list[Review]]) -> list[Review]:
+        added = self._live.record(located.row, action)
         self._write_back.request()
+        return added
 
     def _find_row(self, row_id: str) -> LocatedRow:
         return self._live.snapshot().rows_by_id.get(row_id) or abort(404, "These results have no such row.")
 
-    def _media(self, located: LocatedRow) -> Media:
-        results = self._live.snapshot().results
-        task = self._sources.tasks(results).get(located.row.task_id)
-        derived = results.manifest is not None and results.manifest.keys == "derived"
-        return Media(located.row, task, self._sources.output(results, located), derived)
+    def _row_as_seen(self, row_id: str) -> LocatedRow:
+        located, seen = self._find_row(row_id), _OutputBody.model_validate(request.get_json())
+        if located.row.output_hash and seen.hash != located.row.output_hash:
+            abort(409, "This output was replaced and scored again meanwhile, so nothing was changed.")
+        return located
+
+    def _keys(self) -> KeyFolder:
+        return self._sources.keys(self._live.snapshot().results)
+
+    def _media(self, located: LocatedRow, keys: KeyFolder) -> Media:
+        path = self._sources.output(self._live.snapshot().results, located)
+        return Media(located.row, keys.task(located.row.task_id), path, keys.derive)
+
+    def _sample_media(self, audit: Audit) -> dict[str, Media]:
+        keys, results = self._keys(), self._live.snapshot().results
+        return {
+            token: Media(each.row, keys.task(each.row.task_id), self._sources.output(results, each), keys.derive)
+            for token, each in audit.sample.items()
+        }
 
     def _audit(self) -> Audit | None:
-        plan, rows = read_plan(self._live.folder), list(self._live.snapshot().rows_by_id.values())
-        return Audit(plan, rows, read_reviews(self._live.folder, blind=True)) if plan else None
+        plan, snapshot = read_plan(self._live.folder), self._live.snapshot()
+        return Audit(plan, list(snapshot.rows_by_id.values()), snapshot.histories) if plan else None
 
     def _sampled(self, token: str) -> LocatedRow:
         audit = self._audit()
-        return (audit.sample.get(token) if audit else None) or abort(404, "The audit's sample has changed; reload.")
+        if audit is None or token not in audit.sample:
+            abort(404, "That output was replaced, or the audit's sample has changed.")
+        return audit.sample[token]
 
 
 def _send(media: Media, name: str) -> Response:
@@ -171,7 +231,7 @@ def _send(media: Media, name: str) -> Response:
         content, media_type = media.picture(name)
     except InputError as error:
         abort(404, str(error))
-    seconds = 86_400 if name in _LONG_CACHED_MEDIA else 60
+    seconds = _CACHE_SECONDS.get(name, 60)
     return Response(content, mimetype=media_type, headers={"Cache-Control": f"private, max-age={seconds}"})
 
 

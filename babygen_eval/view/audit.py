@@ -8,14 +8,15 @@ from collections.abc import Sequence
 
 from babygen_eval.stats.audit import Findings, Stratum
 from babygen_eval.store.audit import AuditPlan
-from babygen_eval.store.reviews import Reviews
+from babygen_eval.store.reviews import Histories, Review
 from babygen_eval.store.rows import LocatedRow
+from babygen_eval.view.decisions import History, audit_answer, blind_answer
 from babygen_eval.view.ids import row_id, short_digest
 
 
 class Audit:
-    def __init__(self, plan: AuditPlan, rows: Sequence[LocatedRow], answers: Reviews) -> None:
-        self.plan, self._answers = plan, answers
+    def __init__(self, plan: AuditPlan, rows: Sequence[LocatedRow], histories: Histories) -> None:
+        self.plan, self._histories = plan, histories
         self._scope = [located for located in rows if plan.model in (None, located.model)]
         self._strata: dict[str, list[LocatedRow]] = {"correct": [], "incorrect": []}
         for located in self._scope:
@@ -28,9 +29,16 @@ class Audit:
         # A second key gives the order and the names, so that neither tells the stratum.
         self.sample = dict(sorted((self._random_key("show", located), located) for located in drawn))
 
+    def history(self, located: LocatedRow) -> History:
+        return self._histories.get((located.row.task_id, located.row.output_hash), [])
+
     def answer(self, located: LocatedRow) -> str | None:
-        review = self._answers.get((located.row.task_id, located.row.output_hash))
-        return review.verdict if review else None
+        return _verdict(audit_answer(self.history(located)))
+
+    def corrected(self) -> int:
+        """How many answers were changed on an output's own page, with the judge's verdict in sight."""
+        sampled = self.sample.values()
+        return sum(self.answer(each) not in (None, _verdict(blind_answer(self.history(each)))) for each in sampled)
 
     def findings(self) -> Findings:
         answered = [located for located in self.sample.values() if self.answer(located)]
@@ -43,6 +51,10 @@ class Audit:
 
     def _random_key(self, purpose: str, located: LocatedRow) -> str:
         return short_digest(purpose, self.plan.seed, row_id(located), located.row.output_hash)
+
+
+def _verdict(review: Review | None) -> str | None:
+    return review.verdict if review else None
 
 
 def judge_verdict(located: LocatedRow) -> str:

@@ -2,8 +2,8 @@
 
 import os
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,13 +11,22 @@ from pathlib import Path
 from babygen_eval.stats.summary import Summary
 from babygen_eval.store.manifest import MANIFEST_NAME
 from babygen_eval.store.results import EVAL_NAME, Results, open_results
-from babygen_eval.store.reviews import REVIEWS_NAME, Review, Reviews, read_reviews, record_review, reviewed
-from babygen_eval.store.rows import LocatedRow
+from babygen_eval.store.reviews import (
+    REVIEWS_NAME,
+    Histories,
+    Review,
+    Reviews,
+    latest_reviews,
+    read_histories,
+    record_review,
+    reviewed,
+)
+from babygen_eval.store.rows import LocatedRow, Row
 from babygen_eval.tasks.errors import InputError
-from babygen_eval.tasks.io.files import check_folder
+from babygen_eval.tasks.io.files import Stamp, check_folder, stamp_of
 from babygen_eval.view.ids import row_id
 
-_Stamp = frozenset[tuple[Path, int, int, int]]
+_Stamp = frozenset[tuple[Path, Stamp | None]]
 
 
 @dataclass(frozen=True)
@@ -25,7 +34,28 @@ class Snapshot:
     """One consistent reading. It never changes, so any thread may use it."""
 
     results: Results
-    reviews: Reviews
+    histories: Histories
+
+    @cached_property
+    def reviews(self) -> Reviews:
+        return latest_reviews(self.histories)
+
+    def history(self, row: Row) -> list[Review]:
+        """A row that was copied without the log holds its verdict itself."""
+        if (row.task_id, row.output_hash) in self.histories or not (held := row.opinion("human")):
+            return self.histories.get((row.task_id, row.output_hash), [])
+        fields = {"task_id": row.task_id, "output_hash": row.output_hash, "verdict": held.verdict, "time": ""}
+        return [Review.model_validate(fields | {"note": held.explanation})]
+
+    def twins(self, located: LocatedRow) -> list[LocatedRow]:
+        """The other rows with the very same output, which a verdict on this one decides too."""
+        model, name, row = located
+        others = ((*each[:2], each[2].get(row.task_id)) for each in self.results.rounds() if each[:2] != (model, name))
+        return [
+            LocatedRow(its_model, its_round, other)
+            for its_model, its_round, other in others
+            if other and row.output_hash and other.output_hash == row.output_hash
+        ]
 
     @cached_property
     def rows_by_id(self) -> dict[str, LocatedRow]:
@@ -67,16 +97,20 @@ class LiveResults:
             if self._stamp_rows() != self._rows_stamp:
                 self._read_rows()
             elif (stamp := self._stamp(REVIEWS_NAME)) != self._reviews_stamp:
-                self._snapshot = _with_reviews(self._snapshot.results, read_reviews(self.folder))
+                self._snapshot = _with_reviews(self._snapshot.results, read_histories(self.folder))
                 self._reviews_stamp = stamp
             return self._snapshot
 
-    def record(self, *reviews: Review) -> None:
+    def record(self, row: Row, action: Callable[[list[Review]], list[Review]]) -> list[Review]:
+        """Append the lines that `action` makes of the output's history, with no other request in between."""
         with self._lock:
-            if why_not := self.snapshot().read_only:
-                raise InputError(why_not)
-            for review in reviews:
+            snapshot = self.snapshot()
+            if snapshot.read_only or row.output_hash is None:
+                raise InputError(snapshot.read_only or "This row has no output to give a verdict on.")
+            added = action(snapshot.history(row))
+            for review in added:
                 record_review(self.folder, review)
+            return added
 
     @contextmanager
     def rewriting(self) -> Iterator[Snapshot]:
@@ -87,24 +121,20 @@ class LiveResults:
 
     def _read_rows(self) -> None:
         stamps = self._stamp_rows(), self._stamp(REVIEWS_NAME)  # First, so that a write meanwhile is noticed later.
-        self._snapshot = Snapshot(open_results(self.folder), read_reviews(self.folder))
+        self._snapshot = Snapshot(open_results(self.folder), read_histories(self.folder))
         self._rows_stamp, self._reviews_stamp = stamps
 
     def _stamp_rows(self) -> _Stamp:
         return self._stamp(f"*/*/{EVAL_NAME}") | self._stamp(MANIFEST_NAME)
 
     def _stamp(self, pattern: str) -> _Stamp:
-        found = set()
-        for path in self.folder.glob(pattern):
-            with suppress(FileNotFoundError):
-                status = path.stat()
-                found.add((path, status.st_ino, status.st_mtime_ns, status.st_size))
-        return frozenset(found)
+        return frozenset((path, stamp_of(path)) for path in self.folder.glob(pattern))
 
 
-def _with_reviews(results: Results, reviews: Reviews) -> Snapshot:
+def _with_reviews(results: Results, histories: Histories) -> Snapshot:
+    reviews = latest_reviews(histories)
     models = {
         model: {name: {task: reviewed(row, reviews) for task, row in rows.items()} for name, rows in rounds.items()}
         for model, rounds in results.models.items()
     }
-    return Snapshot(replace(results, models=models), reviews)
+    return Snapshot(replace(results, models=models), histories)

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -12,13 +13,14 @@ from babygen_eval.judges.evidence import Evidence
 from babygen_eval.judges.vision.canvas import Canvas
 from babygen_eval.report import overlay, pictures
 from babygen_eval.scoring.versions import key_hash
+from babygen_eval.store.key_files import fits
 from babygen_eval.store.outputs import judged_picture, unchanged_output
 from babygen_eval.store.rows import Row
 from babygen_eval.tasks.errors import MediaError
 from babygen_eval.tasks.io.dataset import Task
-from babygen_eval.tasks.io.files import file_hash
+from babygen_eval.tasks.io.files import Stamp, file_hash, stamp_of
 from babygen_eval.tasks.io.pictures import Picture, encode_picture, fit, load_picture, resize
-from babygen_eval.tasks.io.videos import FRAME_RATE, all_frames, encode_video, is_video, plays_in_browsers
+from babygen_eval.tasks.io.videos import FRAME_RATE, all_frames, encode_video, frames_at, is_video, plays_in_browsers
 
 _MAX_SIDE = 2048  # Enough to zoom in on, and quick to send.
 _THUMBNAIL_ZOOM = 0.8
@@ -50,7 +52,34 @@ class Media:
             raise MediaError("there is no output")
         if self.path is None or not self.path.exists():
             raise MediaError("the output was not found; pass --generated if it has moved")
-        return unchanged_output(self.row, self.path) if self.row.format_version else self.path
+        if not self.row.format_version or _hash_of_file(self.path, stamp_of(self.path)) == self.row.output_hash:
+            return self.path
+        return unchanged_output(self.row, self.path)
+
+    @property
+    def absent(self) -> str | None:
+        """Why the output that was judged cannot be shown."""
+        try:
+            self.output_file()
+        except MediaError as error:
+            return str(error)
+        return None
+
+    @property
+    def unreadable(self) -> bool:
+        """A row without evidence may have failed for another reason before its output was opened."""
+        if self.row.opinions[0].reason == "unreadable_output":
+            return True
+        if self.row.evidence or self.absent:
+            return False
+        try:
+            if self.is_video:
+                next(frames_at(self.output_file(), [0]))
+            else:
+                self._output()
+        except MediaError:
+            return True
+        return False
 
     def video(self) -> Path | io.BytesIO:
         """The output if browsers can play it, or else the frames that the judge saw, as an MP4 file."""
@@ -85,11 +114,7 @@ class Media:
     def _aligned(self) -> Picture:
         """What the layers lie on. The evidence outlives the output, and is then shown on the puzzle."""
         evidence = self._evidence()
-        try:
-            self.output_file()
-        except MediaError:
-            if evidence.transform is None or self.task is None:
-                raise
+        if self.absent and evidence.transform and self.task:
             return _on_canvas(load_picture(self.task.image))
         return overlay.base_picture(evidence, self._output())
 
@@ -100,9 +125,12 @@ class Media:
         return fit(output, round(max(Canvas.around(output).shape) * _THUMBNAIL_ZOOM))
 
     def _answer(self) -> Picture:
-        from babygen_eval.store.answers import answer_picture, stored_key  # The simulator would slow the start.
+        from babygen_eval.store.answers import answer_picture, stored_key, without_overruled_image  # Slow to import.
 
         task = self._task()
+        custom = stored_key(task, "custom")  # Also one that no scoring has used yet.
+        if custom and fits(custom, load_picture(task.image)):
+            return _on_canvas(answer_picture(without_overruled_image(task, "custom"), custom))
         return _on_canvas(answer_picture(task, stored_key(task, self.row.key_source)))
 
     def _task(self) -> Task:
@@ -114,6 +142,14 @@ class Media:
         if not self.row.evidence:
             raise MediaError("the row holds no evidence")
         return Evidence.model_validate(self.row.evidence)
+
+
+@lru_cache(4096)  # The audit asks about its whole sample after each answer.
+def _hash_of_file(path: Path, _stamp: Stamp | None) -> str | None:
+    """None for a folder of frames, whose stamp does not follow theirs."""
+    with suppress(OSError):
+        return file_hash(path) if path.is_file() else None
+    return None
 
 
 @lru_cache(4)  # A browser asks for a video piece by piece.

@@ -9,11 +9,20 @@ from babygen_eval.store.results import Results
 from babygen_eval.store.rows import LocatedRow
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import Dataset, Task, TaskId, load_dataset
+from babygen_eval.view.key_folder import KeyFolder, check_key_dir
 
 
 class Sources:
-    def __init__(self, results: Results, dataset: Dataset | None = None, generated: Path | None = None) -> None:
-        """`dataset` and `generated` stand in for those that the manifest names."""
+    def __init__(
+        self,
+        results: Results,
+        dataset: Dataset | None = None,
+        generated: Path | None = None,
+        key_dir: Path | None = None,
+    ) -> None:
+        """`dataset`, `generated` and `key_dir` stand in for those that the manifest names."""
+        check_key_dir(key_dir)
+        self.key_dir = key_dir
         if generated and not generated.is_dir():
             raise InputError(f"--generated {generated}: no such folder")
         self._generated = generated.resolve() if generated else None
@@ -37,6 +46,9 @@ class Sources:
             self._data_path = path
         return self._tasks
 
+    def keys(self, results: Results) -> KeyFolder:
+        return KeyFolder(self.key_dir, results, self.tasks(results))
+
     def output(self, results: Results, located: LocatedRow) -> Path | None:
         if results.manifest is None:
             return self._official.get((located.model, located.round, located.row.task_id))
@@ -55,12 +67,18 @@ class Sources:
         return bool(self._official) or any(path and path.exists() for path in paths)
 
     def notes(self, results: Results) -> list[str]:
-        """What cannot be shown, and the option that would help."""
+        """What cannot be shown or is out of date, and the option that would help."""
         notes = []
         if self.tasks(results).keys().isdisjoint(results.task_ids):
             notes.append("The puzzles were not found; pass --data to see them.")
         if not self.has_outputs(results):
             notes.append("The outputs were not found; pass --generated to see them.")
+        keys = self.keys(results)
+        if due := sum(keys.is_due(each.row) for each in results.rows()):
+            notes.append(
+                f"{due} output(s) are due for scoring again, as their key has changed. "
+                f"Run the same babygen score with {keys.option}"
+            )
         return notes
 
 

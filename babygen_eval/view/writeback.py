@@ -24,7 +24,9 @@ class WriteBack:
         self._live, self._sources = live, sources
         self._wanted, self._stopping = threading.Event(), threading.Event()
         self._asked = False
-        if self._older_than_log("summary.json"):  # An earlier viewer was killed before it could write.
+        snapshot = live.snapshot()
+        # An earlier viewer was killed, or stopped while a command held the folder.
+        if (snapshot.results.behind and not snapshot.read_only) or self._older_than_log("summary.json"):
             self.request()
         self._thread = threading.Thread(target=self._write_when_asked, daemon=True)
         self._thread.start()

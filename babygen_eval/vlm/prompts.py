@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from PIL import Image
 
 from babygen_eval.runtime.http_clients import png_data_url
-from babygen_eval.store.answers import answer_picture, stored_key
+from babygen_eval.store.answers import answer_picture, stored_key, without_overruled_image
 from babygen_eval.store.rows import KeySource
 from babygen_eval.tasks.errors import MediaError
 from babygen_eval.tasks.io.dataset import Task
@@ -73,7 +73,8 @@ def build_prompt(task: Task, key_source: KeySource | None, setup: Setup) -> Task
     """Raises `InputError` if there is no puzzle or no right answer to show."""
     puzzle, key = Shown(load_picture(task.image), task.image), stored_key(task, key_source)
     words = setup.rubric.text_for(task) if setup.rubric else _built_in_rubric(task, key)
-    return TaskPrompt(words, puzzle, _answer(task, key), setup)
+    shown = task if setup.protocol == "official" else without_overruled_image(task, key_source)
+    return TaskPrompt(words, puzzle, _answer(shown, key), setup)
 
 
 def picture_digest(picture: Picture) -> str:

@@ -29,6 +29,7 @@ class Task:
     answer_image: Path | None = None  # As the row names it; the file may be absent.
     key_file: Path | None = None
     row: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)  # As read, for users' functions.
+    custom_key: Path | None = None  # From ``--key-dir``. It outranks every other.
 
     @property
     def output_stem(self) -> str:
@@ -40,6 +41,7 @@ class Task:
 class Dataset:
     source: Path  # What the user named.
     tasks: tuple[Task, ...]
+    key_dir: Path | None = None
 
 
 @dataclass(frozen=True)

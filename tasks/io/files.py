@@ -15,6 +15,7 @@ from babygen_eval.tasks.errors import InputError
 MAX_LINES_BYTES = 512 * 2**20  # For a file that is decoded a line at a time.
 MAX_TEXT_BYTES = 128 * 2**20  # For one that is decoded whole: JSON values can take 25 times their text's room.
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".webp", ".bmp", ".tif", ".tiff", ".avif")
+Stamp = tuple[int, int, int]
 
 _CONTENT = re.compile(r"[^\s\ufeff\x1a]")  # A BOM in mid-file comes from joining files; 0x1a ends DOS ones.
 _LAST_COMMA = re.compile(r",(?=\s*\]\s*\Z)")  # Left behind by deleting an array's last row.
@@ -160,6 +161,14 @@ def frame_files(folder: Path) -> list[Path]:
         and (path.is_file() or not path.exists())
     )
     return sorted(frames, key=lambda path: natural_order(path.name))
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    """Changes whenever the file does, and costs no reading. None if it is not there."""
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_ino, status.st_mtime_ns, status.st_size
+    return None
 
 
 def file_hash(path: Path) -> str:

@@ -1,5 +1,6 @@
 """Keys of puzzles that are answered by marking options."""
 
+from itertools import product
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -28,6 +29,10 @@ class OptionGrid(Geometric):
     right: tuple[tuple[int, int], ...] = ()
     absent: tuple[tuple[int, int], ...] = ()
 
+    def cells(self) -> list[tuple[int, int]]:
+        places = product(range(1, self.rows + 1), range(1, self.columns + 1))
+        return [place for place in places if place not in self.absent]
+
     def options(self) -> list[Option]:
         return [
             Option(
@@ -35,9 +40,7 @@ class OptionGrid(Geometric):
                 figure=self.cell(row, column),
                 role="right" if (row, column) in self.right else "wrong",
             )
-            for row in range(1, self.rows + 1)
-            for column in range(1, self.columns + 1)
-            if (row, column) not in self.absent
+            for row, column in self.cells()
         ]
 
     def cell(self, row: int, column: int) -> Box:

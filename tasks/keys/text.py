@@ -1,5 +1,6 @@
 """Keys of puzzles that are answered by writing in blanks."""
 
+import string
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -8,6 +9,12 @@ from babygen_eval.tasks.keys.base import BaseKey, require_unique
 from babygen_eval.tasks.keys.geometry import Box, Geometric
 
 Alphabet = Literal["digits", "letters", "alphanumeric", "signs"]  # Signs are <, > and =.
+CHARACTERS: dict[Alphabet, str] = {
+    "digits": string.digits,
+    "letters": string.ascii_letters,
+    "alphanumeric": string.digits + string.ascii_letters,
+    "signs": "<>=",
+}
 
 
 class Blank(Geometric):

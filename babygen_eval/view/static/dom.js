@@ -1,8 +1,11 @@
 // Building blocks of every page. Strings only ever become text nodes, so users' text stays text.
 
-export function h(selector, attributes = {}, ...children) {
+export const h = (...parts) => build("http://www.w3.org/1999/xhtml", ...parts);
+export const svg = (...parts) => build("http://www.w3.org/2000/svg", ...parts);
+
+function build(namespace, selector, attributes = {}, ...children) {
   const [tag, ...classes] = selector.split(".");
-  const element = document.createElement(tag);
+  const element = document.createElementNS(namespace, tag);
   element.classList.add(...classes);
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name, value);
@@ -33,6 +36,25 @@ export function table(header, rows, labels = 1) {
   const cells = (tag, row) => h("tr", {}, row.map((cell, index) => h(index < labels ? `${tag}.name` : tag, {}, cell)));
   const body = h("tbody", {}, rows.map((row) => cells("td", row)));
   return h("div.scroll", {}, h("table", {}, h("thead", {}, cells("th", header)), body));
+}
+
+const main = document.querySelector("main");
+
+/** Whether a change or a page is on its way. */
+export const isBusy = () => main.ariaBusy === "true";
+
+/** One change at a time, so that a second press cannot land on the next output. `change` ends by drawing a page. */
+export function exclusively(change) {
+  return async () => {
+    if (isBusy()) return;
+    main.ariaBusy = "true";
+    try {
+      await change();
+    } catch (error) {
+      main.ariaBusy = "false";
+      throw error;
+    }
+  };
 }
 
 let toastTimer;

@@ -14,7 +14,15 @@ const FIELDS = {
   by: "Decided by",
   only: "Only",
 };
-const FLAGS = { disagree: "Judges disagree", video: "Videos", missing: "Missing outputs" };
+const FLAGS = {
+  disagree: "Judges disagree",
+  video: "Videos",
+  missing: "Missing outputs",
+  noted: "With a note",
+  lapsed: "Verdict on an earlier version",
+  conflict: "Key in conflict",
+  due: "Due for scoring again",
+};
 const naturally = new Intl.Collator("en", { numeric: true }).compare;
 
 const valuesOf = (row, field) => (field === "only" ? Object.keys(FLAGS).filter((flag) => row[flag]) : [row[field]]);
@@ -45,5 +53,5 @@ function choice(rows, filters, field) {
     h("option", { value, selected: value === filters[field] }, `${nameOf(field, value)} (${counts.get(value)})`));
   const change = ({ target }) => go(link("outputs", { ...filters, [field]: target.value }));
   const select = h(filters[field] ? "select.set" : "select", { name: field, change }, h("option", { value: "" }, "All"), options);
-  return h("label", {}, FIELDS[field], select);
+  return h(filters[field] ? "label.chosen" : "label", {}, FIELDS[field], select);
 }

@@ -1,32 +1,35 @@
 // One output: the puzzle, the output and the overlay, why it got its verdict, and the person's own.
 
-import { get, mediaOf, post } from "./api.js";
-import { button, DECIDERS, empty, h, kbd, keyLink, toast, verdict } from "./dom.js";
+import { get, mediaOf } from "./api.js";
+import { counted, DECIDERS, empty, h, kbd, keyLink, toast, verdict } from "./dom.js";
 import { describe, filtersIn, matching } from "./filters.js";
+import { recall, remember, undoStack } from "./memory.js";
 import { outputPanel, panel, picture, zoomable } from "./panels.js";
-import { exclusively, reviewForm } from "./review.js";
-import { go, link, redraw, rename } from "./route.js";
+import { reviewForm, undoButton } from "./review.js";
+import { link, rename } from "./route.js";
 
 const LAYERS = ["ink", "expected", "read", "fault"]; // Bottom to top.
-const hiddenLayers = new Set();
-const undoable = [];
-let showsAnswer = false;
+const hiddenLayers = new Set(recall("hidden layers", []));
+const undoable = undoStack("undo");
 let queue = { name: null, rows: [] };
 
 export async function outputPage(query, { status, arriving }) {
   const filters = filtersIn(query);
   // The queue is fixed on entry: a row that gets a verdict keeps its place, and can be stepped back to.
-  if (arriving || !query.row || queue.name !== link("", filters))
-    queue = { name: link("", filters), rows: matching(await get("rows"), filters) };
+  if (arriving || queue.name !== link("", filters) || !queue.rows.some(({ id }) => id === query.row)) {
+    const all = await get("rows");
+    const wanted = new Set(matching(all, filters));
+    queue = { name: link("", filters), rows: all.filter((row) => wanted.has(row) || row.id === query.row) };
+  }
   const id = query.row ?? queue.rows[0]?.id;
-  if (!id) return empty("Nothing is waiting here", h("p", {}, `No output is left under: ${describe(filters)}.`), undoButton());
+  if (!id) return empty("Nothing is waiting here", h("p", {}, `No output is left under: ${describe(filters)}.`), undoable.top && undoButton(undoable));
   const [row, { readOnly }] = await Promise.all([get(`rows/${encodeURIComponent(id)}`), status]);
   const address = (each) => each && link("output", { ...filters, row: each.id });
   if (!query.row) rename("output", query, address(row));
   const place = queue.rows.findIndex((each) => each.id === id);
   const next = queue.rows[place + 1];
   const media = mediaOf(row);
-  const panels = zoomable(
+  const panels = zoomable(id,
     puzzlePanel(media),
     row.absent ? panel("Output", h("p.absent", {}, row.absent)) : outputPanel(media, row.video, row.times),
     overlayPanel(row, media));
@@ -35,9 +38,10 @@ export async function outputPage(query, { status, arriving }) {
   return h("div.output", {},
     h("div.toolbar", {},
       h("h1", {}, `Task ${row.task}`), h("span", {}, `${row.model} · ${row.round} · ${row.subtype}`), h("span.gap"),
-      h("span.faint.place", {}, `${place + 1 || "–"} of ${queue.rows.length}`, describe(filters) && `: ${describe(filters)}`),
+      h("span.faint.place", {}, `${place + 1} of ${queue.rows.length}`, describe(filters) && `: ${describe(filters)}`),
       h("span.group", {}, keyLink("Previous", "k", address(queue.rows[place - 1])), keyLink("Next", "j", address(next))),
       keyLink("All models", "t", link("task", { task: row.task })),
+      keyLink("Key", "e", link("key", { task: row.task, from: address(row) })),
       keyLink("List", "Escape", link("outputs", { ...filters, row: id }))),
     h("p.prompt", {}, row.prompt),
     panels.element,
@@ -47,12 +51,12 @@ export async function outputPage(query, { status, arriving }) {
 }
 
 function puzzlePanel(media) {
-  const current = () => (showsAnswer ? picture(media("answer"), "Right answer") : picture(media("puzzle"), "Puzzle"));
+  const current = () => (recall("shows answer") ? picture(media("answer"), "Right answer") : picture(media("puzzle"), "Puzzle"));
   const change = ({ target }) => {
-    showsAnswer = target.checked;
+    remember("shows answer", target.checked);
     element.querySelector(".stage").replaceChildren(current());
   };
-  const box = h("input", { type: "checkbox", checked: showsAnswer, "data-key": "a", change });
+  const box = h("input", { type: "checkbox", checked: recall("shows answer"), "data-key": "a", change });
   const element = panel("Puzzle", current(), h("label", {}, box, "Right answer", kbd("a")));
   return element;
 }
@@ -72,6 +76,7 @@ function layerSwitches(panels) {
     const name = LAYERS.find((layer) => entry.querySelector(`.${layer}`));
     const change = ({ target }) => {
       hiddenLayers[target.checked ? "delete" : "add"](name);
+      remember("hidden layers", [...hiddenLayers]);
       panels.querySelector(`img.${name}`).hidden = !target.checked;
     };
     const box = h("input", { type: "checkbox", checked: !hiddenLayers.has(name), "data-key": index + 1, change });
@@ -86,33 +91,32 @@ function opinions(row) {
     h("p.decision", {}, verdict(row.verdict), " ", h("code.faint", {}, row.reason), h("span.tag", {}, DECIDERS[row.by])),
     h("p.explanation", {}, row.explanation),
     others.map((each) => h("p", {}, `${each.source ?? DECIDERS[each.by]}: `, verdict(each.verdict), " ", each.explanation)),
+    row.earlierReview && h(row.lapsed ? "p.caveats" : "p.faint", {}, earlierReview(row.earlierReview)),
     row.warnings.length > 0 && h("ul.caveats", {}, row.warnings.map((warning) => h("li", {}, warning))),
     h("p.faint", {}, facts));
 }
 
-function ownVerdict(row, address, nextAddress, readOnly) {
-  async function give(verdict, note) {
-    await post(`rows/${row.id}`, { verdict, note, hash: row.hash });
-    undoable.push({ row, address });
-    const movesOn = verdict && verdict !== row.review?.verdict;
-    const end = movesOn && !nextAddress ? " That was the last one." : "";
-    toast(`Task ${row.task}: ${verdict ? `marked ${verdict}` : "verdict withdrawn"}. Press u to undo.${end}`);
-    if (movesOn && nextAddress) go(nextAddress);
-    else redraw();
-  }
-  const disabled = Boolean(readOnly || row.absent);
-  const form = reviewForm(
-    { given: row.review?.verdict, note: row.review?.note, give, undo: undoable.length > 0 && undo, disabled },
-    row.by === "human" && button("Withdraw", "w", exclusively(() => give(null, "")), { disabled: Boolean(readOnly) }));
-  return h("section.box", { "aria-label": "Your verdict" }, form);
+function earlierReview({ verdict, note, time }) {
+  const said = [verdict && `marked it ${verdict}`, note && `noted “${note}”`].filter(Boolean).join(" and ");
+  const lapsed = verdict ? " That verdict no longer counts." : "";
+  return `On an earlier version of this output, a person ${said} (${new Date(time).toLocaleDateString()}).${lapsed}`;
 }
 
-const undoButton = () => undoable.length > 0 && button("Undo", "u", exclusively(undo));
-
-async function undo() {
-  const { row, address } = undoable.at(-1);
-  await post(`rows/${row.id}`, { verdict: null, ...row.review, hash: row.hash });
-  undoable.pop();
-  toast(`Task ${row.task} is ${row.verdict} again.`);
-  go(address);
+function ownVerdict(row, address, nextAddress, readOnly) {
+  const name = `Task ${row.task}`;
+  const twins = counted(row.twins.length, "identical output");
+  function after(_reply, verdict) {
+    const also = row.twins.length ? `, here and on ${twins}` : "";
+    const end = verdict && !nextAddress ? " That was the last one." : "";
+    toast(`${name}: ${verdict ? `marked ${verdict}` : "verdict withdrawn"}${also}. Press u to undo.${end}`);
+    return (verdict && nextAddress) || address;
+  }
+  const { hash, note, decision } = row;
+  const output = { path: `rows/${row.id}`, address, name, hash, note, decision, given: row.review?.verdict, unwritable: readOnly || !hash };
+  return h("section.box", { "aria-label": "Your verdict" },
+    reviewForm(output, {
+      undoable, after, withdrawable: row.by === "human" && !readOnly, disabled: Boolean(readOnly || row.absent), mayBeCorrect: !row.unreadable,
+    }),
+    row.unreadable && h("p.faint", {}, "An output that cannot be read cannot be marked correct."),
+    row.twins.length > 0 && h("p.twins", {}, `Your verdict also decides ${twins}: ${row.twins.join(", ")}.`));
 }

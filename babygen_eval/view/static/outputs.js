@@ -14,10 +14,14 @@ export async function outputsPage(query) {
   const all = await get("rows");
   const rows = matching(all, filters);
   const pages = Math.ceil(rows.length / PAGE_SIZE);
-  const asked = parseInt(query.page) || Math.floor(rows.findIndex((row) => row.id === query.row) / PAGE_SIZE) + 1;
+  // The row that the person comes from may have left the list by its verdict; the next one then stands for it.
+  const listed = new Set(rows);
+  const focused = query.row && (all.slice(all.findIndex((row) => row.id === query.row)).find((row) => listed.has(row)) ?? rows.at(-1));
+  const asked = parseInt(query.page) || Math.floor(rows.indexOf(focused) / PAGE_SIZE) + 1;
   const page = Math.max(Math.min(asked, pages), 1);
   const shown = rows.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
   const turn = (to) => to >= 1 && to <= pages && link("outputs", { ...filters, page: to });
+  const pager = () => pages > 1 && [keyLink("Previous", "[", turn(page - 1)), `Page ${page} of ${pages}`, keyLink("Next", "]", turn(page + 1))];
   const tally = ["correct", "incorrect", "ambiguous", "error"]
     .map((name) => [name, matching(rows, { verdict: name }).length])
     .map(([name, count]) => count > 0 && h("span", {}, verdict(name), ` ${count}`));
@@ -25,9 +29,10 @@ export async function outputsPage(query) {
     filterBar(all, filters),
     h("div.toolbar", {},
       h("h1", {}, counted(rows.length, "output")), tally, h("span.gap"),
-      pages > 1 && [keyLink("Previous", "[", turn(page - 1)), `Page ${page} of ${pages}`, keyLink("Next", "]", turn(page + 1))],
+      pager(),
       keyLink("Step through", "j", shown.length > 0 && link("output", { ...filters, row: shown[0].id }))),
-    rows.length ? cards(shown, filters, query.row) : empty("No output passes these filters"));
+    rows.length ? cards(shown, filters, focused?.id) : empty("No output passes these filters"),
+    h("div.toolbar.foot", {}, pager()));
 }
 
 export async function taskPage({ task }) {
@@ -45,9 +50,10 @@ export async function taskPage({ task }) {
   return h("div", {},
     h("div.toolbar", {},
       h("h1", {}, `Task ${task}`), h("span.faint", {}, `${first.type} · ${first.subtype}`), h("span.gap"),
-      keyLink("Previous task", "k", beside(-1)), keyLink("Next task", "j", beside(1))),
+      keyLink("Previous task", "k", beside(-1)), keyLink("Next task", "j", beside(1)), keyLink("Key", "e", link("key", { task }))),
+    h("p.prompt", {}, first.prompt),
     h("div.task", {},
-      h("aside", {}, h("p.prompt", {}, first.prompt), figure("puzzle", "Puzzle"), figure("answer", "Right answer")),
+      h("aside", {}, figure("puzzle", "Puzzle"), figure("answer", "Right answer")),
       h("div.models", {}, models)));
 }
 
@@ -60,5 +66,7 @@ function card(row, filters, focused) {
       row.video && h("span.tag", {}, "▶ video")),
     h("p", {}, verdict(row.verdict), " ", h("code.faint", {}, row.reason), " ", row.by !== "cv" && h("span.tag", {}, DECIDERS[row.by])),
     h("p.explanation", {}, row.explanation),
+    row.due && h("p.pending", {}, "Due for scoring again"),
+    row.lapsed && h("p.pending", {}, "A verdict was on an earlier version"),
     h("p.faint", {}, `${row.model} · ${row.round} · task\u00a0${row.task}`));
 }

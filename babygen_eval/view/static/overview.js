@@ -14,7 +14,8 @@ const SHADES = 6;
 
 export async function overviewPage() {
   const overview = await get("overview");
-  const { leaderboard, rounds, models, caveats } = overview;
+  const { leaderboard, rounds, models, lapsed } = overview;
+  const caveats = overview.caveats.filter((note) => !lapsed.includes(note));
   // Chance is the leaderboard's last row. It has no outputs to lead to.
   const ranked = [...models, { accuracy: overview.chance }]
     .map((model, index) => ({ ...model, cells: leaderboard.rows[index] }))
@@ -25,6 +26,7 @@ export async function overviewPage() {
     h("h1", {}, leaderboard.title),
     h("p.faint", {}, `${overview.note} ± is the sample deviation over rounds. ${overview.chanceNote}`),
     table(leaderboard.header, ranked),
+    lapsed.map((note) => h("p.caveats", {}, h("a", { href: link("outputs", { only: "lapsed" }) }, note))),
     h("details", {}, h("summary", {}, rounds.title), table(rounds.header, byRound, rounds.labels)),
     caveats.length > 0 && h("details", { open: caveats.length <= 3 },
       h("summary", {}, `Notes on these figures (${caveats.length})`),

@@ -19,5 +19,5 @@ export function go(address) {
 
 /** Make the address more exact, unless the user has moved on from `query` meanwhile. */
 export function rename(page, query, address) {
-  if (link(page, query) === link(here().page, here().query)) history.replaceState(null, "", address);
+  if (link(page, query) === link(here().page, here().query)) history.replaceState(history.state, "", address);
 }

@@ -16,7 +16,7 @@ from babygen_eval.tasks.procedural import Puzzle
 from tests.command import environment
 
 SIGNATURES = {
-    "load_dataset": "(source=None)",
+    "load_dataset": "(source=None, *, key_dir=None)",
     "make_puzzle": "(family, *, seed, difficulty=2)",
     "judge": "(task, output, *, keys='auto', value_range=(0, 1), device='cpu')",
     "Reward": "(tasks=(), *, keys='auto', value_range=(0, 1), cache_size=32, device='cpu', strict=False, workers=1)",
@@ -25,7 +25,8 @@ SIGNATURES = {
     "generate_outputs": "(model, data=None, *, out, name=None, rounds=3, task=None, subtype=None, limit=None, "
     "sample=None, seed=0, options=None, size=None, base_url=None, device='auto', dtype='auto', "
     "lora=None, transformer=None, with_lora=None, quantize=None, device_map=None, dry_run=False)",
-    "score_outputs": "(generated, data=None, *, out, keys='auto', only_model=None, name=None, task=None, "
+    "score_outputs": "(generated, data=None, *, out, keys='auto', key_dir=None, only_model=None, name=None, "
+    "task=None, "
     "subtype=None, limit=None, sample=None, workers=1, device='auto', report=True, overwrite=False, prune=False, "
     "vlm=None, vlm_url=None, vlm_mode=None, vlm_rubric=None, vlm_protocol=None, vlm_max_tokens=None, lpips=False, "
     "lpips_net=None, lpips_weights=None)",

@@ -1,12 +1,14 @@
 import json
 import shutil
 import subprocess
+import threading
 from contextlib import ExitStack, contextmanager
 
 import imageio_ffmpeg
 import numpy as np
 import pytest
 
+from babygen_eval.store.manifest import write_manifest
 from babygen_eval.store.results import open_results
 from babygen_eval.store.rows import Opinion
 from babygen_eval.tasks.io.dataset import load_dataset
@@ -17,6 +19,7 @@ from babygen_eval.tasks.procedural import write_dataset
 from babygen_eval.tasks.simulator import reference_answer
 from babygen_eval.view.app import Viewer
 from babygen_eval.view.live import LiveResults
+from babygen_eval.view.server import listen
 from babygen_eval.view.sources import Sources
 from babygen_eval.view.writeback import WriteBack
 from tests.app.view.run import DOUBTED, MAZES, Run
@@ -71,6 +74,19 @@ def doubtful(run):
 
 
 @pytest.fixture
+def large(run):
+    """The run with 16 rounds of each model, which share their outputs: 128 rows, on three pages."""
+    results = open_results(run.results)
+    for model, rounds in results.models.items():
+        entries = results.manifest.models[model].rounds
+        for name in (f"round{number}" for number in range(2, 17)):
+            rounds[name], entries[name] = rounds["round1"], entries["round1"]
+            results.save_round(model, name)
+    write_manifest(run.results, results.manifest)
+    return run
+
+
+@pytest.fixture
 def official(run):
     """The run's outputs, with results as the official toolkit writes them."""
     shutil.rmtree(run.results)
@@ -85,14 +101,28 @@ def connect():
     """Start a viewer in this process. Gives its client, whose `stop()` ends it as Ctrl-C does."""
     with ExitStack() as stack:
 
-        def start(results, data=None, generated=None):
+        def start(results, data=None, generated=None, key_dir=None):
             live = LiveResults(results)
-            sources = Sources(live.snapshot().results, data and load_dataset(data), generated)
+            sources = Sources(live.snapshot().results, data and load_dataset(data), generated, key_dir)
             write_back = WriteBack(live, sources)
             client = Viewer(live, sources, write_back).app().test_client()
             client.stop = write_back.finish
             stack.callback(write_back.finish)
             return client
+
+        yield start
+
+
+@pytest.fixture
+def host(connect):
+    """Serve a viewer from this process, which is quicker than `serve`. Gives its address."""
+    with ExitStack() as stack:
+
+        def start(results, **options):
+            server = listen(connect(results, **options).application, 0)
+            threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+            stack.callback(server.shutdown)
+            return f"http://127.0.0.1:{server.port}/"
 
         yield start
 

@@ -5,8 +5,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from babygen_eval.pipeline.data import open_dataset
 from babygen_eval.pipeline.score import ScoreSettings, score_outputs
-from babygen_eval.tasks.io.dataset import load_dataset
 
 MAZES = (100001, 100002, 100003, 100004)
 DOUBTED = MAZES[:2]
@@ -19,8 +19,8 @@ class Run:
     def __post_init__(self):
         self.data, self.generated, self.results = (self.root / name for name in ("data", "generated", "results"))
 
-    def score(self, **settings):
-        return score_outputs(self.generated, load_dataset(self.data), self.results, ScoreSettings(**settings))
+    def score(self, key_dir=None, **settings):
+        return score_outputs(self.generated, open_dataset(self.data, key_dir), self.results, ScoreSettings(**settings))
 
     def counts(self, model):
         return json.loads((self.results / "summary.json").read_text("utf-8"))["models"][model]["counts"]
@@ -32,8 +32,13 @@ class Run:
     def output(self, model, task):
         return self.generated / model / "round1" / self.stored(model, task)["output"]
 
+    def replace(self, model, task):
+        """Other bytes, which show the same picture."""
+        with self.output(model, task).open("ab") as file:
+            file.write(b"\0")
+
     def files(self):
-        return {path: path.read_bytes() for path in self.results.rglob("*") if path.is_file()}
+        return {path: path.read_bytes() for path in self.results.rglob("[!.]*") if path.is_file()}
 
 
 def address(client, model, task):

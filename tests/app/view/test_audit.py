@@ -48,9 +48,11 @@ def test_strata_are_weighted_by_their_size_not_their_sample():
     entries = population(correct=100, incorrect=900, ambiguous=250)
     accepted = [entry for entry in sample(entries, 40) if judge_verdict(entry) == "correct"]
     answers = {
-        (e.row.task_id, e.row.output_hash): Review(
-            task_id=0, output_hash="", verdict="incorrect" if e in accepted[:10] else judge_verdict(e)
-        )
+        (e.row.task_id, e.row.output_hash): [
+            Review(
+                task_id=0, output_hash="", verdict="incorrect" if e in accepted[:10] else judge_verdict(e), blind=True
+            )
+        ]
         for e in sample(entries, 40)
     }
     found = Audit(AuditPlan(seed="seed", size=40), entries, answers).findings()
@@ -80,7 +82,8 @@ def test_questions_carry_nothing_of_the_verdict(run, connect):
     ids = {row["id"] for row in client.get("/api/rows").json}
     assert len(asked) == 4 and not ids & {item["token"] for item in asked}
     for item in asked:
-        assert item.keys() == {"token", "prompt", "video", "answer"} and item["answer"] is None
+        assert item.keys() == {"token", "prompt", "video", "answer", "decision", "note", "twins", "absent"}
+        assert (item["answer"], item["decision"]) == (None, "")
         names = ("output", "aligned", "thumbnail", "fault", "strip")
         served = [client.get(f"/api/audit/items/{item['token']}/{name}").status_code for name in names]
         assert served == [200, 404, 404, 404, 404]
@@ -94,7 +97,7 @@ def test_an_audit_resumes_after_a_restart_and_a_rescore(run, connect):
     client.stop()
     run.score()
     client = connect(run.results)
-    assert client.get("/api/audit").json == progress
+    assert client.get("/api/audit").json | {"made": progress["made"]} == progress
     found = client.get("/api/audit/findings").json
     assert [found["rejected"][name] for name in ("population", "answered", "wrong")] == [3, 1, 1]
     assert [review.blind for review in read_reviews(run.results).values()] == [True]

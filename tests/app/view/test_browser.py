@@ -4,19 +4,8 @@ import json
 import signal
 
 from babygen_eval.store.reviews import read_reviews
+from tests.app.view.pages import leaderboard_row, press
 from tests.app.view.run import DOUBTED, MAZES, eventually
-
-
-def press(page, *keys):
-    """Each key once the page has been drawn, as a person would."""
-    for key in keys:
-        page.wait_for_selector("main[aria-busy=false]")
-        page.keyboard.press(key)
-    page.wait_for_selector("main[aria-busy=false]")
-
-
-def leaderboard_row(page, model):
-    return page.locator("table").first.locator("tr", has_text=model).locator("td")
 
 
 def test_cells_and_filters_lead_to_outputs(doubtful, serve, page, expect):

@@ -71,8 +71,7 @@ def test_a_verdict_belongs_to_the_picture_that_the_person_saw(run, connect):
     client = connect(run.results)
     seen = give(client, "idler", FIRST, "correct").json
     client.stop()
-    with run.output("idler", FIRST).open("ab") as file:
-        file.write(b"\0")
+    run.replace("idler", FIRST)
     assert "changed" in give(client, "idler", FIRST, "incorrect").json["error"]
     run.score()
     assert run.stored("idler", FIRST)["decidedBy"] == "cv"

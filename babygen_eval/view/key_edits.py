@@ -1,0 +1,55 @@
+"""A key with other right options, or another text in a blank."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+
+from babygen_eval.tasks.errors import InputError
+from babygen_eval.tasks.keys import Key, SelectKey, TextKey
+from babygen_eval.tasks.keys.select import Option, Role
+from babygen_eval.tasks.keys.text import CHARACTERS, Alphabet
+
+_NAMED_BY_ROLE = re.compile(r"the keyed option|(answer|other) \d+")  # As a derived key names them.
+
+
+def with_right_options(key: Key, right: Collection[int]) -> SelectKey:
+    """`right` are places in ``key.all_options()``."""
+    if not isinstance(key, SelectKey):
+        raise InputError(f"A {key.kind} key has no options.")
+    options = key.all_options()
+    if not right:
+        raise InputError("One option at least must be right; choose the right one first.")
+    if not set(right) <= set(range(len(options))):
+        raise InputError("The key has no such option.")
+
+    def changed(place: int, option: Option) -> Option:
+        role: Role = "right" if place in right else "neutral" if option.role == "neutral" else "wrong"
+        name = f"option {place + 1}" if key.derived and _NAMED_BY_ROLE.fullmatch(option.name) else option.name
+        return option.model_copy(update={"role": role, "name": name})
+
+    update: dict[str, object] = {"options": tuple(changed(*each) for each in enumerate(key.options))}
+    if key.grid:
+        cells = enumerate(key.grid.cells(), len(key.options))
+        update["grid"] = key.grid.model_copy(update={"right": tuple(cell for place, cell in cells if place in right)})
+    if any(option.role == "right" and place not in right for place, option in enumerate(options)):
+        update["unsure"] = ()  # They were doubts about an option that is no longer right.
+    return key.model_copy(update=update)
+
+
+def with_answer(key: Key, name: str, text: str) -> TextKey:
+    """The alphabet grows if the answer needs it."""
+    if not isinstance(key, TextKey) or name not in (blank.name for blank in key.blanks):
+        raise InputError(f"The key has no blank {name}.")
+    text = "".join(unicodedata.normalize("NFKC", text).split())
+    if not text:
+        raise InputError("A blank needs an answer.")
+    blanks = tuple(
+        blank.model_copy(update={"answer": text, "also": ()}) if blank.name == name and blank.answer != text else blank
+        for blank in key.blanks
+    )
+    used = {character for blank in blanks for character in blank.answer}
+    choices: tuple[Alphabet, ...] = (key.alphabet, "alphanumeric", "signs")
+    alphabet = next((each for each in choices if used <= set(CHARACTERS[each])), None)
+    if alphabet is None:
+        raise InputError(f"The judge cannot read “{text}” here: a key holds digits and Latin letters, or <, > and =.")
+    return key.model_copy(update={"blanks": blanks, "alphabet": alphabet})
