@@ -65,13 +65,14 @@ class Summary:
         self.judge_versions = sorted({row.judge_version for row in rows if row.judge_version})
         self.key_sources = dict(Counter({row.task_id: row.key_source for row in rows if row.key_source}.values()))
         self.key_dir = results.manifest.key_dir if results.manifest else None
-        self.custom_keys = list(dict.fromkeys(row.task_id for row in rows if row.key_source == "custom"))
+        custom = {row.task_id for row in rows if row.key_source == "custom"}
+        self.custom_keys = [task for task in self.task_ids if task in custom]
         self.lapsed = [  # Rows whose output was replaced after a person's verdict.
             LocatedRow(model, name, row)
             for model, rounds in self.every_round.items()
             for name, each in rounds.items()
-            for row in each.values()
-            if row.verdict_lapsed
+            for task in self.task_ids
+            if (row := each.get(task)) and row.verdict_lapsed
         ]
         self.key_conflicts = {row.task_id: row.key_conflict for row in rows if row.key_conflict}
         self.key_warnings = {row.task_id: row.key_warning for row in rows if row.key_warning}

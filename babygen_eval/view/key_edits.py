@@ -3,13 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Collection
+from itertools import count
 
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.keys import Key, SelectKey, TextKey
+from babygen_eval.tasks.keys.geometry import Box, bounds
 from babygen_eval.tasks.keys.select import Option, Role
 from babygen_eval.tasks.keys.text import CHARACTERS, Alphabet
 
 _NAMED_BY_ROLE = re.compile(r"the keyed option|(answer|other) \d+")  # As a derived key names them.
+_REPLACED = 0.5  # Of an option that lies in a new one: it was a part of that, or a poor outline of it.
 
 
 def with_right_options(key: Key, right: Collection[int]) -> SelectKey:
@@ -22,9 +25,12 @@ def with_right_options(key: Key, right: Collection[int]) -> SelectKey:
     if not set(right) <= set(range(len(options))):
         raise InputError("The key has no such option.")
 
+    taken = {option.name for option in options}
+    free = (name for number in count(1) if (name := f"option {number}") not in taken)
+
     def changed(place: int, option: Option) -> Option:
         role: Role = "right" if place in right else "neutral" if option.role == "neutral" else "wrong"
-        name = f"option {place + 1}" if key.derived and _NAMED_BY_ROLE.fullmatch(option.name) else option.name
+        name = next(free) if key.derived and _NAMED_BY_ROLE.fullmatch(option.name) else option.name
         return option.model_copy(update={"role": role, "name": name})
 
     update: dict[str, object] = {"options": tuple(changed(*each) for each in enumerate(key.options))}
@@ -34,6 +40,27 @@ def with_right_options(key: Key, right: Collection[int]) -> SelectKey:
     if any(option.role == "right" and place not in right for place, option in enumerate(options)):
         update["unsure"] = ()  # They were doubts about an option that is no longer right.
     return key.model_copy(update=update)
+
+
+def with_new_option(key: Key, box: Box, alone: bool) -> SelectKey:
+    """For a right option that the key lacks, or outlines badly. Unless `alone`, the other right ones stay so."""
+    if not isinstance(key, SelectKey):
+        raise InputError(f"A {key.kind} key has no options.")
+    if min(box.width, box.height) < 1 or not box.share_in(Box(0, 0, *key.size)):
+        raise InputError("The box is empty, or off the puzzle.")
+
+    def stays(option: Option) -> bool:
+        own = bounds(option.figure)
+        return own.share_in(box) < _REPLACED and (option.role != "right" or box.share_in(own) < _REPLACED)
+
+    kept = [option for option in key.all_options() if stays(option)]
+    names = {option.name for option in kept}
+    name = next(each for number in count(1) if (each := f"added option {number}") not in names)
+    replaces_right = any(option.role == "right" and not stays(option) for option in key.all_options())
+    options = (*kept, Option(name=name, figure=box))
+    grown = key.model_copy(update={"options": options, "grid": None, "unsure": () if replaces_right else key.unsure})
+    others = [] if alone else [place for place, option in enumerate(kept) if option.role == "right"]
+    return with_right_options(grown, [*others, len(kept)])
 
 
 def with_answer(key: Key, name: str, text: str) -> TextKey:

@@ -4,7 +4,7 @@ import threading
 from typing import TYPE_CHECKING
 
 from flask import Flask, Response, abort, request
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from babygen_eval.store.key_files import load_custom_key
 from babygen_eval.tasks.errors import InputError
@@ -12,9 +12,9 @@ from babygen_eval.tasks.io.dataset import Task, normalise_id
 from babygen_eval.tasks.io.pictures import Picture, encode_picture, fit, load_picture
 from babygen_eval.tasks.keys import Key, SelectKey, TextKey
 from babygen_eval.tasks.keys.drawing import draw_key
-from babygen_eval.tasks.keys.geometry import outline
+from babygen_eval.tasks.keys.geometry import Box, outline
 from babygen_eval.tasks.keys.storage import format_key, parse_key
-from babygen_eval.view.key_edits import with_answer, with_right_options
+from babygen_eval.view.key_edits import with_answer, with_new_option, with_right_options
 from babygen_eval.view.key_folder import KeyFolder, revision_of
 from babygen_eval.view.live import LiveResults
 from babygen_eval.view.payloads import Payload
@@ -29,8 +29,12 @@ _SIDE = 1400
 class _EditBody(BaseModel):
     """With no change named, the key is saved as it is, which settles a conflict in its favour."""
 
+    model_config = ConfigDict(allow_inf_nan=False)
+
     revision: str  # Of the custom key that the page showed.
     right: list[int] | None = None
+    box: Box | None = None  # Of a new right option,
+    alone: bool = True  # which is to be the only one.
     blank: str | None = None
     text: str = Field("", max_length=40)
     from_answer_image: bool = False
@@ -95,6 +99,8 @@ class KeyRoutes:
             abort(409, why_not)
         if asked.right is not None:
             return format_key(with_right_options(key, asked.right))
+        if asked.box is not None:
+            return format_key(with_new_option(key, asked.box, asked.alone))
         if asked.blank is not None:
             return format_key(with_answer(key, asked.blank, asked.text))
         if asked.from_answer_image:

@@ -7,6 +7,7 @@ import { picture } from "./panels.js";
 import { link, redraw } from "./route.js";
 
 const SOURCES = { custom: "Your own key", dataset: "The dataset's key", bundled: "The bundled key", derived: "Derived from the answer image" };
+const LEAST_DRAG = 8; // Pixels each way; less is an unsteady click.
 const severalRight = new Set(); // Tasks whose one right option is to get company.
 let saving = Promise.resolve();
 
@@ -53,7 +54,7 @@ export async function keyPage({ task, from }) {
           key.conflict && h("p.caveats", {}, `It is in conflict with the answer image. There: ${key.conflict}`),
           key.due > 0 && h("p.caveats", {}, `${counted(key.due, "output")} of this task: due for scoring again.`),
           h("fieldset", { disabled },
-            editor?.controls ?? h("p", {}, `Green is right. To change a ${key.kind} key, save it and edit its file.`),
+            editor?.controls ?? h("p", {}, `Green is right. A ${key.kind} key is changed by editing its file.`),
             h("div.toolbar", {},
               key.source !== "custom" && h("button", { click: commit({}) }, key.conflict ? "This key is right" : "Save as it is"),
               key.hasRival && h("button", { click: commit({ from_answer_image: true }) }, "The answer image is right"),
@@ -89,10 +90,34 @@ function optionEditor({ options, size, locked }, task, commit) {
   });
   // A small option that lies on a large one must be on top, to be within reach.
   const order = [...options.keys()].sort((a, b) => extent(options[b].shapes[0]) - extent(options[a].shapes[0]));
-  return {
-    layer: svg("svg", { viewBox: `0 0 ${size.join(" ")}`, preserveAspectRatio: "none" }, order.map((place) => shapes[place])),
-    controls: [h("p", {}, "Green is right. Click an option to change that."), h("label", {}, several, "Several options are right")],
-  };
+  const layer = svg("svg", { viewBox: `0 0 ${size.join(" ")}`, preserveAspectRatio: "none" }, order.map((place) => shapes[place]));
+  if (!locked) onDraggedBox(layer, (box) => commit({ box, alone: !several.checked })());
+  const help = "Green is right. Click an option to change that, or drag a box round a right one that has none.";
+  return { layer, controls: [h("p", {}, help), h("label", {}, several, "Several options are right")] };
+}
+
+/** Calls `done` with [left, top, right, bottom], in the layer's units. */
+function onDraggedBox(layer, done) {
+  const band = svg("polygon");
+  let start, box;
+  const placeOf = ({ clientX, clientY }) => new DOMPoint(clientX, clientY).matrixTransform(layer.getScreenCTM().inverse());
+  function end(event) {
+    if (box && event.type === "pointerup") done(box);
+    start = box = undefined;
+    band.remove();
+  }
+  layer.addEventListener("pointerdown", (event) => (start = event.button === 0 && event));
+  layer.addEventListener("pointermove", (event) => {
+    if (!start || !event.buttons) return;
+    if (!box && Math.min(Math.abs(event.x - start.x), Math.abs(event.y - start.y)) < LEAST_DRAG) return;
+    const [a, b] = [start, event].map(placeOf);
+    box = [Math.min(a.x, b.x), Math.min(a.y, b.y), Math.max(a.x, b.x), Math.max(a.y, b.y)];
+    band.setAttribute("points", `${a.x},${a.y} ${b.x},${a.y} ${b.x},${b.y} ${a.x},${b.y}`);
+    layer.append(band);
+    layer.setPointerCapture(event.pointerId); // So the release is no click on an option.
+  });
+  layer.addEventListener("pointerup", end);
+  layer.addEventListener("pointercancel", end);
 }
 
 function extent(points) {

@@ -120,10 +120,10 @@ def test_a_bundled_id_on_another_picture_falls_back_to_derivation(run):
 
 
 def test_an_answer_image_that_fails_the_bundled_key_makes_disputed_outputs_ambiguous(run, monkeypatch):
-    from babygen_eval.scoring import answers
     from babygen_eval.tasks.io.pictures import encode_picture
+    from babygen_eval.tasks.keys import storage
 
-    monkeypatch.setattr(answers, "bundled_key_file", lambda task_id: run.data / "keys" / f"{task_id}.json")
+    monkeypatch.setattr(storage, "BUNDLED", run.data / "keys")
     run.edit_rows(lambda rows: [row.pop("answerKey") for row in rows])
     run.tasks[0].answer_image.write_bytes(encode_picture(run.wrong(0)))
     run.put(0, run.wrong(0), round_name="round2")

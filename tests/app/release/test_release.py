@@ -131,6 +131,21 @@ def test_the_audit_goes_on_where_it_stopped(folder):
     assert (earlier, last["blind"]) == (read_lines(RELEASE / "results/reviews.jsonl"), True)
 
 
+def test_its_verdicts_can_be_annotated_overruled_and_restored(folder):
+    with viewer(folder) as client:
+        (card,) = (row for row in client.get("/api/rows").json() if row["noted"])
+        url = f"/api/rows/{card['id']}"
+        row = client.get(url).json()
+        assert row["review"] == {"verdict": "incorrect", "note": "Too faint: 太淡"}
+        client.post(f"{url}/note", json={"hash": row["hash"], "note": "Faint", "was": row["note"]}).raise_for_status()
+        made = client.post(url, json={"hash": row["hash"], "verdict": "correct", "seen": row["decision"]}).json()[
+            "made"
+        ]
+        restored = client.post(f"{url}/undo", json={"hash": row["hash"], "decision": made}).json()
+        assert restored["review"] == {"verdict": "incorrect", "note": "Faint"}
+    assert read_lines(folder / "results/reviews.jsonl")[:-3] == read_lines(RELEASE / "results/reviews.jsonl")
+
+
 def test_generating_again_asks_only_for_what_failed_or_was_never_asked(folder):
     picture = (RELEASE / "data/images/maze_100001.webp").read_bytes()
     with Loopback(lambda seen: chat_reply(picture=picture)) as provider:

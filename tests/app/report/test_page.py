@@ -56,6 +56,9 @@ def test_a_page_keeps_its_overlays_and_draws_only_new_ones(run):
     assert path.read_bytes() == reused
     write_report([run.results], out=run.root / "paper", charts=False)
     assert (run.root / "paper/report.html").read_bytes() == reused
+    shutil.rmtree(run.data)
+    write_report([run.results], charts=False)
+    assert path.read_bytes() == reused and reused.count(b"data-prompt") == 4
     path.unlink()
     write_report([run.results], charts=False)
     assert path.read_text(encoding="utf-8").count("No overlay: the output is not where it was") == 4

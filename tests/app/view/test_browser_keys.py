@@ -80,6 +80,20 @@ def test_one_click_mends_an_option_and_the_rows_are_due(run, host, page, expect)
     expect(page.locator("#notes:visible, .pending")).to_have_count(0)
 
 
+def test_a_dragged_box_becomes_the_right_option(run, host, page, expect):
+    page.goto(host(run.results) + f"#/key?task={SHADOW}")
+    key, sheet = load_key(run.data / f"keys/{SHADOW}.json"), page.locator(".sheet").bounding_box()
+    box, scale = next(each.figure for each in key.options if each.role == "right"), sheet["width"] / key.size[0]
+    for (x, y), button in ((box[:2], page.mouse.down), (box[2:], page.mouse.up)):
+        page.mouse.move(sheet["x"] + x * scale, sheet["y"] + y * scale, steps=3)
+        button()
+    expect(page.get_by_role("checkbox", name="added option 1")).to_be_checked()
+    (right,) = (each for each in load_key(run.results / f"keys/{SHADOW}.json").options if each.role == "right")
+    assert right.figure == pytest.approx(box, abs=3)
+    run.score(key_dir=run.results / "keys")
+    assert run.stored("solver", SHADOW)["verdict"] == "correct"
+
+
 def test_a_blank_is_mended_and_a_second_tab_cannot_undo_that_unawares(run, host, page, expect):
     url, other = host(run.results) + f"#/key?task={CUBES}", page.context.new_page()
     answer = load_key(run.data / f"keys/{CUBES}.json").blanks[0].answer

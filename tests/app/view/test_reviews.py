@@ -2,8 +2,13 @@
 
 import os
 import shutil
+import threading
+import time
 
-from babygen_eval.store.locks import lock_folder
+import pytest
+
+from babygen_eval.store import locks
+from babygen_eval.store.locks import lock_as_viewer, lock_folder
 from babygen_eval.store.reviews import Review, read_reviews, record_review
 from tests.app.view.run import MAZES, address, eventually, give
 
@@ -90,6 +95,45 @@ def test_the_next_viewer_finishes_for_one_that_was_killed(run, connect):
     eventually(lambda: run.counts("idler")["correct"] == 1)
     give(client, "idler", MAZES[1], "correct")
     assert len(read_reviews(run.results)) == 2
+
+
+def test_the_next_viewer_repairs_files_that_are_newer_than_a_verdict_they_lack(run, connect):
+    review = Review(task_id=FIRST, output_hash=run.stored("idler", FIRST)["outputHash"], verdict="correct")
+    record_review(run.results, review)
+    os.utime(run.results / "reviews.jsonl", (0, 0))
+    connect(run.results).stop()
+    assert (run.counts("idler")["correct"], run.stored("idler", FIRST)["decidedBy"]) == (1, "human")
+    assert "a person decided 1 row" in (run.results / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(("lock", "grace"), [(lock_as_viewer, 0), (lock_folder, 60)])
+def test_score_waits_for_a_viewer_and_briefly_for_any_command(run, monkeypatch, lock, grace):
+    monkeypatch.setattr(locks, "_GRACE_SECONDS", grace)
+    held = threading.Event()
+
+    def hold():
+        with lock(run.results):
+            held.set()
+            time.sleep(1)
+
+    threading.Thread(target=hold).start()
+    held.wait()
+    assert run.score().reused == 7
+
+
+def test_a_verdict_returns_with_its_output_and_is_remembered_while_that_is_missing(run, connect):
+    client, path = connect(run.results), run.output("idler", FIRST)
+    give(client, "idler", FIRST, "correct", "Seen")
+    client.stop()
+    aside = path.rename(run.root / "aside")
+    assert run.score().summary.stored()["lapsed_verdicts"] == [{"model": "idler", "round": "round1", "taskId": FIRST}]
+    path.write_bytes(aside.read_bytes() + b"\0")
+    run.score()
+    assert run.stored("idler", FIRST)["earlierReview"]["note"] == "Seen"
+    assert "an earlier version of this output correct" in (run.results / "report.html").read_text("utf-8")
+    aside.replace(path)
+    assert run.score().summary.lapsed == []
+    assert run.stored("idler", FIRST)["decidedBy"] == "human" and "earlierReview" not in run.stored("idler", FIRST)
 
 
 def test_two_viewers_see_and_keep_each_others_verdicts(run, connect):
