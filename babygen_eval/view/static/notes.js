@@ -39,8 +39,9 @@ async function send(note) {
   const { path, name, hash, text, was } = note;
   try {
     const stored = await post(`${path}/note`, { note: text, was, hash });
-    note.was = stored.note;
-    write(note, note.text === text ? stored.note : note.text);
+    const typedOn = note.text !== text;
+    note.was = typedOn ? text : stored.note;
+    write(note, typedOn ? note.text : stored.note);
     toast(`${name}: the note is saved${stored.note === text.trim() ? "" : ", beside one from another tab"}.`);
   } catch (error) {
     toast(`${name}: the note “${text}” is not saved yet; this tab keeps it. ${error.message}`, true);
