@@ -42,7 +42,8 @@ _ON_ITS_CELL = 0.988  # A slip by one cell of thirty costs more than this.
 _COARSE_PERIOD = 16  # Canvas pixels; a finer grid is a blur at a quarter of the size.
 _MOST_SLIPS = 3
 _MOST_REFINED = 3  # Starts of one search.
-_LEAST_LEFT = 0.15  # Share of the samples that a fit round paint needs.
+_LEAST_LEFT = 0.15  # Share of the samples that a fit round paint, or within the border, needs.
+_BORDER = 24  # Canvas pixels: a printed frame, and its blur at the coarse levels.
 RIGID = 0.97  # Above this, there is nothing for a local warp to gain.
 _SAME_START = 3.0  # Canvas pixels within which two fits are one.
 MAX_SKEW = 0.25  # No generator turns or shears the page this far; a fit that does has found something else.
@@ -114,6 +115,7 @@ def improve_fit(sheet: Sheet, page: Page, best: Fit, is_buried: Callable[[], boo
     if best.score < _FAITHFUL and (exact := _in_place(sheet, page, best, _SAVED_AGAIN)):
         return Alignment(exact, None)
     found = masked = None
+    tried = list(page.starts)
     if _may_have_slipped(sheet, best.score) and not is_buried():
         best = _on_lattice(sheet, page, best)
     if best.score < _FAITHFUL and (ink := foreign_pixels(page.picture, sheet.colour_shares)) is not None:
@@ -126,16 +128,28 @@ def improve_fit(sheet: Sheet, page: Page, best: Fit, is_buried: Callable[[], boo
     is_elsewhere = best.score < _CONVINCING and not _fills_the_page(sheet, page, best)
     if is_elsewhere:
         starts = unusual_starts(sheet.canvas, sheet.content_boxes, sheet.pyramid, page.pyramid)
-        best = _best_of(sheet, sheet.samples, page.pyramid, starts, best)
+        best, tried = _best_of(sheet, sheet.samples, page.pyramid, starts, best), tried + starts
     if best.score < _CONVINCING:
         found = page.features_found
         if is_elsewhere and page.matches.start is not None:
             best = _from_close_by(sheet, page, page.matches.start, best)
+    if best.score < _CONVINCING:
+        best = _without_border(sheet, masked or page.pyramid, [best.matrix, *tried]) or best
     if _HOPELESS < best.score < _FAITHFUL:
         best = _loosened(sheet, masked or page.pyramid, best) or best
     if _HOPELESS < best.score < _CONVINCING:
         best = _in_place(sheet, page, best, STRONG_CHANGE) or best
     return Alignment(best, found)
+
+
+def _without_border(sheet: Sheet, pyramid: list[Array], starts: list[Array]) -> Fit | None:
+    """A convincing fit to the print within the border, which outweighs a sparse puzzle and may have been cropped."""
+    border = ~sheet.canvas.fill(sheet.canvas.frame.grown(-_BORDER))
+    samples = cache(lambda level: sheet.samples(level).outside(border))
+    if any(len(samples(level).values) < _LEAST_LEFT * len(sheet.samples(level).values) for level in range(4)):
+        return None
+    best = _best_of(sheet, samples, pyramid, starts, Fit(starts[0]), _FAITHFUL)
+    return best if best.score >= _CONVINCING else None
 
 
 def _fills_the_page(sheet: Sheet, page: Page, fit: Fit) -> bool:
