@@ -17,6 +17,8 @@ _BRANCH = 1.55  # Tolerances that a stroke may stray or spread: less than to the
 _SECOND_LINE = 50  # Pixels: the least spread of a loose stroke, longer than a legend's sample.
 _END_MARK = (1.5, 28)  # The radius of a ring, dot or arrowhead at either end.
 _END_FIGURE = (2, 60)  # The same where a derived key does not know the figure that a stroke may run on into.
+_HEADING = 4  # Probes over which the direction of an end is measured.
+_LOPSIDED = 8  # Pixels by which the two sides of an end mark differ: twice the distance between probes.
 _MOSTLY = 0.7  # The share of a stroke that decides where it lies, and of a circle that makes a ring.
 _BLUR = 2  # Pixels between two passes of the pen that blur and wobble can fill.
 _FAR_APART = 4  # Reaches along the route. Rounding the tip of a wall skips less; crossing it skips more.
@@ -45,7 +47,8 @@ def find_shortcut(match: Match, leniency: float) -> Array | None:
     near, far_apart = (2 * STEP + match.dash_gap / 2) / leniency, leniency * _FAR_APART * match.key.reach
     leaps = ((between < near) & (np.abs(along[seeds, None] - along[others]) > far_apart)).any(axis=1)
     leaps |= match.is_far[seeds] & (np.abs(along[seeds] - along[seeds - 1]) > far_apart)  # Within one cross-section.
-    found = (each for each in _groups(match, seeds[leaps], STEP) if not _is_an_ornament(match, each, leniency))
+    groups = _groups(match, seeds[leaps], STEP)
+    found = (each for each in groups if not _is_an_ornament(match, each, leniency, leaps=True))
     return next((match.hits[each[offsets[each].argmax()]] for each in found), None)
 
 
@@ -101,8 +104,11 @@ def _follows_a_way(match: Match, points: Array) -> bool:
     return bool((nearest(points, network.points)[0] < match.tolerance / 2).mean() > _MOSTLY)
 
 
-def _is_an_ornament(match: Match, group: Array, leniency: float) -> bool:
-    """Whether the hits lie in a word or at one end of the route, or ring the figure there."""
+def _is_an_ornament(match: Match, group: Array, leniency: float, leaps: bool = False) -> bool:
+    """Whether the hits lie in a word or at one end of the route, or ring the figure there.
+
+    Ink that `leaps` to another stretch must have the shape of an end mark, and not only its place.
+    """
     key, hits, route, points = match.key, match.hits, match.route.points, match.hits[group]
     row = within(hits, box_of(points).grown(2 * LETTER, STEP)) & (match.from_line > match.measures.radius)
     if is_a_row(hits[row]) and leniency * match.stems[row].sum() > _STEMS * np.ptp(hits[row, 0]):
@@ -111,8 +117,11 @@ def _is_an_ornament(match: Match, group: Array, leniency: float) -> bool:
     if unknown_figure and key.terrain == "maze":
         unknown_figure = not values_at(match.network.maze, points).all()
     radius = leniency * in_pixels(_END_FIGURE if unknown_figure else _END_MARK, key)
-    for end, zone in ((key.given[0] if key.given else route[0], key.start_zone), (route[-1], key.end_zone)):
-        near = np.hypot(*(points - end).T) < radius
+    first = resample(outline(key.given), STEP) if key.given else route
+    for tail, zone in ((first, key.start_zone), (route[::-1], key.end_zone)):
+        near = np.hypot(*(points - tail[0]).T) < radius
+        if leaps and not unknown_figure:
+            near &= _is_mirrored(match, points, tail, leniency)
         if zone:
             around = (box := bounds(zone)).grown(box.size / 4 + match.tolerance)
             across, down = (hits[within(hits, around)] - box.centre).T
@@ -121,3 +130,11 @@ def _is_an_ornament(match: Match, group: Array, leniency: float) -> bool:
         if near.all():
             return True
     return False
+
+
+def _is_mirrored(match: Match, points: Array, tail: Array, leniency: float) -> bool:
+    """Whether like ink lies across the end of the line, as with a ring, dot or arrowhead and not with a shortcut."""
+    heading = tail[:_HEADING][-1] - tail[0]
+    across = heading[::-1] * (1, -1) / max(np.hypot(*heading), 1)
+    mirrored = points - 2 * np.outer((points - tail[0]) @ across, across)
+    return bool(nearest(mirrored.astype(np.float32), match.hits)[0].min() < leniency * _LOPSIDED)
