@@ -44,7 +44,7 @@ class Measures(NamedTuple):
     bold: Batch  # Whether the stroke has its usual width there.
     in_pen: Batch  # Whether it has the pen's colour.
     hidden: Batch  # For each probe: whether a stroke may lie there faintly, or on print of its own colour,
-    weights: Batch  # and (n, 2) how far its cross-section is from white, in the puzzle and in the output.
+    weights: Batch  # and (n, 2, 3) how far its cross-section is from white, in the puzzle and in the output.
     pen: Batch  # The commonest colour of the strokes.
     radius: Batch  # Half their usual width.
 
@@ -92,7 +92,7 @@ def measure(arrays: Arrays, aligned: Aligned, probes: Probes) -> Measures:
     faint = (arrays.at(aligned.change, across, down) > _FAINT) & (now < before - _FAINT)
     alike = xp.where(radius > _SHARP, STRONG_CHANGE, PEN_LIKE)[:, None, None]
     hidden = (faint | (xp.maximum(before, now) < alike)).any(axis=2)
-    weights = xp.stack([(255 - each[..., 1]).sum(axis=2, dtype=xp.int16) for each in colours], axis=2)
+    weights = xp.stack([(255 - each).sum(axis=2, dtype=xp.int16) for each in colours], axis=2)
     hits, areas, pieces = (xp.asarray(each, dtype=xp.int16) for each in (xp.stack([xs, ys], axis=2), areas, pieces))
     return Measures(hits, areas, pieces, stems, is_far > 0, hit % 2 > 0, bold, in_pen, hidden, weights, pen, radius)
 

@@ -78,10 +78,12 @@ class Match:
         return [Break(a, b - 1, self._is_hidden(a, b, leniency)) for a, b in runs(lacking & (along >= 0))]
 
     def is_heavier(self, leniency: float) -> bool:
-        """Whether a tangle's right line is heavier than the others all along, as under a pen of the print's colour."""
-        if self.key.terrain != "line":
-            return False
-        weights, own = self.measures.weights[: len(self.network.points) + len(self.network.field)].T, self.route.indices
+        """Whether a tangle's right line is heavier than the others all along, as under a pen like the print."""
+        channels = self.measures.weights[: len(self.network.points) + len(self.network.field)].T
+        return self.key.terrain == "line" and any(self._is_heavier_in(each, leniency) for each in channels)
+
+    def _is_heavier_in(self, weights: Array, leniency: float) -> bool:
+        own = self.route.indices
         printed, shown = abs(weights - np.median(weights[0, -len(self.network.field) :])) + 1
         others = np.setdiff1d(np.flatnonzero(printed > np.median(printed[own]) / 2), own, assume_unique=True)
         usual = max(shown[others].sum() / printed[others].sum(), 1) if len(others) else np.inf

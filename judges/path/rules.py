@@ -15,6 +15,8 @@ from babygen_eval.judges.path.strays import find_shortcut, find_strays
 from babygen_eval.judges.probes.batch import Aligned
 from babygen_eval.judges.probes.rule import ProbeRule, measure_one
 from babygen_eval.judges.strokes import nearest, values_at
+from babygen_eval.judges.vision.faint import retraced
+from babygen_eval.judges.vision.ink import STRONG_CHANGE
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.keys import PathKey
 
@@ -29,6 +31,7 @@ _BEST_WRONG = 0.9  # The score of a line that fails at the very end.
 _UNSURE = 0.5  # The most that a line earns when it may be right.
 _HEDGED = 0.2  # The most that a whole route earns with more besides.
 
+_UNSEEN = ("no_mark", "incomplete", "unclear")  # More ink could mend these.
 _NO_LINE = Finding("no_mark", "No line was drawn.")
 _FLOODED = Finding("flooded", "Ink is spread over the puzzle instead of along one route.")
 _HIDDEN = Finding("unclear", "The pen is too faint or too like the print to show whether the whole route is drawn.")
@@ -66,14 +69,16 @@ PROBES = ProbeRule[PathKey, Network, Probes, Measures](
 def judge(key: PathKey, seen: Observation) -> Judgement:
     """From the pen's ink alone, mended where print of its colour hid it."""
     drawing = read_drawing(seen)
-    aligned = Aligned.of(replace(seen, ink=drawing.ink if drawing else np.zeros_like(seen.ink)))
+    penned = replace(seen, ink=drawing.ink if drawing else np.zeros_like(seen.ink))
 
-    def read(key: PathKey) -> tuple[Match, Finding]:
-        network, probes = compile_probes(key, seen.sheet)
+    def read(key: PathKey, page: Observation = penned) -> tuple[Match, Finding]:
+        aligned, (network, probes) = Aligned.of(page), compile_probes(key, seen.sheet)
         match = Match(network, measure_one(measure, aligned, probes))
         return match, _find(match, not drawing or drawing.printlike, 1) if aligned.is_listed else _FLOODED
 
     match, finding = read(key)
+    if key.terrain == "line" and finding.reason in _UNSEEN and (whole := _with_retraced_print(penned)):
+        match, finding = again if (again := read(key, whole))[1].reason == "match" else (match, finding)
     # A derived key knows one route, so a line that fails it is tried as a route of its own.
     if drawing and key.derived and finding.reason != "match" and (other := other_route(match, seen, drawing)):
         if not other.shortest:
@@ -82,6 +87,13 @@ def judge(key: PathKey, seen: Observation) -> Judgement:
             sentence = "The line takes another route than the answer image, which may be equally short."
             finding = Finding("unclear", sentence, score=finding.score)
     return to_judgement(match, finding)
+
+
+def _with_retraced_print(seen: Observation) -> Observation | None:
+    """A pen that keeps within a printed line leaves little ink, but changes how that line looks."""
+    if (lines := retraced(seen.sheet, seen.aligned, seen.visible)) is None:
+        return None
+    return replace(seen, ink=seen.ink | lines, change=np.maximum(seen.change, lines * np.uint8(STRONG_CHANGE + 1)))
 
 
 def _find(match: Match, printlike: bool, leniency: float) -> Finding:

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.vision.canvas import Canvas
-from babygen_eval.judges.vision.components import grown, opened, tile_shares
-from babygen_eval.judges.vision.ink import FAINT_CHANGE, STRONG_CHANGE, colourless
+from babygen_eval.judges.vision.components import grown, labelled, opened, tile_shares
+from babygen_eval.judges.vision.ink import FAINT_CHANGE, RIM, STRONG_CHANGE, Envelope, colourless
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.io.pictures import Array, Mask, Picture
 
@@ -18,6 +18,9 @@ _TILES = 8
 _CLEAN = 0.25  # Share of the tiles that a page must leave unchanged for a pale mark to stand out.
 _DEEP, _STANDS_OUT = 0.9, 2.5  # A quantile of change, and how many times the page's that of the ink must be.
 HALO = 7  # Pixels: the side of the square in which compression bleeds a stroke's colour.
+_AFAR = 2  # Pixels of blur that merge a printed line's edges with its core.
+_FLANK = 0.4  # Of a retraced line's depth: where its blurred edge ends, and a translucent or thin stretch does not.
+_STILL = np.ones((3, 3), np.uint8)  # Blur has taken up the rest of any misalignment.
 _BROAD = np.ones((9, 9), np.uint8)  # Wider than a pen.
 
 
@@ -55,6 +58,23 @@ def pale_marks(sheet: Sheet, aligned: Picture, change: Array) -> Mask | None:
     _, labels, stats, _ = cv2.connectedComponentsWithStats(pale.view(np.uint8))
     pale[pale] = stats[labels[pale].astype(int), cv2.CC_STAT_AREA] >= _LEAST_MARK
     return pale if pale.any() else None
+
+
+def retraced(sheet: Sheet, aligned: Picture, visible: Mask) -> Mask | None:
+    """Printed lines that have another colour or weight from afar, if that stands out from the rest of the print.
+
+    Close up, a stroke within a line lies between the colours of its edge, its core and the paper, and is not ink.
+    """
+    before, after = (cv2.GaussianBlur(each, (0, 0), _AFAR) for each in (sheet.picture, aligned))
+    shown = sheet.canvas.fill(sheet.canvas.frame.grown(-2 * RIM)) & ~grown(~visible, 2 * _AFAR)
+    change, printed = Envelope.of(before, _STILL).distance(after) * shown, shown & ~sheet.flat
+    if np.count_nonzero(clear := printed & (change > FAINT_CHANGE)) < _LEAST_MARK:
+        return None
+    level = _FLANK * np.quantile(change[clear], _DEEP)
+    if level < _STANDS_OUT * np.median(change[printed]):
+        return None
+    labels, _, _, _ = labelled(change > level)
+    return np.isin(labels, np.unique(labels[clear & (change > level)]))
 
 
 def stands_out(change: Array, ink: Mask, canvas: Canvas) -> bool:

@@ -33,9 +33,9 @@ class Envelope:
     high: tuple[Array, ...]
 
     @classmethod
-    def of(cls, picture: Picture) -> "Envelope":
+    def of(cls, picture: Picture, wide: Array = _WIDE) -> "Envelope":
         # Colour is kept tighter than brightness: red between black and white print is inside the RGB range.
-        pairs = list(zip(_planes(picture), (_WIDE, _WIDE, _WIDE, _NARROW, _NARROW), strict=True))
+        pairs = list(zip(_planes(picture), (wide, wide, wide, _NARROW, _NARROW), strict=True))
         return cls(tuple(cv2.erode(*pair) for pair in pairs), tuple(cv2.dilate(*pair) for pair in pairs))
 
     @classmethod

@@ -280,6 +280,13 @@ def test_a_short_cut_across_a_corner_of_a_whole_ride_is_wrong(metro):
     assert metro.drawn(RIDE, [(200, 186), (234, 220)]).reason == "extra_marks"
 
 
+def test_a_shortcut_beside_the_end_is_no_ornament_but_a_ring_there_is():
+    ride = np.array([(100, 400), (100, 200), (400, 200), (400, 330), (250, 330), (250, 236), (330, 236)], np.float32)
+    hook = Puzzle(draw(blank(), ride, colour=(240, 190, 40), width=7), "metro", 10, [ride], "")
+    assert hook.drawn(ride, cv2.ellipse2Poly((330, 236), (24, 24), 0, 0, 360, 5), colour=BLACK).reason == "match"
+    assert hook.drawn(ride, [(326, 236), (326, 200)], colour=BLACK).reason == "extra_marks"
+
+
 def test_a_rung_across_a_wall_of_a_fine_maze_is_not_accepted():
     route = np.array([(60, 400), (250, 400), (250, 100), (260, 100), (260, 400), (450, 400)], np.float32)
     page = draw(draw(blank(), route, colour=(120, 190, 210), width=11), route, colour=(255, 255, 255), width=6)
@@ -309,10 +316,21 @@ def test_a_stretch_too_faint_to_count_as_ink_is_no_gap(metro):
     assert (metro.judge(ends).reason, metro.judge(faint).reason) == ("incomplete", "match")
 
 
-def test_a_black_pen_on_a_black_tangle_is_left_open():
+def test_a_pen_that_keeps_within_a_rope_is_seen():
+    dark, white = (60, 60, 70), (255, 255, 255)
+    lines = [LOOPS, OTHER, [(40, 80), (250, 130), (470, 440)]]
+    ropes = Puzzle(
+        draw(draw(blank(), *lines, colour=dark, width=5), *lines, colour=white, width=2), "line", 8, [LOOPS], ""
+    )
+    assert ropes.drawn(LOOPS, colour=dark, width=2).verdict == "correct"
+    for traced in (lines, [LOOPS, OTHER], [LOOPS[:150]], [OTHER]):
+        assert ropes.drawn(*traced, colour=dark, width=2).verdict != "correct"
+
+
+def test_a_black_pen_on_a_black_tangle_must_make_one_line_heavier():
     lines = [LOOPS, OTHER, [(40, 80), (250, 130), (470, 440)]]
     dark = Puzzle(draw(blank(), *lines, colour=BLACK, width=2), "line", 8, [LOOPS], "")
-    assert dark.drawn(LOOPS, colour=BLACK, width=4).verdict == "ambiguous"
+    assert dark.drawn(LOOPS, colour=BLACK, width=4).verdict == "correct"
     for traced in (lines, [LOOPS[:150]], [OTHER], []):
         assert dark.drawn(*traced, colour=BLACK, width=4).verdict == "incorrect"
 
