@@ -34,6 +34,7 @@ _BLOT = 0.43  # Stroke width over height from which ink is a blot. The boldest t
 _MAX_ASPECT = 1.7  # Width over height of one character.
 _MAX_OUTLINE, _LONG = 6.2, "EHKMNW"  # In heights, for one character; these have twice as much. More is a scribble.
 _TONES = (0.35, 0.85)  # Coverage that is shown as white and as black, which keeps blurred counters open.
+_FIRM = 127  # Coverage of a stroke that closes a loop. Blur between the ends of a bold S leaves less.
 _FRAME = 0.14  # Of a cell's side: how far inside it its frame, or the corner of a round one, may show.
 _HEIGHT, _STEP = 34, 8  # Pixels: of a character in the recogniser's line, and of one of its steps along it.
 
@@ -193,7 +194,7 @@ def _is_tidy(line: Array, text: str) -> bool:
     return (
         not shapes.is_struck_through(ink, text in _CROSSED)
         and not (text == "1" and abs(shapes.slant(line)) > shapes.MAX_SLANT)
-        and shapes.holes(ink) <= sum(_HOLES[each] + 1 for each in text)
+        and shapes.holes(line > _FIRM) <= sum(_HOLES[each] + 1 for each in text)
         and shapes.outline_length(ink) <= sum(_MAX_OUTLINE * (1 + (each in _LONG)) for each in text)
     )
 

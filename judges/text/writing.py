@@ -140,9 +140,10 @@ def _shared_rows(one: Box, other: Box) -> float:
 
 
 def _has_two_pens(stroke: Mask, view: CloseUp) -> bool:
-    """Whether another hue lies on part of the stroke. An outline or a shadow follows all of it."""
+    """Whether another hue lies on part of the stroke. An outline or a shadow only fringes it, or follows all of it."""
     stroke = stroke & ~view.rim
-    second = stroke & view.other_hue
+    fringe = pixels.dilated(~stroke, view.zoom) & pixels.dilated(stroke & ~view.other_hue, view.zoom)
+    second = stroke & view.other_hue & ~fringe
     if min(second.sum(), (stroke & ~second).sum()) <= _SECOND_PEN * stroke.sum():
         return False
     width = stroke_width(stroke)
