@@ -22,6 +22,7 @@ _TRACED = 0.6  # Share of the print's edges under ink.
 _SLENDER = 2.5  # Length over width of a ring along a stick.
 _HUGGING = 0.85  # Share of the ink that lies by the print. The tightest rings have 0.6.
 _SPECK = 8  # Pixels.
+_GRAIN = 12  # Pixels across the largest speck. Anything smaller takes the shape of a tick or a dot by chance.
 _NOISE = 600  # Pieces of ink. A hundred numbered rings in crayon make fewer.
 
 
@@ -31,6 +32,16 @@ def is_noise(seen: Observation) -> bool:
         return False
     new = not_repainting(seen.ink, seen)
     return _spread(new, seen) > SPREAD and bool(np.count_nonzero(areas_of(new) >= _SPECK) >= _NOISE)
+
+
+def are_specks(marks: list[Mark], seen: Observation) -> bool:
+    """Whether all the marks are as small as the specks that are strewn over the page, and so may be some of them."""
+    if not marks or max(mark.size for mark in marks) > _GRAIN:
+        return False
+    pieces = split(ink_besides(seen, marks), _SPECK, most=_NOISE)
+    specks = np.reshape([piece.box.centre for piece in pieces if piece.size <= _GRAIN], (-1, 2))
+    tiles = (specks - seen.canvas.margin) * TILES // seen.canvas.inner
+    return all(len(np.unique(axis)) > SPREAD * TILES for axis in tiles.T)
 
 
 def is_traced(seen: Observation) -> bool:

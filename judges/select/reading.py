@@ -8,7 +8,7 @@ import numpy as np
 from babygen_eval.judges.select.assignment import Placement, place
 from babygen_eval.judges.select.colours import is_red, is_vivid, same_pen
 from babygen_eval.judges.select.fellows import with_fellows
-from babygen_eval.judges.select.flooding import is_flooded, is_noise, is_outlined, is_traced
+from babygen_eval.judges.select.flooding import are_specks, is_flooded, is_noise, is_outlined, is_traced
 from babygen_eval.judges.select.layout import Layout, Target
 from babygen_eval.judges.select.mark import AREAS, CROWD, LIKE, OVAL, SIGNS, Mark, ink_besides, usual_mark
 from babygen_eval.judges.select.piece import Piece, match_piece
@@ -52,6 +52,8 @@ def read(layout: Layout, seen: Observation) -> Reading:
     examples = [each for each in placed if each.is_on_example and each.mark.is_loose]
     if is_flooded([each.mark for each in sure + examples], layout, seen):
         return Reading(flooded=True)
+    if are_specks([each.mark for each in sure if each.targets], seen):
+        sure, doubts = [], sure + doubts
     reading = interpret(sure, doubts, layout)
     if reading.choices:
         return replace(reading, explained=_share_of_ink(reading.choices, seen))

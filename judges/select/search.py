@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.select import forms
+from babygen_eval.judges.select.boxes import boxes_round
 from babygen_eval.judges.select.colours import is_red, is_translucent, is_vivid, same_pen
 from babygen_eval.judges.select.ellipses import band_along, fit_rings
 from babygen_eval.judges.select.mark import LETTER, Form, Mark
@@ -154,7 +155,8 @@ def _take_tangled_rings(
     width = len(points) / sum(patch.length for patch in patches)
     if pen.hidden[window_around(points, 2 * _WIDEST_PEN)].mean() > 0.5 and not is_red(pen.colour):
         return []  # The colour of the paper: this is erased print.
-    outlines = [box for patch in patches for box in forms.closed_boxes(patch) if not hints][:_MOST_PIECES]
+    closed_boxes = (box for patch in patches for box in forms.closed_boxes(patch))
+    outlines = boxes_round(hints, unread & layer) if hints else list(closed_boxes)[:_MOST_PIECES]
     _erase_strokes(unread, outlines, 3 * width + 2)
     if len(points := points[values_at(unread, points)]) >= _LEAST_INK:
         showing = _showing(seen, pen)

@@ -77,7 +77,7 @@ def _outcome(reading: Reading, right: list[Target], layout: Layout) -> Outcome:
     # Faults weigh more where few options are wrong, or marks made at random would be mostly right.
     cost = _FAULT_COST * (faults / len(right) + len(wrong) * max(1 / rivals - 1 / len(right), 0))
     score = max(1 - len(missing) / len(right) - cost, 0) * min(_PARTS * len(chosen) / max(len(choices), 1), 1) ** 2
-    score *= min(reading.explained / _MOSTLY_MARKS, 1)
+    score *= min(reading.explained / _MOSTLY_MARKS, 1) ** 2
     verb = _VERBS.get(choices[0].mark.form, "Marked") if choices else "Marked"
     solution = f"the answer is {_names(right)}" if len(right) <= _MOST_NAMED else f"{len(right)} are right"
 

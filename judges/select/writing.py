@@ -7,7 +7,7 @@ import numpy as np
 
 from babygen_eval.judges.select.assignment import Placement
 from babygen_eval.judges.select.layout import Layout
-from babygen_eval.judges.select.mark import AREAS, BOXY, LETTER, LIKE, OVAL, SIGNS, Mark, ink_besides, usual_mark
+from babygen_eval.judges.select.mark import AREAS, BOXY, CROWD, LETTER, LIKE, OVAL, SIGNS, Mark, ink_besides, usual_mark
 from babygen_eval.judges.strokes import within
 from babygen_eval.judges.vision.components import split
 from babygen_eval.judges.vision.geometry import area_of, box_of, distance_to, plumpness
@@ -74,8 +74,9 @@ def without_numbers(placements: list[Placement], seen: Observation) -> list[Plac
     def is_written(placement: Placement) -> bool:
         """A mark, however small, is aimed at the middle of its option."""
         middles = [Point(*target.centre) for target in placement.targets]
-        centre = Point(*placement.mark.centre)
-        return any(box.contains(centre) and not any(map(box.contains, middles)) for box in numbers)
+        centre, size = Point(*placement.mark.centre), placement.mark.size
+        written = (box for box in numbers if box.contains(centre) and box.size > LIKE * size)  # Not a ring round one.
+        return any(not any(map(box.contains, middles)) for box in written)
 
     return [each for each in placements if len(numbers) < 2 or each not in slight or not is_written(each)]
 
@@ -93,7 +94,7 @@ def without_writing(placements: list[Placement], seen: Observation) -> list[Plac
     """
     signs = [each for each in placements if each.targets and each.mark.form in SIGNS]
     rings = [each for each in signs if each.mark.form == "ring"]
-    usual = usual_mark([each.mark for each in rings or signs]) if signs else None
+    usual = _usual([each.mark for each in signs]) if signs else None
     alike = {each for each in signs if usual and each.mark.is_like(usual)}
     habit = alike if len({each.targets for each in alike}) >= HABIT else set()
     plain = {each for each in placements if each in habit or not each.mark.is_small or each.encloses}
@@ -119,6 +120,12 @@ def without_writing(placements: list[Placement], seen: Observation) -> list[Plac
             plain.add(each)
     plain |= alike if alike & plain else set()
     return [each for each in placements if each in plain]
+
+
+def _usual(signs: list[Mark]) -> Mark:
+    """Bold letters pass for fills, so a ring goes first; but two digits that touch do not outvote a crowd."""
+    usual, rings = usual_mark(signs), [mark for mark in signs if mark.form == "ring"]
+    return usual_mark(rings) if rings and sum(map(usual.is_like, signs)) < CROWD * len(rings) else usual
 
 
 def _is_aimed(ring: Placement, usual: Mark) -> bool:

@@ -271,3 +271,38 @@ def test_many_numbered_black_rings_are_drawn(cells):
             write(page, "17", (x - 10, y + 6), BLACK, 18)
 
     assert cells.judge(numbered).reason == "match"
+
+
+def test_slanted_boxes_that_overlap_count_once_each():
+    page, options, boxes = np.full((400, 520, 3), 255, np.uint8), [], []
+    for a, b in pairwise((60 + 50 * n, 243 - 87 * (n % 2)) for n in range(9)):
+        cv2.line(page, along((a, b), 0.12), along((a, b), 0.88), TEAL, 7)
+        middle, angle = along((a, b), 0.5), np.degrees(np.arctan2(b[1] - a[1], b[0] - a[0]))
+        figure, box = (cv2.boxPoints((middle, sides, angle)) for sides in ((100, 11), (114, 28)))
+        options.append(Option(name=str(middle), figure=polyline(figure), role="right"))
+        boxes.append(stroke(*box, box[0], width=3))
+    sheet = Worksheet(page, SelectKey(size=(520, 400), options=tuple(options)))
+    assert sheet.judge(*boxes).reason == "match"
+    assert sheet.judge(*boxes[:3], *boxes[4:]).reason == "missing_marks"
+    assert sheet.judge(*boxes, ring((260, 330), (50, 14), width=3)).reason == "extra_marks"
+
+
+def test_discs_of_many_colours_that_hit_matches_by_luck_earn_little(matches):
+    hits = [disc(along(stick, 0.5), 16, (20, 60, 230)) for stick in STICKS[:6]]
+    misses = [disc((x, y), 26, (30, 200, 60)) for x, y in ((60, 300), (130, 330), (300, 200), (460, 50), (40, 40))]
+    assert matches.judge(*hits).score > 0.6
+    assert matches.judge(*hits, *misses).score < 0.25
+
+
+def test_a_speck_among_specks_is_no_sure_mark():
+    page = np.full((512, 512, 3), 255, np.uint8)
+    options = [
+        Option(name=str(x), figure=square((x, 256), 40), role="wrong" if x > 100 else "right") for x in (100, 400)
+    ]
+    for option in options:
+        cv2.rectangle(page, *np.reshape(option.figure, (2, 2)).astype(int), BLACK, 2)
+    sheet = Worksheet(page, SelectKey(size=(512, 512), options=tuple(options)))
+    specks = [stroke((x, x), (x + 3, x + 2), width=2) for x in (30, 90, 160, 220, 330, 400, 470)]
+    assert sheet.judge(disc((100, 256), 5)).verdict == "correct"
+    assert sheet.judge(disc((100, 256), 5), *specks).verdict == "ambiguous"
+    assert sheet.judge(disc((100, 256), 12), *specks).verdict == "correct"

@@ -1,0 +1,30 @@
+"""The simulator's right answers on the suite, each of which needs one rule."""
+
+import zlib
+
+import numpy as np
+import pytest
+
+from babygen_eval.scoring.answers import prepare_puzzle
+from babygen_eval.tasks.procedural import make_puzzle
+from babygen_eval.tasks.simulator import draw_answer, repaint
+
+# The family, its seed, and which of the right answers that `benchmarks.families` draws.
+DRAWINGS = {
+    "a border cropped off a sparse puzzle": ("count_same_patterns", 3122, 1),
+    "rings that outweigh the print, on a padded page": ("count_same_patterns", 3065, 0),
+    "a small ring round its number": ("count_same_patterns", 3124, 0),
+    "slanted boxes that overlap": ("count_same_patterns", 3165, 1),
+    "two digits that close a ring among discs": ("count_same_patterns", 3029, 1),
+    "green within blue ropes, which probes must leave to the reader": ("connect_the_lines", 3118, 1),
+    "a bold S that nearly closes": ("overlapping_characters", 3023, 0),
+    "a letter with a patchy outline": ("overlapping_characters", 3111, 1),
+}
+
+
+@pytest.mark.parametrize("name", DRAWINGS)
+def test_a_right_answer_is_correct(name):
+    family, seed, number = DRAWINGS[name]
+    puzzle, rng = make_puzzle(family, seed, 3), np.random.default_rng([seed, zlib.crc32(family.encode())])
+    *_, page = (repaint(draw_answer(puzzle.picture, puzzle.key, rng), rng) for _ in range(number + 1))
+    assert prepare_puzzle(puzzle.picture, puzzle.key).judge_picture(page)[1].verdict == "correct"
