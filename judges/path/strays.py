@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from babygen_eval.judges.path.drawing import LETTER, is_a_row
+from babygen_eval.judges.path.drawing import LETTER, PEN_LIKE, is_a_row
 from babygen_eval.judges.path.network import SPACING, STEP, in_pixels
 from babygen_eval.judges.path.route import Match
 from babygen_eval.judges.strokes import nearest, resample, values_at, within
@@ -24,7 +24,9 @@ _BLUR = 2  # Pixels between two passes of the pen that blur and wobble can fill.
 _FAR_APART = 4  # Reaches along the route. Rounding the tip of a wall skips less; crossing it skips more.
 _OFF_A_LINE = 0.75  # Tolerances. A stroke between two stretches of a tangle is never farther than halfway from both.
 _STEMS = 0.5  # Pixels of upright strokes for each pixel along a word. A line that stays in so low a band has fewer.
+_WORD_GAP = 28  # Pixels between the hits on a caption: a space, and a probe that meets no letter.
 _MOST_STROKES = 40  # The largest are looked at. A caption has fewer.
+_ALONG = np.linspace(0, 1, 16)[:, None, None]  # Where the print between two stubs is sampled.
 _DRIFT = np.argwhere(np.ones((6, 6))) * 2 - 5  # Pixels by which repainted print strays.
 
 
@@ -45,11 +47,25 @@ def find_shortcut(match: Match, leniency: float) -> Array | None:
     others, along, (xs, ys) = np.flatnonzero(offsets > radius), match.route.along[match.places], match.hits.T
     between = np.hypot(xs[seeds, None] - xs[others], ys[seeds, None] - ys[others])
     near, far_apart = (2 * STEP + match.dash_gap / 2) / leniency, leniency * _FAR_APART * match.key.reach
-    leaps = ((between < near) & (np.abs(along[seeds, None] - along[others]) > far_apart)).any(axis=1)
+    distant = np.abs(along[seeds, None] - along[others]) > far_apart
+    # Far from the line, probes are sparse: a gap is bridged if the stubs on either side are twice as long together.
+    stubs = (offsets[seeds, None] + offsets[others]) / (2 * leniency)
+    leaps = (distant & (between < np.maximum(near, stubs))).any(axis=1)
+    if match.key.terrain == "maze":
+        first, second = np.nonzero(distant & (between < far_apart) & (stubs > radius + _BLUR))
+        leaps[first[_is_hidden_stroke(match, seeds[first], others[second], 2 * STEP / leniency)]] = True
     leaps |= match.is_far[seeds] & (np.abs(along[seeds] - along[seeds - 1]) > far_apart)  # Within one cross-section.
     groups = _groups(match, seeds[leaps], STEP)
     found = (each for each in groups if not _is_an_ornament(match, each, leniency, leaps=True))
     return next((match.hits[each[offsets[each].argmax()]] for each in found), None)
+
+
+def _is_hidden_stroke(match: Match, first: Array, second: Array, gap: float) -> Mask:
+    """Which pairs of hits are stubs that face each other across print of the pen's colour, and `gap` of other print."""
+    starts, steps = match.hits[first], match.hits[second] - match.hits[first]
+    colours = values_at(match.network.sheet.picture, starts + _ALONG * steps)
+    shows = (abs(colours - match.measures.pen) > PEN_LIKE).any(axis=2).mean(axis=0)
+    return np.asarray(shows * np.hypot(*steps.T) < gap)
 
 
 def _unexcused(match: Match, chosen: Mask) -> Array:
@@ -111,7 +127,8 @@ def _is_an_ornament(match: Match, group: Array, leniency: float, leaps: bool = F
     """
     key, hits, route, points = match.key, match.hits, match.route.points, match.hits[group]
     row = within(hits, box_of(points).grown(2 * LETTER, STEP)) & (match.from_line > match.measures.radius)
-    if is_a_row(hits[row]) and leniency * match.stems[row].sum() > _STEMS * np.ptp(hits[row, 0]):
+    unbroken = np.diff(np.sort(hits[row, 0])).max(initial=0) < leniency * _WORD_GAP
+    if unbroken and is_a_row(hits[row]) and leniency * match.stems[row].sum() > _STEMS * np.ptp(hits[row, 0]):
         return True
     unknown_figure = key.derived and key.terrain != "metro"
     if unknown_figure and key.terrain == "maze":
@@ -121,20 +138,23 @@ def _is_an_ornament(match: Match, group: Array, leniency: float, leaps: bool = F
     for tail, zone in ((first, key.start_zone), (route[::-1], key.end_zone)):
         near = np.hypot(*(points - tail[0]).T) < radius
         if leaps and not unknown_figure:
-            near &= _is_mirrored(match, points, tail, leniency)
+            near &= _has_a_twin(match, points, tail, leniency)
         if zone:
             around = (box := bounds(zone)).grown(box.size / 4 + match.tolerance)
             across, down = (hits[within(hits, around)] - box.centre).T
             ringed = len(np.unique(np.arctan2(down, across) // (np.pi / 6))) > _MOSTLY * 12
-            near |= within(points, around if ringed else box.grown(key.reach))
+            near |= within(points, around if ringed else box.grown(0 if leaps else key.reach))
         if near.all():
             return True
     return False
 
 
-def _is_mirrored(match: Match, points: Array, tail: Array, leniency: float) -> bool:
-    """Whether like ink lies across the end of the line, as with a ring, dot or arrowhead and not with a shortcut."""
-    heading = tail[:_HEADING][-1] - tail[0]
+def _has_a_twin(match: Match, points: Array, tail: Array, leniency: float) -> bool:
+    """Whether other ink off the line mirrors these points: across it as a barb does, or through its end as a ring."""
+    heading, spokes = tail[:_HEADING][-1] - tail[0], points - tail[0]
     across = heading[::-1] * (1, -1) / max(np.hypot(*heading), 1)
-    mirrored = points - 2 * np.outer((points - tail[0]) @ across, across)
-    return bool(nearest(mirrored.astype(np.float32), match.hits)[0].min() < leniency * _LOPSIDED)
+    mirrored = np.vstack([points - 2 * np.outer(spokes @ across, across), tail[0] - spokes]).astype(np.float32)
+    others = match.hits[match.from_line > match.measures.radius + _BLUR]
+    others = others[nearest(others, points)[0] > 2 * _LOPSIDED] if len(others) else others
+    misses = nearest(mirrored, others)[0].reshape(2, -1).min(axis=0) if len(others) else np.inf
+    return bool(np.median(misses) < leniency * _LOPSIDED)

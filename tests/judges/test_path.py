@@ -287,6 +287,42 @@ def test_a_shortcut_beside_the_end_is_no_ornament_but_a_ring_there_is():
     assert hook.drawn(ride, [(326, 236), (326, 200)], colour=BLACK).reason == "extra_marks"
 
 
+def hairpin_maze(width, walls):
+    route = np.array(
+        [(60, 400), (220, 400), (220, 100), (220 + width, 100), (220 + width, 400), (450, 400)], np.float32
+    )
+    page = draw(draw(blank(), route, colour=walls, width=width + 8), route, colour=(255, 255, 255), width=width - 12)
+    return Puzzle(page, "maze", width / 2, [route], ""), route
+
+
+def test_a_rung_that_a_wall_of_its_colour_hides_is_not_accepted():
+    maze, route = hairpin_maze(32, BLUE)
+    assert maze.drawn(route, colour=BLUE).reason == "match"
+    assert maze.drawn(route, [(220, 250), (252, 250)], colour=BLUE).reason == "crosses_wall"
+
+
+def test_a_broken_rung_that_is_mostly_drawn_crosses_its_wall():
+    maze, route = hairpin_maze(56, (120, 190, 210))
+    assert maze.drawn(route, [(220, 250), (230, 250)]).reason == "match"
+    assert maze.drawn(route, [(220, 250), (239, 250)], [(257, 250), (276, 250)]).reason == "crosses_wall"
+
+
+def test_a_shortcut_into_the_end_figure_is_no_part_of_it():
+    route = np.array([(450, 400), (450, 200), (200, 200), (200, 260), (280, 260)], np.float32)
+    page = draw(blank(), route, colour=(200, 220, 200), width=26)
+    grid = Puzzle(page, "cells", 16, [route], "", end_zone=Box(265, 242, 330, 300))
+    assert grid.drawn(route).reason == "match"
+    assert grid.drawn(route, [(280, 200), (280, 260)]).reason == "extra_marks"
+
+
+def test_a_wobble_of_the_line_makes_no_word_of_a_shortcut():
+    route = np.array([(60, 200), (300, 200), (300, 262), (262, 262), (262, 450)], np.float32)
+    grid = Puzzle(draw(blank(), route, colour=(200, 220, 200), width=26), "cells", 15.5, [route], "")
+    wobble = [(304, 225), (304, 231)]
+    assert grid.drawn(route, wobble).reason == "match"
+    assert grid.drawn(route, wobble, [(262, 200), (262, 262)]).reason == "extra_marks"
+
+
 def test_a_rung_across_a_wall_of_a_fine_maze_is_not_accepted():
     route = np.array([(60, 400), (250, 400), (250, 100), (260, 100), (260, 400), (450, 400)], np.float32)
     page = draw(draw(blank(), route, colour=(120, 190, 210), width=11), route, colour=(255, 255, 255), width=6)
