@@ -79,12 +79,15 @@ class Match:
 
     def is_heavier(self, leniency: float) -> bool:
         """Whether a tangle's right line is heavier than the others all along, as under a pen like the print."""
-        channels = self.measures.weights[: len(self.network.points) + len(self.network.field)].T
-        return self.key.terrain == "line" and any(self._is_heavier_in(each, leniency) for each in channels)
+        if self.key.terrain != "line":
+            return False
+        weights = self.measures.weights[: len(self.network.points) + len(self.network.field)]
+        channels = (abs(weights - np.median(weights[-len(self.network.field) :, 0], axis=0)) + 1).T
+        depths = np.median(channels[:, 0, self.route.indices], axis=1)  # Where the line hardly shows, gain is noise.
+        return any(self._is_heavier_in(*each, leniency=leniency) for each in channels[depths > depths.max() / 2])
 
-    def _is_heavier_in(self, weights: Array, leniency: float) -> bool:
+    def _is_heavier_in(self, printed: Array, shown: Array, *, leniency: float) -> bool:
         own = self.route.indices
-        printed, shown = abs(weights - np.median(weights[0, -len(self.network.field) :])) + 1
         others = np.setdiff1d(np.flatnonzero(printed > np.median(printed[own]) / 2), own, assume_unique=True)
         usual = max(shown[others].sum() / printed[others].sum(), 1) if len(others) else np.inf
         gain = np.convolve(shown[own], np.ones(5)) / np.convolve(printed[own], np.ones(5))
