@@ -13,12 +13,12 @@ from babygen_eval.judges.select.repainting import is_repainting
 from babygen_eval.judges.select.search import find_marks
 from babygen_eval.judges.select.segments import FRAME, find_edges, find_segments, gather, is_like
 from babygen_eval.judges.select.writing import COMPARABLE
-from babygen_eval.judges.vision.components import Component, grown
+from babygen_eval.judges.vision.components import Component, grown, split
 from babygen_eval.judges.vision.geometry import box_of, convex, distance_to, overlap, sides_of, window_around
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.tasks.io.pictures import Array, Mask
-from babygen_eval.tasks.keys.geometry import Box, Polyline, enclosing, outline, polyline
+from babygen_eval.tasks.keys.geometry import Box, Point, Polyline, enclosing, outline, polyline
 from babygen_eval.tasks.keys.select import Option, SelectKey
 
 _STICKS = re.compile(r"\b(all the|each|every) (match|matches|(match)?sticks?|toothpicks?)\b|火柴|小棒", re.IGNORECASE)
@@ -35,15 +35,19 @@ _ALIKE = 0.55  # Correlation with a right figure. Lettered discs that overlap ea
 _PLAIN = 8  # Standard deviation of grey below which a figure has nothing to be known by.
 _TOUCHING = 0.4  # Share of an option's box that a neighbour's may overlap.
 _BORDER = 0.04  # Of the puzzle's side. Small things there are the dots or stripes of a frame.
+_SLENDER, _THINNEST = 3.5, 6  # Length over width of a match with its head, and the least width that its edges take.
+_BARE = 0.9  # Share of its box that an empty cell fills. The inside of a round figure fills 0.79.
+_RULE = 2  # Pixels from the bare part of a cell to the middle of its rule.
 _MOST_ALIKE = 600  # More than the largest grid has cells.
 
 
 def derive(answer: Observation, prompt: str) -> SelectKey:
-    marks = _answer_marks(answer)
+    segments = find_segments(edges := find_edges(answer.sheet))
+    hints = _slender(segments) if _STICKS.search(prompt) else []
+    marks = _answer_marks(answer, hints)
     if not marks:
         raise UnusableAnswerError("it shows no mark")
     marks.sort(key=lambda mark: (round(mark.centre[1] / mark.size), mark.centre[0]))
-    edges = find_edges(answer.sheet)
     names = [f"answer {number}" for number in range(1, len(marks) + 1)] if len(marks) > 1 else ["the keyed option"]
     if len(marks) >= _MANY and _STICKS.search(prompt):
         sticks = _sticks(marks, answer.sheet)
@@ -53,7 +57,7 @@ def derive(answer: Observation, prompt: str) -> SelectKey:
         beyond = tuple(_strip(stick, longer=1.8, wider=3) for stick in sticks)  # Where each stick ends is a guess.
         return SelectKey(size=answer.sheet.size, derived=True, options=tuple(counted), unsure=beyond)
 
-    side, segments, labelled = answer.canvas.side, find_segments(edges), len(marks) < _MANY
+    side, labelled = answer.canvas.side, len(marks) < _MANY
     right = [_figure_of(mark, segments, side, labelled) for mark in marks]
     if labelled:
         right = [_behind_label(box, segments, side) for box in right]
@@ -64,6 +68,9 @@ def derive(answer: Observation, prompt: str) -> SelectKey:
         alike = _lookalikes(right, answer.sheet)
         wrong = alike + [box for box in wrong if not _touches(box, alike)]
         small = [box for box in small if not any(box.share_in(each) > 0.9 for each in alike)]
+    if not labelled:
+        right, empty = _as_cells(right, marks, edges)
+        wrong += [box for box in empty if not _touches(box, right + wrong)]
     options, unsure = [], []
     for name, box in zip(names, right, strict=True):
         labels, doubtful = labels_of(box, right + wrong, small) if labelled else ([], [])
@@ -76,9 +83,9 @@ def derive(answer: Observation, prompt: str) -> SelectKey:
     return SelectKey(size=answer.sheet.size, derived=True, options=tuple(options), unsure=tuple(unsure))
 
 
-def _answer_marks(answer: Observation) -> list[Mark]:
+def _answer_marks(answer: Observation, hints: list[Array]) -> list[Mark]:
     """Its red marks, or else those of a new colour, or else its large rings; without their numbers."""
-    found = [each for each in find_marks(answer) if each.form in SIGNS]
+    found = [each for each in find_marks(answer, hints) if each.form in SIGNS]
     found = [each for each in found if not is_repainting(each, answer)]
     large = [each for each in found if each.form == "ring" and each.size > LETTER / 2 * answer.canvas.side]
     new = [each for each in found if each.is_foreign or each.form == "tint"]
@@ -87,6 +94,22 @@ def _answer_marks(answer: Observation) -> list[Mark]:
         return []
     usual = usual_mark(marks)
     return [each for each in marks if each.form == usual.form and each.size > COMPARABLE * usual.size]
+
+
+def _slender(segments: list[Component]) -> list[Array]:
+    """The things that may be single sticks, if there are many."""
+    sides = [(each.hull, *sides_of(each.hull)) for each in segments]
+    hulls = [hull for hull, short, long in sides if long > _SLENDER * max(short, _THINNEST)]
+    return hulls if len(hulls) >= _MANY else []
+
+
+def _as_cells(right: list[Box], marks: list[Mark], edges: Mask) -> tuple[list[Box], list[Box]]:
+    """The right figures and the unmarked cells. A ruled cell is no thing, but the space that its edges enclose."""
+    usual = usual_mark(marks).box
+    cells = [each.box.grown(_RULE) for each in split(~edges, round(usual.area / 4)) if each.mask.mean() > _BARE]
+    cells = [box for box in cells if is_like(box, usual)]
+    own = [next((box for box in cells if box.contains(Point(*mark.centre))), None) for mark in marks]
+    return [cell or box for cell, box in zip(own, right, strict=True)], [box for box in cells if box not in own]
 
 
 def _figure_of(mark: Mark, segments: list[Component], side: float, may_be_larger: bool) -> Box:

@@ -306,3 +306,10 @@ def test_a_speck_among_specks_is_no_sure_mark():
     assert sheet.judge(disc((100, 256), 5)).verdict == "correct"
     assert sheet.judge(disc((100, 256), 5), *specks).verdict == "ambiguous"
     assert sheet.judge(disc((100, 256), 12), *specks).verdict == "correct"
+
+
+def test_a_derived_key_knows_the_empty_cells(cells):
+    key = cells.derive(*rings_on(DARK, 34))
+    assert sum(option.role == "wrong" for option in key.options) == 42 - len(DARK)
+    assert cells.judge(*rings_on(DARK, 34), key=key).reason == "match"
+    assert cells.judge(*rings_on(DARK, 34), *rings_on([(1, 4)], 20), key=key).reason == "extra_marks"

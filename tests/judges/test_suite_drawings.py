@@ -5,9 +5,12 @@ import zlib
 import numpy as np
 import pytest
 
+from babygen_eval.judges.select import derive
+from babygen_eval.judges.vision.observation import observe
+from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.scoring.answers import prepare_puzzle
 from babygen_eval.tasks.procedural import make_puzzle
-from babygen_eval.tasks.simulator import draw_answer, repaint
+from babygen_eval.tasks.simulator import answer_image, draw_answer, repaint
 
 # The family, its seed, and which of the right answers that `benchmarks.families` draws.
 DRAWINGS = {
@@ -28,3 +31,9 @@ def test_a_right_answer_is_correct(name):
     puzzle, rng = make_puzzle(family, seed, 3), np.random.default_rng([seed, zlib.crc32(family.encode())])
     *_, page = (repaint(draw_answer(puzzle.picture, puzzle.key, rng), rng) for _ in range(number + 1))
     assert prepare_puzzle(puzzle.picture, puzzle.key).judge_picture(page)[1].verdict == "correct"
+
+
+def test_a_derived_key_has_each_match_once_where_their_rings_touch():
+    puzzle = make_puzzle("count_same_patterns", 3014, 3)
+    answer = observe(Sheet(puzzle.picture), answer_image(puzzle.picture, puzzle.key, puzzle.prompt))
+    assert len(derive(answer, puzzle.prompt).options) == len(puzzle.key.options)
