@@ -115,7 +115,7 @@ def _by_certainty(
     elif any(each.targets for each in drawn):
         sure = drawn
     rest = [each for each in placed if (each.targets or each.rivals) and each not in sure]
-    return sure, [each for each in rest if _may_be_drawn(each.mark)]
+    return sure, [each for each in rest if _may_be_drawn(each.mark) or any(map(each.mark.is_like, chosen))]
 
 
 def _counts_in_another_pen(placement: Placement, main: Mark) -> bool:

@@ -102,7 +102,8 @@ def _covers_paper(patch: Component, seen: Observation) -> bool:
     paper = np.median(values_at(seen.puzzle, rim + outward), axis=0)
     hull = seen.canvas.fill(polyline(patch.hull))[patch.window]
     within = hull & (cv2.inRange(seen.puzzle[patch.window], paper - FAINT_CHANGE, paper + FAINT_CHANGE) > 0)
-    return bool((within & patch.mask).sum() > max(_NEARLY_ALL * within.sum(), ON_PAPER * hull.sum()))
+    tinted = patch.mask & (difference(seen.aligned[patch.window], seen.puzzle[patch.window]) > FAINT_CHANGE)
+    return bool((within & tinted).sum() > max(_NEARLY_ALL * within.sum(), ON_PAPER * hull.sum()))
 
 
 def _take_loops(seen: Observation, unread: Mask, layer: Mask, any_shape: bool) -> list[Mark]:

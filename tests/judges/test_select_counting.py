@@ -313,3 +313,13 @@ def test_a_derived_key_knows_the_empty_cells(cells):
     assert sum(option.role == "wrong" for option in key.options) == 42 - len(DARK)
     assert cells.judge(*rings_on(DARK, 34), key=key).reason == "match"
     assert cells.judge(*rings_on(DARK, 34), *rings_on([(1, 4)], 20), key=key).reason == "extra_marks"
+
+
+def test_tinted_lines_with_bare_paper_between_them_are_no_highlight():
+    page = np.full((512, 512, 3), 255, np.uint8)
+    write(page, "Which one is striped?", (80, 120))
+    write(page, "Mark it with a pen", (80, 420))
+    page[200:260:6, 200:260] = GREY
+    drawn = page.copy()
+    drawn[201:260:6, 200:260] = (255, 225, 190)
+    assert "tint" not in [mark.form for mark in find_marks(observe(Sheet(page), drawn))]

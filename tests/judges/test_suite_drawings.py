@@ -1,4 +1,4 @@
-"""The simulator's right answers on the suite, each of which needs one rule."""
+"""The simulator's drawings on the suite, each of which needs one rule to be judged rightly."""
 
 import zlib
 
@@ -10,7 +10,7 @@ from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
 from babygen_eval.scoring.answers import prepare_puzzle
 from babygen_eval.tasks.procedural import make_puzzle
-from babygen_eval.tasks.simulator import answer_image, draw_answer, repaint
+from babygen_eval.tasks.simulator import answer_image, draw_answer, draw_mistake, repaint
 
 # The family, its seed, and which of the right answers that `benchmarks.families` draws.
 DRAWINGS = {
@@ -37,3 +37,9 @@ def test_a_derived_key_has_each_match_once_where_their_rings_touch():
     puzzle = make_puzzle("count_same_patterns", 3014, 3)
     answer = observe(Sheet(puzzle.picture), answer_image(puzzle.picture, puzzle.key, puzzle.prompt))
     assert len(derive(answer, puzzle.prompt).options) == len(puzzle.key.options)
+
+
+def test_a_second_ring_like_the_first_is_not_taken_for_print():
+    puzzle, rng = make_puzzle("find_the_different", 67, 3), np.random.default_rng([67, 7])
+    page = repaint(draw_mistake(puzzle.picture, puzzle.key, "hedged", rng), rng)
+    assert prepare_puzzle(puzzle.picture, puzzle.key).judge_picture(page)[1].verdict != "correct"
