@@ -137,7 +137,7 @@ def _is_an_ornament(match: Match, group: Array, leniency: float, leaps: bool = F
     first = resample(outline(key.given), STEP) if key.given else route
     for tail, zone in ((first, key.start_zone), (route[::-1], key.end_zone)):
         near = np.hypot(*(points - tail[0]).T) < radius
-        if leaps and not unknown_figure:
+        if leaps:
             near &= _has_a_twin(match, points, tail, leniency)
         if zone:
             around = (box := bounds(zone)).grown(box.size / 4 + match.tolerance)

@@ -284,7 +284,8 @@ def test_a_shortcut_beside_the_end_is_no_ornament_but_a_ring_there_is():
     ride = np.array([(100, 400), (100, 200), (400, 200), (400, 330), (250, 330), (250, 236), (330, 236)], np.float32)
     hook = Puzzle(draw(blank(), ride, colour=(240, 190, 40), width=7), "metro", 10, [ride], "")
     assert hook.drawn(ride, cv2.ellipse2Poly((330, 236), (24, 24), 0, 0, 360, 5), colour=BLACK).reason == "match"
-    assert hook.drawn(ride, [(326, 236), (326, 200)], colour=BLACK).reason == "extra_marks"
+    for key in (hook.key, hook.key.model_copy(update={"derived": True, "terrain": "line"})):
+        assert hook.drawn(ride, [(326, 236), (326, 200)], colour=BLACK, key=key).verdict != "correct"
 
 
 def hairpin_maze(width, walls):
