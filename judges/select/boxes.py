@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
+from babygen_eval.judges.select.sticks import axes_of
 from babygen_eval.judges.strokes import runs, values_at
 from babygen_eval.judges.vision.components import grown
-from babygen_eval.judges.vision.geometry import convex
+from babygen_eval.judges.vision.geometry import centre_of, convex
 from babygen_eval.tasks.io.pictures import Array, Mask
 
 # Lengths are in halves of the stick.
@@ -25,12 +25,10 @@ def boxes_round(sticks: Sequence[Array], ink: Mask) -> list[Array]:
 
 
 def _box_round(stick: Array, ink: Mask) -> Array | None:
-    corners = cv2.boxPoints(cv2.minAreaRect(stick.astype(np.float32)))
-    side = max(corners[1] - corners[0], corners[2] - corners[1], key=lambda side: float(side @ side))
-    half = max(float(np.hypot(*side)) / 2, 1)
-    frame = np.array([side, side[::-1] * (-1, 1)]) / (2 * half)
+    centre, axes = centre_of(stick), axes_of(stick)
+    frame = axes / (half := max(float(np.hypot(*axes[0])), 1))
     along, across = (np.arange(-round(most * half), round(most * half) + 1) for most in (_LONGEST, _WIDEST))
-    inked = values_at(ink, corners.mean(axis=0) + np.stack(np.meshgrid(along, across), axis=2) @ frame)
+    inked = values_at(ink, centre + np.stack(np.meshgrid(along, across), axis=2) @ frame)
     if not (sides := _first_lines(inked[:, np.abs(along) <= _SHORTEST * half], 0)):
         return None
     if not (ends := _first_lines(inked[sides[0] : sides[1] + 1].T, round(_SHORTEST * half))):
@@ -38,7 +36,7 @@ def _box_round(stick: Array, ink: Mask) -> Array | None:
     if inked[sides, ends[0] : ends[1] + 1].mean(axis=1).min() < _STRAIGHT:
         return None
     box = np.array([(x, y) for x in along[ends] for y in across[sides]])
-    return convex(corners.mean(axis=0) + box @ frame)
+    return convex(centre + box @ frame)
 
 
 def _first_lines(inked: Mask, least: int) -> list[int]:

@@ -32,6 +32,9 @@ _MESH = 8  # Holes in a patch that is many rings run together.
 _HIDDEN = 9  # Pixels of a stroke that a printed line of its colour hides.
 _SHOWING = 5  # Pixels of a fill that a printed letter shows through.
 _AROUND = np.array([(0, 0), (4, 0), (0, 4), (-4, 0), (0, -4)])  # Pixels that an outline stands off the shape it hugs.
+_BEYOND_RIM = np.array([3, 7])[
+    :, None, None
+]  # Pixels from a tint to its paper, with and without a card's line between.
 _NEARLY_ALL = 0.88  # Of an outline that hugs print, or of the paper within a tint.
 _FRINGE = 0.7  # Share of a colour that touches another pen, when it is only the blurred edge of that pen.
 _SAME_RING = 0.55  # Share of the outer turn of a doubled ring that the inner turn takes in.
@@ -98,10 +101,12 @@ def _take_tints(seen: Observation, unread: Mask) -> list[Mark]:
 
 def _covers_paper(patch: Component, seen: Observation) -> bool:
     rim = resample(np.vstack([patch.hull, patch.hull[:1]]), 4)
-    outward = np.sign(rim - centre_of(patch.hull)) * 3
-    paper = np.median(values_at(seen.puzzle, rim + outward), axis=0)
+    outward = np.sign(rim - centre_of(patch.hull)) * _BEYOND_RIM
+    papers = np.median(values_at(seen.puzzle, rim + outward), axis=1)
     hull = seen.canvas.fill(polyline(patch.hull))[patch.window]
-    within = hull & (cv2.inRange(seen.puzzle[patch.window], paper - FAINT_CHANGE, paper + FAINT_CHANGE) > 0)
+    within = hull & np.any(
+        [difference_from(seen.puzzle[patch.window], each) <= FAINT_CHANGE for each in papers], axis=0
+    )
     tinted = patch.mask & (difference(seen.aligned[patch.window], seen.puzzle[patch.window]) > FAINT_CHANGE)
     return bool((within & tinted).sum() > max(_NEARLY_ALL * within.sum(), ON_PAPER * hull.sum()))
 
