@@ -3,19 +3,15 @@
 Every option is searched alike, for ink that holds the whole of the usual mark.
 """
 
-from itertools import product
-
 import cv2
 import numpy as np
 
 from babygen_eval.judges.select.assignment import Placement, place
-from babygen_eval.judges.select.forms import circle
 from babygen_eval.judges.select.layout import Layout, Target
 from babygen_eval.judges.select.mark import CROWD, LIKE, SIGNS, Mark, ink_besides, usual_mark
-from babygen_eval.judges.select.sticks import axes_of, match_sticks, place_on_stick
 from babygen_eval.judges.strokes import resample, values_at
 from babygen_eval.judges.vision.components import points_of
-from babygen_eval.judges.vision.geometry import convex, window_around
+from babygen_eval.judges.vision.geometry import window_around
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array, Mask
 
@@ -24,16 +20,6 @@ _SAMPLES = 64
 _PLAY = np.linspace(-0.18, 0.18, 13)  # Of an option's size: how far off its centre a mark is looked for.
 _SHIFTS = np.stack(np.meshgrid(_PLAY, _PLAY), axis=2).reshape(-1, 1, 2)
 _SCALES = np.linspace(0.75, 1.7, 20)  # Of rings, which vary more than signs do.
-_SLENDER = 2  # Length over width of a ring that is drawn along a stick.
-# In halves of the stick: how far along and across it such a ring lies, how long it is, and how its width varies.
-_ON_STICK = np.array(
-    [
-        (along, across, length, length * width)
-        for along, across, length, width in product(
-            _PLAY[::2], _PLAY[3:10] / 2, np.arange(0.6, 1.5, 0.07), (0.85, 1, 1.15)
-        )
-    ]
-)
 _WIDEST = 1.15  # Of its option's size, or the usual ring's if that is larger.
 _WHOLE = 0.88  # Share of a mark that is inked or lies on print of the pen's colour. A ring may be left open.
 _OWN = 0.5  # Of the part that shows, the share that is no other mark's ink. Neighbours can hem a place in.
@@ -44,10 +30,8 @@ _PAINTED = 0.92  # Share of the shape's hull under ink, from which any stroke wo
 def with_fellows(placements: list[Placement], layout: Layout, seen: Observation) -> list[Placement]:
     """Each mark so found stands for whatever else was read on its option."""
     signs = [each for each in placements if each.targets and each.mark.form in SIGNS]
-    if len(signs) < CROWD or not seen.pens:  # Pale highlights are not ink, and have no pen.
+    if layout.sticks or len(signs) < CROWD or not seen.pens:  # Pale highlights are not ink, and have no pen.
         return placements
-    if layout.sticks:
-        return placements + _along_sticks([each for each in signs if each.mark.form == "ring"], layout, seen)
     usual = usual_mark([each.mark for each in signs])
     kept = [each for each in signs if each.mark.form == usual.form and each.mark.size > LIKE * usual.size]
     kept = [each for each in kept if usual.form == "ring" or each.mark.size < _PAIR * usual.size]
@@ -82,8 +66,9 @@ def _fellow(model: Mark, target: Target, own: Mask, possible: Mask, seen: Observ
     owned = values_at(own, trials)
     worth = owned.mean(axis=2)
     worth *= (whole >= _WHOLE) & (worth >= np.maximum(_OWN * (1 - whole + shown), _SHOWN))
-    if is_ring:
-        worth *= _is_all_round(owned, shape)
+    if is_ring:  # Printed lines and one side of a neighbour must not make up a box.
+        quarters = (shape > 0) @ (1, 2)
+        worth *= np.all([owned[..., quarters == quarter].any(axis=2) for quarter in range(4)], axis=0)
     if not worth.any():
         return None
     scale, shift = np.nonzero(worth == worth.max())
@@ -95,30 +80,6 @@ def _fellow(model: Mark, target: Target, own: Mask, possible: Mask, seen: Observ
         return None
     ink = points_of(own[window]) + np.array((window[1].start, window[0].start))
     return Mark.on(seen, model.form, hull, ink)
-
-
-def _along_sticks(rings: list[Placement], layout: Layout, seen: Observation) -> list[Placement]:
-    """Slender rings turn with their sticks, and differ in length where they keep clear of each other."""
-    slender = [each.mark.sides for each in rings if each.mark.sides[1] > _SLENDER * each.mark.sides[0]]
-    if len(slender) < CROWD:
-        return []
-    marked = {target for each in match_sticks(rings) for target in each.targets}
-    shape = circle(np.zeros(2), 1) * (1, np.median([short / long for short, long in slender]))
-    own, found = ink_besides(seen, (each.mark for each in rings)), []
-    for stick in (target for target in layout.targets if target not in marked):
-        trials = stick.centre + (_ON_STICK[:, None, :2] + _ON_STICK[:, None, 2:] * shape) @ axes_of(stick.parts[0])
-        owned = values_at(own, trials)
-        worth = owned.mean(axis=1) * (values_at(seen.ink, trials).mean(axis=1) >= _WHOLE) * _is_all_round(owned, shape)
-        if worth.max() >= _SHOWN and _inked(hull := convex(trials[worth.argmax()]), seen.ink).mean() <= _PAINTED:
-            points = hull.round().astype(int).clip(0, np.subtract(own.shape[::-1], 1))
-            found.append(place_on_stick(Mark.on(seen, "ring", hull, points[values_at(seen.ink, points)]), layout))
-    return found
-
-
-def _is_all_round(owned: Mask, shape: Array) -> Mask:
-    """Printed lines and one side of a neighbour must not make up a ring."""
-    quarters = (shape > 0) @ (1, 2)
-    return np.asarray(np.all([owned[..., quarters == quarter].any(axis=-1) for quarter in range(4)], axis=0))
 
 
 def _inked(hull: Array, ink: Mask) -> Mask:

@@ -20,7 +20,7 @@ DRAWINGS = {
     "slanted boxes that overlap": ("count_same_patterns", 3165, 1),
     "two digits that close a ring among discs": ("count_same_patterns", 3029, 1),
     "green within blue ropes, which probes must leave to the reader": ("connect_the_lines", 3118, 1),
-    "a slender ring that its neighbours and its number hide": ("count_same_patterns", 1031, 0),
+    "thick ellipses on matches, which are no boxes": ("count_same_patterns", 3025, 1),
     "large black rings along the rules, among small ones": ("count_same_patterns", 3169, 0),
     "a black ring on the rules that is not quite whole": ("count_same_patterns", 1013, 1),
     "a highlight that fills a card": ("views_3d", 1006, 0),
