@@ -19,9 +19,9 @@ _PAIR = 1.8  # Of the usual sign's size: anything larger may be two that touch.
 _SAMPLES = 64
 _PLAY = np.linspace(-0.18, 0.18, 13)  # Of an option's size: how far off its centre a mark is looked for.
 _SHIFTS = np.stack(np.meshgrid(_PLAY, _PLAY), axis=2).reshape(-1, 1, 2)
-_SCALES = np.linspace(0.75, 1.6, 18)  # Of rings, which vary more than signs do.
+_SCALES = np.linspace(0.75, 1.7, 20)  # Of rings, which vary more than signs do.
 _WIDEST = 1.15  # Of its option's size, or the usual ring's if that is larger.
-_WHOLE = (0.9, 0.96)  # Share of a sign, and of a ring, that is inked or lies on print of the pen's colour.
+_WHOLE = 0.88  # Share of a mark that is inked or lies on print of the pen's colour. A ring may be left open.
 _OWN = 0.5  # Of the part that shows, the share that is no other mark's ink. Neighbours can hem a place in.
 _SHOWN = 0.2  # The same, of the whole shape.
 _PAINTED = 0.92  # Share of the shape's hull under ink, from which any stroke would fit there.
@@ -50,7 +50,8 @@ def with_fellows(placements: list[Placement], layout: Layout, seen: Observation)
 
 def _fellow(model: Mark, target: Target, own: Mask, possible: Mask, seen: Observation) -> Mark | None:
     size, is_ring = target.figure.size, model.form == "ring"
-    if np.count_nonzero(own[window_around(target.centre[None], model.size / 2 + 2)]) < len(model.ink) / 8:
+    reach = max(model.size, size if is_ring else 0) / 2 + 2
+    if np.count_nonzero(own[window_around(target.centre[None], reach)]) < len(model.ink) / 8:
         return None
     outline = model.outline - model.centre
     if is_ring:
@@ -64,7 +65,7 @@ def _fellow(model: Mark, target: Target, own: Mask, possible: Mask, seen: Observ
     whole, shown = (values_at(mask, trials).mean(axis=2) for mask in (possible, seen.ink))
     owned = values_at(own, trials)
     worth = owned.mean(axis=2)
-    worth *= (whole >= _WHOLE[is_ring]) & (worth >= np.maximum(_OWN * (1 - whole + shown), _SHOWN))
+    worth *= (whole >= _WHOLE) & (worth >= np.maximum(_OWN * (1 - whole + shown), _SHOWN))
     if is_ring:  # Printed lines and one side of a neighbour must not make up a box.
         quarters = (shape > 0) @ (1, 2)
         worth *= np.all([owned[..., quarters == quarter].any(axis=2) for quarter in range(4)], axis=0)

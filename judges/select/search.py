@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.select import forms
+from babygen_eval.judges.select.boxes import boxes_round
 from babygen_eval.judges.select.colours import is_red, is_translucent, is_vivid, same_pen
 from babygen_eval.judges.select.ellipses import band_along, fit_rings
 from babygen_eval.judges.select.mark import LETTER, Form, Mark
@@ -31,6 +32,9 @@ _MESH = 8  # Holes in a patch that is many rings run together.
 _HIDDEN = 9  # Pixels of a stroke that a printed line of its colour hides.
 _SHOWING = 5  # Pixels of a fill that a printed letter shows through.
 _AROUND = np.array([(0, 0), (4, 0), (0, 4), (-4, 0), (0, -4)])  # Pixels that an outline stands off the shape it hugs.
+_BEYOND_RIM = np.array([3, 7])[
+    :, None, None
+]  # Pixels from a tint to its paper, with and without a card's line between.
 _NEARLY_ALL = 0.88  # Of an outline that hugs print, or of the paper within a tint.
 _FRINGE = 0.7  # Share of a colour that touches another pen, when it is only the blurred edge of that pen.
 _SAME_RING = 0.55  # Share of the outer turn of a doubled ring that the inner turn takes in.
@@ -97,11 +101,14 @@ def _take_tints(seen: Observation, unread: Mask) -> list[Mark]:
 
 def _covers_paper(patch: Component, seen: Observation) -> bool:
     rim = resample(np.vstack([patch.hull, patch.hull[:1]]), 4)
-    outward = np.sign(rim - centre_of(patch.hull)) * 3
-    paper = np.median(values_at(seen.puzzle, rim + outward), axis=0)
+    outward = np.sign(rim - centre_of(patch.hull)) * _BEYOND_RIM
+    papers = np.median(values_at(seen.puzzle, rim + outward), axis=1)
     hull = seen.canvas.fill(polyline(patch.hull))[patch.window]
-    within = hull & (cv2.inRange(seen.puzzle[patch.window], paper - FAINT_CHANGE, paper + FAINT_CHANGE) > 0)
-    return bool((within & patch.mask).sum() > max(_NEARLY_ALL * within.sum(), ON_PAPER * hull.sum()))
+    within = hull & np.any(
+        [difference_from(seen.puzzle[patch.window], each) <= FAINT_CHANGE for each in papers], axis=0
+    )
+    tinted = patch.mask & (difference(seen.aligned[patch.window], seen.puzzle[patch.window]) > FAINT_CHANGE)
+    return bool((within & tinted).sum() > max(_NEARLY_ALL * within.sum(), ON_PAPER * hull.sum()))
 
 
 def _take_loops(seen: Observation, unread: Mask, layer: Mask, any_shape: bool) -> list[Mark]:
@@ -154,7 +161,8 @@ def _take_tangled_rings(
     width = len(points) / sum(patch.length for patch in patches)
     if pen.hidden[window_around(points, 2 * _WIDEST_PEN)].mean() > 0.5 and not is_red(pen.colour):
         return []  # The colour of the paper: this is erased print.
-    outlines = [box for patch in patches for box in forms.closed_boxes(patch) if not hints][:_MOST_PIECES]
+    closed_boxes = (box for patch in patches for box in forms.closed_boxes(patch))
+    outlines = boxes_round(hints, unread & layer) if hints else list(closed_boxes)[:_MOST_PIECES]
     _erase_strokes(unread, outlines, 3 * width + 2)
     if len(points := points[values_at(unread, points)]) >= _LEAST_INK:
         showing = _showing(seen, pen)
