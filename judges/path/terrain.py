@@ -48,11 +48,16 @@ def inside_the_maze(walls: Mask, route: Array, reach: float) -> Mask | None:
 
 
 def crosses_a_wall(walls: Mask, line: Array, ways: Array, reach: float) -> bool:
-    """Whether a dense line passes through a wall, away from the known `ways`. Clipping a corner is no crossing."""
+    """Whether a dense line passes through or along a wall, away from the known `ways`.
+
+    Clipping a corner is no crossing.
+    """
     for first, after in runs(values_at(walls, line)):
         at_an_end = first == 0 or after == len(line)  # A figure there may fill its cell.
         if nearest(line[first:after], ways)[0].max() < (1 if at_an_end else _ASIDE) * reach:
             continue
+        if length(line[first:after]) > _LONG_WALL * reach:
+            return True
         sides = line[[max(first - 1, 0), min(after, len(line) - 1)]]
         left, top = np.maximum(sides.min(axis=0) - _ASIDE * reach, 0).astype(int)
         right, bottom = (sides.max(axis=0) + _ASIDE * reach + 1).astype(int)

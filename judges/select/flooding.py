@@ -23,6 +23,7 @@ _SLENDER = 2.5  # Length over width of a ring along a stick.
 _HUGGING = 0.85  # Share of the ink that lies by the print. The tightest rings have 0.6.
 _SPECK = 8  # Pixels.
 _GRAIN = 12  # Pixels across the largest speck. Anything smaller takes the shape of a tick or a dot by chance.
+_PEAKS, _ABOVE_GRAIN = 0.99, 2.5  # A quantile of the page's change, and how many times that its rarest peak can be.
 _NOISE = 600  # Pieces of ink. A hundred numbered rings in crayon make fewer.
 
 
@@ -35,10 +36,14 @@ def is_noise(seen: Observation) -> bool:
 
 
 def are_specks(marks: list[Mark], seen: Observation) -> bool:
-    """Whether all the marks are as small as the specks that are strewn over the page, and so may be some of them."""
+    """Whether all the marks are as small as specks, on a page whose grain or other specks could have made them."""
     if not marks or max(mark.size for mark in marks) > _GRAIN:
         return False
-    pieces = split(ink_besides(seen, marks), _SPECK, most=_NOISE)
+    others, inside = ink_besides(seen, marks), seen.canvas.inside
+    depth = seen.change[seen.ink & ~others].max(initial=0)
+    if depth < _ABOVE_GRAIN * np.quantile(seen.change[inside] * ~seen.ink[inside], _PEAKS):
+        return True
+    pieces = split(others, _SPECK, most=_NOISE)
     specks = np.reshape([piece.box.centre for piece in pieces if piece.size <= _GRAIN], (-1, 2))
     tiles = (specks - seen.canvas.margin) * TILES // seen.canvas.inner
     return all(len(np.unique(axis)) > SPREAD * TILES for axis in tiles.T)

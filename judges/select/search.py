@@ -32,9 +32,7 @@ _MESH = 8  # Holes in a patch that is many rings run together.
 _HIDDEN = 9  # Pixels of a stroke that a printed line of its colour hides.
 _SHOWING = 5  # Pixels of a fill that a printed letter shows through.
 _AROUND = np.array([(0, 0), (4, 0), (0, 4), (-4, 0), (0, -4)])  # Pixels that an outline stands off the shape it hugs.
-_BEYOND_RIM = np.array([3, 7])[
-    :, None, None
-]  # Pixels from a tint to its paper, with and without a card's line between.
+_BEYOND_RIM = np.reshape([3, 7], (2, 1, 1))  # Pixels from a tint to its paper, without and with a card's line between.
 _NEARLY_ALL = 0.88  # Of an outline that hugs print, or of the paper within a tint.
 _FRINGE = 0.7  # Share of a colour that touches another pen, when it is only the blurred edge of that pen.
 _SAME_RING = 0.55  # Share of the outer turn of a doubled ring that the inner turn takes in.

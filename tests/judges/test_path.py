@@ -253,6 +253,24 @@ def test_a_derived_key_takes_another_legal_route_but_not_one_through_a_wall(maze
     assert maze.drawn(HEAD, NECK, LOWER, TAIL, key=key.model_copy(update={"shortest": True})).verdict == "ambiguous"
 
 
+def test_a_derived_key_takes_no_route_along_the_outer_wall():
+    page, route = blank(), cells((1, -0.5), (1, 5), (6, 5), (6, -0.5))
+    inner, outer = (
+        cells((1.5, -0.5), (1.5, 4.5), (5.5, 4.5), (5.5, -0.5)),
+        cells((0.5, -0.5), (0.5, 5.5), (6.5, 5.5), (6.5, -0.5)),
+    )
+    maze = Puzzle(
+        draw(page, inner, inner[[0, -1]], outer, colour=BLACK, width=6),
+        "maze",
+        CELL / 2,
+        [route],
+        "Draw the way out of the maze.",
+    )
+    key = maze.derive(draw(maze.picture, route))
+    assert maze.drawn(route, key=key).verdict == "correct"
+    assert maze.drawn(route[[0, -1]], key=key).verdict == "incorrect"
+
+
 @pytest.mark.parametrize(
     ("lines", "clause"), [([], "no mark"), ([[(200, 200), (210, 210)]], "no single line"), (WAYS, "no single line")]
 )

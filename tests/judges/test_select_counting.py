@@ -1,5 +1,6 @@
 """The select judge on puzzles with many things to mark: cells, dots and matchsticks."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
@@ -7,10 +8,11 @@ import cv2
 import numpy as np
 import pytest
 
-from babygen_eval.judges.select.flooding import is_traced
+from babygen_eval.judges.select.flooding import are_specks, is_traced
 from babygen_eval.judges.select.search import find_marks
 from babygen_eval.judges.vision.observation import observe
 from babygen_eval.judges.vision.sheet import Sheet
+from babygen_eval.scoring.answers import prepare_puzzle
 from babygen_eval.tasks.keys.geometry import Box, polyline
 from babygen_eval.tasks.keys.select import Option, OptionGrid, SelectKey
 from tests.judges.select_drawings import (
@@ -306,6 +308,20 @@ def test_a_speck_among_specks_is_no_sure_mark():
     assert sheet.judge(disc((100, 256), 5)).verdict == "correct"
     assert sheet.judge(disc((100, 256), 5), *specks).verdict == "ambiguous"
     assert sheet.judge(disc((100, 256), 12), *specks).verdict == "correct"
+
+
+def test_a_speck_that_is_only_a_peak_of_the_grain_is_no_sure_mark():
+    page = np.full((512, 512, 3), 255, np.uint8)
+    options = [
+        Option(name=str(x), figure=square((x, 256), 40), role=role) for x, role in ((100, "right"), (400, "wrong"))
+    ]
+    for option in options:
+        cv2.rectangle(page, *np.reshape(option.figure, (2, 2)).astype(int), BLACK, 2)
+    task = prepare_puzzle(page, SelectKey(size=(512, 512), options=tuple(options)))
+    seen, _ = task.judge_picture(cv2.circle(page.copy(), (100, 256), 4, (255, 110, 110), -1))
+    marks, rare = find_marks(seen, []), np.random.default_rng(0).random(seen.ink.shape) < 0.03
+    assert marks and not are_specks(marks, seen)
+    assert are_specks(marks, replace(seen, change=np.maximum(seen.change, rare * np.uint8(60))))
 
 
 def test_a_derived_key_knows_the_empty_cells(cells):
