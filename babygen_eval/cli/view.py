@@ -32,7 +32,7 @@ def view(
     from babygen_eval.runtime.progress import progress_bars
     from babygen_eval.view.app import Viewer
     from babygen_eval.view.live import LiveResults
-    from babygen_eval.view.server import HOST, listen
+    from babygen_eval.view.server import HOST, Closable, listen
     from babygen_eval.view.sources import Sources
     from babygen_eval.view.writeback import WriteBack
 
@@ -42,7 +42,8 @@ def view(
     viewer = Viewer(live, sources, write_back)
     gc.freeze()
     gc.enable()
-    server = listen(viewer.app(), port)
+    app = Closable(viewer.app())
+    server = listen(app, port)
     url = f"http://{HOST}:{server.port}/"
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Stop as on Ctrl-C, with the report up to date.
     with suppress(KeyboardInterrupt):
@@ -53,6 +54,7 @@ def view(
         if open_browser:  # Some browsers do not return until they are closed.
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         server.serve_forever()
+    app.close()
     with progress_bars() as progress:
         behind = write_back.finish(progress)
     if behind:

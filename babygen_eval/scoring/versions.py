@@ -24,6 +24,7 @@ JUDGING_MODULES = (
     "babygen_eval.tasks.io.profiles",
     "babygen_eval.tasks.io.video_limits",
     "babygen_eval.tasks.io.videos",
+    "babygen_eval.store.key_files",
     "babygen_eval.scoring.answers",
     "babygen_eval.scoring.batch",
     "babygen_eval.scoring.decoding",

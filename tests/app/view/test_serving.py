@@ -3,11 +3,15 @@
 import json
 import shutil
 import socket
+import threading
+import time
 
 import pytest
+from werkzeug import Client, Response
 
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.pictures import decode_picture
+from babygen_eval.view.server import Closable
 from tests.app.view.run import MAZES, address, give
 from tests.command import babygen
 
@@ -126,6 +130,22 @@ def test_bad_input_is_named(official, connect):
         connect(official.data)
     with pytest.raises(InputError, match="needs --data"):
         connect(official.results, generated=official.generated)
+
+
+def test_stopping_waits_for_the_requests_under_way_and_takes_no_more():
+    begun, ended = threading.Event(), threading.Event()
+
+    def slow(environ, start_response):
+        begun.set()
+        time.sleep(0.2)
+        ended.set()
+        return Response()(environ, start_response)
+
+    app = Closable(slow)
+    threading.Thread(target=Client(app).get).start()
+    begun.wait()
+    app.close()
+    assert ended.is_set() and Client(app).get().status_code == 503
 
 
 def test_a_port_in_use_is_one_line_and_status_2(run):
