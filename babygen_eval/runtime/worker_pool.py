@@ -2,7 +2,7 @@
 
 import multiprocessing
 from collections.abc import Callable
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
@@ -27,6 +27,7 @@ class WorkerPool(Generic[State]):
         self._make_state, self._idle, self._closed = make_state, SimpleQueue[int](), False
         self._workers = [self._start() for _ in range(count)]
         try:
+            wait([started for _, started in self._workers])  # Else a late worker's traceback would bury our error.
             for number, (_, started) in enumerate(self._workers):
                 _result(started)
                 self._idle.put(number)
