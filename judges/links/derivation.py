@@ -10,7 +10,7 @@ from babygen_eval.judges.links.anchors import BESIDE, DOT, LARGEST_DOT, Anchors
 from babygen_eval.judges.links.line_ink import find_line_ink, find_print
 from babygen_eval.judges.links.reading import is_closed, read_links, split
 from babygen_eval.judges.links.tracing import trace_lines
-from babygen_eval.judges.strokes import nearest
+from babygen_eval.judges.strokes import nearest, within
 from babygen_eval.judges.vision.colour import gradient
 from babygen_eval.judges.vision.observation import Observation
 from babygen_eval.tasks.io.pictures import Array
@@ -157,7 +157,7 @@ def _figures(seeds: list[Box], things: list[Box], lines: list[Array]) -> dict[Bo
 
 
 def _length_in(box: Box, lines: list[Array]) -> int:
-    return sum(int(((line >= box[:2]) & (line <= box[2:])).all(axis=1).sum()) for line in lines)
+    return sum(int(within(line, box).sum()) for line in lines)
 
 
 def _are_alike(a: Box, b: Box) -> bool:

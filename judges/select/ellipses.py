@@ -12,7 +12,15 @@ import cv2
 import numpy as np
 
 from babygen_eval.judges.vision.components import labelled
-from babygen_eval.judges.vision.geometry import Window, clipped, convex, pixel_box, window_around, window_of
+from babygen_eval.judges.vision.geometry import (
+    Window,
+    clipped,
+    convex,
+    half_length,
+    pixel_box,
+    window_around,
+    window_of,
+)
 from babygen_eval.tasks.io.pictures import Array, Mask
 
 _SAMPLES = 40
@@ -168,7 +176,7 @@ def _round_hints(hints: Sequence[Array]) -> tuple[Array, Array]:
     centres, axes = [], []
     for hint in hints:
         corners = cv2.boxPoints(cv2.minAreaRect(hint.astype(np.float32)))
-        along = max(corners[1] - corners[0], corners[2] - corners[1], key=lambda side: float(side @ side)) / 2
+        along = half_length(corners)
         for length, breadth in ((0.8, 0.13), (1.0, 0.13), (1.0, 0.25), (1.2, 0.2), (1.15, 0.3), (1.35, 0.35)):
             centres.append(corners.mean(axis=0))
             axes.append(np.column_stack((along * length, along[::-1] * (-breadth, breadth))))

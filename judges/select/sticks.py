@@ -9,7 +9,7 @@ import numpy as np
 from babygen_eval.judges.select.assignment import Placement
 from babygen_eval.judges.select.layout import Layout, Target
 from babygen_eval.judges.select.mark import Mark
-from babygen_eval.judges.vision.geometry import distance_to
+from babygen_eval.judges.vision.geometry import distance_to, half_length
 from babygen_eval.tasks.io.pictures import Array
 
 _ON_STICK = 0.8  # Of a ring's radius: how far off its centre a stick may pass.
@@ -19,8 +19,7 @@ _MERGED = 1.25  # Length of two merged rings over that of one. Wobble stays belo
 
 def axes_of(stick: Array) -> Array:
     """Two rows: from the middle of a stick to one end, and as far across it."""
-    corners = cv2.boxPoints(cv2.minAreaRect(stick.astype(np.float32)))
-    along = max(corners[1] - corners[0], corners[2] - corners[1], key=lambda side: float(side @ side)) / 2
+    along = half_length(cv2.boxPoints(cv2.minAreaRect(stick.astype(np.float32))))
     return np.array([along, along[::-1] * (-1, 1)])
 
 

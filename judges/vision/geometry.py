@@ -55,6 +55,11 @@ def centre_of(polygon: Array) -> Array:
     return np.array((moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]))
 
 
+def half_length(corners: Array) -> Array:
+    """From the middle of a rectangle to the middle of a short side."""
+    return np.asarray(max(corners[1] - corners[0], corners[2] - corners[1], key=lambda side: float(side @ side)) / 2)
+
+
 def sides_of(polygon: Array) -> tuple[float, float]:
     """Short and long side of the smallest rectangle round it, at any angle."""
     short, long = sorted(cv2.minAreaRect(polygon)[1])

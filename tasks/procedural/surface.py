@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 WHITE, INK = (255, 255, 255), (52, 56, 72)
 OVERSAMPLING = 2
-_SHIFT = 3  # Fractional bits of the coordinates that OpenCV is given.
+SHIFT = 3  # Fractional bits of the coordinates that OpenCV is given.
 
 
 class Surface:
@@ -28,13 +28,13 @@ class Surface:
 
     def polygon(self, points: Array, fill: Colour | None, edge: Colour | None = None, width: float = 2) -> None:
         if fill:
-            cv2.fillPoly(self.canvas, [_fixed(points)], fill, cv2.LINE_8, _SHIFT)
+            cv2.fillPoly(self.canvas, [fixed_point(points)], fill, cv2.LINE_8, SHIFT)
         if edge:
             self.line(np.vstack([points, points[:1]]), edge, width)
 
     def line(self, points: Array | Sequence[tuple[float, float]], colour: Colour = INK, width: float = 3) -> None:
         thickness = max(1, round(width * OVERSAMPLING))
-        cv2.polylines(self.canvas, [_fixed(np.asarray(points))], False, colour, thickness, cv2.LINE_AA, _SHIFT)
+        cv2.polylines(self.canvas, [fixed_point(np.asarray(points))], False, colour, thickness, cv2.LINE_AA, SHIFT)
 
     def disc(self, centre: Point, radius: float, fill: Colour, edge: Colour | None = None) -> Box:
         self.polygon(oval(*centre, radius), fill, edge)
@@ -89,6 +89,7 @@ def rounded(left: float, top: float, right: float, bottom: float, radius: float)
     return np.vstack([oval(x, y, radius, start=90 * n, end=90 * n + 90)[::5] for n, (x, y) in enumerate(corners)])
 
 
-def _fixed(points: Array) -> Array:
-    fixed: Array = np.round((points * OVERSAMPLING - 0.5) * 2**_SHIFT).astype(np.int32)
+def fixed_point(points: Array) -> Array:
+    """On the canvas, as OpenCV takes them with `SHIFT`."""
+    fixed: Array = np.round((points * OVERSAMPLING - 0.5) * 2**SHIFT).astype(np.int32)
     return fixed

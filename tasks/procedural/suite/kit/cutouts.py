@@ -10,9 +10,8 @@ import shapely
 from shapely import Geometry, Polygon, affinity
 
 from babygen_eval.tasks.io.pictures import Array
-from babygen_eval.tasks.procedural.surface import OVERSAMPLING, Colour, Surface, lighter, oval
+from babygen_eval.tasks.procedural.surface import SHIFT, Colour, Surface, fixed_point, lighter, oval
 
-_SHIFT = 3  # Fractional bits of the coordinates that OpenCV is given.
 _DARK = 380  # The sum of the three channels.
 
 
@@ -90,8 +89,7 @@ def under_ink(paint: Colour) -> Colour:
 def print_shape(surface: Surface, shape: Geometry, fill: Colour, edge: Colour | None = None, width: float = 2) -> None:
     """The shape may have holes, and several parts."""
     rings: list[Array] = [shapely.get_coordinates(ring) for ring in shapely.get_rings(shapely.get_parts(shape))]
-    fixed = [np.round((ring * OVERSAMPLING - 0.5) * 2**_SHIFT).astype(np.int32) for ring in rings]
-    cv2.fillPoly(surface.canvas, fixed, fill, cv2.LINE_8, _SHIFT)
+    cv2.fillPoly(surface.canvas, [fixed_point(ring) for ring in rings], fill, cv2.LINE_8, SHIFT)
     if edge:
         for ring in rings:
             surface.line(ring, edge, width)
