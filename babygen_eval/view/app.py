@@ -129,7 +129,8 @@ class Viewer:
         models = list(dict.fromkeys(model for model, _, _ in self._live.snapshot().results.rounds()))
         if (audit := self._audit()) is None:
             return {"models": models, "items": None}
-        return {"models": models} | payloads.audit_progress(audit, self._sample_media(audit), self._live.snapshot())
+        media = self._sample_media(audit, self._keys())
+        return {"models": models} | payloads.audit_progress(audit, media, self._live.snapshot())
 
     def draw_sample(self) -> Payload:
         """The seed is kept, so that a larger sample holds the smaller one and no answer is wasted."""
@@ -144,7 +145,8 @@ class Viewer:
 
     def findings(self) -> Payload:
         audit = self._audit() or abort(404, "No audit has been started.")
-        return payloads.audit_findings(audit, self._sample_media(audit), self._live.snapshot(), self._keys())
+        keys = self._keys()
+        return payloads.audit_findings(audit, self._sample_media(audit, keys), self._live.snapshot(), keys)
 
     def answer_blind(self, token: str) -> Payload:
         made = self._decide(self._sampled(token), blind=True)
@@ -203,15 +205,11 @@ class Viewer:
         return self._sources.keys(self._live.snapshot().results)
 
     def _media(self, located: LocatedRow, keys: KeyFolder) -> Media:
-        path = self._sources.output(self._live.snapshot().results, located)
-        return Media(located.row, keys.task(located.row.task_id), path, keys.derive)
+        return self._sources.media(self._live.snapshot().results, located, keys)
 
-    def _sample_media(self, audit: Audit) -> dict[str, Media]:
-        keys, results = self._keys(), self._live.snapshot().results
-        return {
-            token: Media(each.row, keys.task(each.row.task_id), self._sources.output(results, each), keys.derive)
-            for token, each in audit.sample.items()
-        }
+    def _sample_media(self, audit: Audit, keys: KeyFolder) -> dict[str, Media]:
+        results = self._live.snapshot().results
+        return {token: self._sources.media(results, located, keys) for token, located in audit.sample.items()}
 
     def _audit(self) -> Audit | None:
         plan, snapshot = read_plan(self._live.folder), self._live.snapshot()

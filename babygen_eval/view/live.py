@@ -19,7 +19,6 @@ from babygen_eval.store.reviews import (
     latest_reviews,
     read_histories,
     record_review,
-    reviewed,
 )
 from babygen_eval.store.rows import LocatedRow, Row
 from babygen_eval.tasks.errors import InputError
@@ -49,12 +48,12 @@ class Snapshot:
 
     def twins(self, located: LocatedRow) -> list[LocatedRow]:
         """The other rows with the very same output, which a verdict on this one decides too."""
-        model, name, row = located
-        others = ((*each[:2], each[2].get(row.task_id)) for each in self.results.rounds() if each[:2] != (model, name))
+        row, own = located.row, (located.model, located.round)
         return [
-            LocatedRow(its_model, its_round, other)
-            for its_model, its_round, other in others
-            if other and row.output_hash and other.output_hash == row.output_hash
+            LocatedRow(model, name, other)
+            for model, name, rows in self.results.rounds()
+            if (model, name) != own and (other := rows.get(row.task_id))
+            if row.output_hash and other.output_hash == row.output_hash
         ]
 
     @cached_property
@@ -132,9 +131,8 @@ class LiveResults:
 
 
 def _with_reviews(results: Results, histories: Histories) -> Snapshot:
-    reviews = latest_reviews(histories)
-    models = {
-        model: {name: {task: reviewed(row, reviews) for task, row in rows.items()} for name, rows in rounds.items()}
-        for model, rounds in results.models.items()
-    }
-    return Snapshot(replace(results, models=models), histories)
+    """On a copy, as other threads may be reading the last snapshot."""
+    models = {model: {name: dict(rows) for name, rows in rounds.items()} for model, rounds in results.models.items()}
+    snapshot = Snapshot(replace(results, models=models, behind=set(results.behind)), histories)
+    snapshot.results.apply(snapshot.reviews)
+    return snapshot

@@ -10,6 +10,7 @@ from babygen_eval.store.rows import LocatedRow
 from babygen_eval.tasks.errors import InputError
 from babygen_eval.tasks.io.dataset import Dataset, Task, TaskId, load_dataset
 from babygen_eval.view.key_folder import KeyFolder, check_key_dir
+from babygen_eval.view.media import Media
 
 
 class Sources:
@@ -48,6 +49,9 @@ class Sources:
 
     def keys(self, results: Results) -> KeyFolder:
         return KeyFolder(self.key_dir, results, self.tasks(results))
+
+    def media(self, results: Results, located: LocatedRow, keys: KeyFolder) -> Media:
+        return Media(located.row, keys.task(located.row.task_id), self.output(results, located), keys.derive)
 
     def output(self, results: Results, located: LocatedRow) -> Path | None:
         if results.manifest is None:
